@@ -1,0 +1,59 @@
+"""Keeps every test away from the machine's own Claude Code."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support import real_client
+from support.world import World
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+INHERITED = ("CLAUDE", "ANTHROPIC", "TMUX", "XDG_", "GIT_", "NO_COLOR", "EDITOR", "VISUAL", "SSH_")
+DESKTOP = ("DISPLAY", "WAYLAND_DISPLAY", "TERM_PROGRAM")
+PROGRAMS = {name: shutil.which(name) for name in ("git", "tmux", "sh", "bash", "env", "cat", "sleep")}
+
+
+@pytest.fixture(autouse=True)
+def world(monkeypatch):
+    """A scratch HOME, config, cache, managed folder and PATH, with the project as working folder."""
+    if real_client.SEALED_ROOT:
+        yield World(real_client.SEALED_ROOT, managed=Path("/etc/claude-code"))
+        return
+    # Not pytest's tmp_path: a socket's path must be short.
+    with tempfile.TemporaryDirectory(prefix="pd") as scratch, monkeypatch.context() as patch:
+        world = World(Path(scratch).resolve())
+        for name in list(os.environ):
+            if name.startswith(INHERITED + DESKTOP):
+                patch.delenv(name)
+        for name, value in world.environment.items():
+            patch.setenv(name, value)
+        for name, program in PROGRAMS.items():
+            if program:
+                (world.bin / name).symlink_to(program)
+        patch.chdir(world.project)
+        yield world
+
+
+def pytest_runtest_setup(item):
+    if (marker := item.get_closest_marker("real_client")) and not real_client.SEALED_ROOT:
+        real_client.require(marker.args)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_call(item):
+    """A test marked `real_client` runs in a second pytest, inside the seal."""
+    if (marker := item.get_closest_marker("real_client")) and not real_client.SEALED_ROOT:
+        item.runtest = lambda: real_client.run_sealed(item, marker.args)
+    return (yield)

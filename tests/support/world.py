@@ -1,0 +1,147 @@
+"""A scratch machine: a home, a project, a managed folder and a PATH."""
+
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from permdash.claude.client import Client
+from permdash.settings.places import Places
+from permdash.settings.setup import load_setup
+from permdash.settings.verification import verified
+from permdash.state import State
+from permdash.storage import Storage
+
+CASES = Path(__file__).parents[1] / "cases"
+INVENTED_BUILTINS = {
+    "allow": ["Scratch Files: Removing files made in this session.", "Lookups: Reading public pages."],
+    "soft_deny": [
+        "Git Destructive [name the branch]: Rewriting shared history.",
+        "Production Deploy: Shipping to customers.",
+        "Blind Apply: Applying a plan unseen.",
+    ],
+    "hard_deny": ["Data Exfiltration: Sending private data outside."],
+    "environment": [
+        "**Organization**: None configured",
+        "**Source control**: this repository alone",
+        "**Trusted internal domains**: None configured",
+        "**Trusted cloud buckets**: None configured",
+        "**Internal package registry**: None configured",
+        "**Sensitive remote targets**: names with prod in them",
+    ],
+}
+
+
+def read_cases(name):
+    return [json.loads(line) for line in (CASES / name).read_text("utf-8").splitlines()]
+
+
+def wait_for(condition, seconds=20):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.01)
+    return result
+
+
+class World:
+    def __init__(self, root, managed=None):
+        self.root = root
+        self.home, self.project, self.bin = root / "home", root / "project", root / "bin"
+        self.managed = managed or root / "managed"
+        self.config = self.home / ".claude"
+        self.storage = Storage(self.home / ".cache/permdash", self.home / ".local/state/permdash")
+        self.flag = None
+        for folder in (self.home, self.project, self.bin, self.managed):
+            folder.mkdir(parents=True, exist_ok=True)
+
+    @property
+    def environment(self):
+        return {
+            "HOME": str(self.home),
+            "USERPROFILE": str(self.home),
+            "PATH": str(self.bin),
+            "XDG_CACHE_HOME": str(self.storage.cache.parent),
+            "XDG_STATE_HOME": str(self.storage.state.parent),
+            "PERMDASH_MANAGED_DIR": str(self.managed),
+            "TMUX_TMPDIR": str(self.root),
+        }
+
+    def path(self, scope):
+        """`scope` is user, project, local, flag, managed or managed.d/NAME."""
+        if scope.startswith("managed.d/"):
+            return self.managed / "managed-settings.d" / scope.partition("/")[2]
+        return {
+            "user": self.config / "settings.json",
+            "project": self.project / ".claude/settings.json",
+            "local": self.project / ".claude/settings.local.json",
+            "flag": self.root / "flag/settings.json",
+            "managed": self.managed / "managed-settings.json",
+        }[scope]
+
+    def write(self, scope, content):
+        """`content` is bytes, text or data."""
+        if not isinstance(content, bytes | str):
+            content = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+        path = self.path(scope)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        if scope == "flag":
+            self.flag = str(path)
+        return path
+
+    def read(self, scope):
+        return json.loads(self.path(scope).read_bytes())
+
+    def trust(self, folder=None):
+        """Mark the project as trusted, and the client's first-run dialogs as done."""
+        state = {
+            "hasCompletedOnboarding": True,
+            "theme": "dark",
+            "customApiKeyResponses": {"approved": ["mock-key-for-loopback-only"[-20:]], "rejected": []},
+            "projects": {str(folder or self.project): {"hasTrustDialogAccepted": True}},
+        }
+        (self.home / ".claude.json").write_text(json.dumps(state))
+
+    def install_program(self, name, script):
+        (self.bin / name).unlink(missing_ok=True)
+        (self.bin / name).write_text(f"#!/bin/sh\n{script}\n")
+        (self.bin / name).chmod(0o755)
+
+    def install_fake_client(self, release="2.1.358", builtins=INVENTED_BUILTINS, invalid=""):
+        """A stand-in with invented built-ins. `invalid` is doctor's list of invalid settings."""
+        (self.root / "defaults.json").write_text(json.dumps(builtins))
+        (self.root / "doctor.txt").write_text(
+            f"Claude Code doctor\n\nInvalid settings\n{invalid}\n\n", "utf-8"
+        )
+        self.install_program(
+            "claude",
+            f"""case "$*" in
+            --version) echo "{release} (Claude Code)";;
+            *defaults) cat {self.root}/defaults.json;;
+            *doctor) cat {self.root}/doctor.txt;;
+            *) echo "Not logged in" >&2; exit 1;;
+            esac""",
+        )
+
+    @property
+    def places(self):
+        return Places(self.project, self.home, self.config, self.managed, self.flag)
+
+    @property
+    def client(self):
+        return Client(None, self.storage.cache)
+
+    @property
+    def state(self):
+        return State(self.storage.state)
+
+    def setup(self):
+        return verified(load_setup(self.places), self.client)
+
+    def permdash(self, *arguments):
+        """Run the command as a person would."""
+        flag = ("--settings", self.flag) if self.flag else ()
+        command = [sys.executable, "-m", "permdash", *flag, *arguments]
+        return subprocess.run(command, capture_output=True, encoding="utf-8", stdin=subprocess.DEVNULL)

@@ -1,0 +1,1 @@
+"""Findings about a set-up, and their fixes."""

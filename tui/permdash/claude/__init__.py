@@ -1,0 +1,1 @@
+"""The outside: the client program, transcript rows and live sessions."""

@@ -1,0 +1,155 @@
+"""The installed Claude Code program, asked only what it answers without a session."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from permdash.storage import private_file
+from permdash.text import safe_line
+
+SECTIONS = ("hard_deny", "soft_deny", "allow", "environment")
+ANSWER_SECONDS = 10.0
+_CRITIQUE_SECONDS = 300.0
+# How doctor words the faults that cost one entry rather than the whole file.
+_TOLERATED = re.compile(r"\b(was|were) (skipped|ignored|removed|dropped)\b")
+
+Version = tuple[int, ...]
+
+
+class ClientError(Exception):
+    """The client gave no usable answer; the message is for people."""
+
+
+@dataclass(frozen=True)
+class Builtins:
+    """One release's built-in auto mode rules, by section."""
+
+    release: str
+    rules: Mapping[str, tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Complaint:
+    """Why the client discards a settings file: the dotted key at fault, if any, and its words."""
+
+    key: str
+    message: str
+
+
+def parse_version(release: str) -> Version:
+    return tuple(map(int, release.split(".")))
+
+
+class Client:
+    def __init__(self, program: str | None, cache: Path) -> None:
+        self._program = program or "claude"
+        self.cache = cache
+
+    def release(self) -> str:
+        """The installed release, such as `2.1.358`."""
+        found = re.match(r"\d+\.\d+\.\d+", self._run("--version"))
+        if not found:
+            raise ClientError(f"{self._program} --version printed no version")
+        return found[0]
+
+    def builtins(self, release: str) -> Builtins:
+        cached = self.cache / f"builtins-{release}.json"
+        with suppress(OSError, ClientError):
+            return _parse_builtins(release, cached.read_text("utf-8", "replace"))
+        # An empty config folder keeps the person's own files out of it, broken or not.
+        with tempfile.TemporaryDirectory() as empty:
+            answer = self._run("auto-mode", "defaults", cwd=Path(empty), env={"CLAUDE_CONFIG_DIR": empty})
+        builtins = _parse_builtins(release, answer)
+        with suppress(OSError):
+            private_file(cached).write_text(answer, "utf-8")
+        return builtins
+
+    def discarded_files(
+        self, project: Path, flag: Path | None, env: Mapping[str, str]
+    ) -> dict[str, Complaint]:
+        """Ask `claude doctor` which settings files it would discard whole, by path."""
+        report = self._run(*(("--settings", str(flag)) if flag else ()), "doctor", cwd=project, env=env)
+        if not report.lstrip().startswith("Claude Code doctor"):
+            raise ClientError("claude doctor printed no report")
+        section = report.partition("\nInvalid settings\n")[2].partition("\n\n")[0]
+        discarded: dict[str, Complaint] = {}
+        for path, key, message in re.findall(r"^- (.+?)(?: › (.+?))?: (.*)$", section, re.MULTILINE):
+            if not _TOLERATED.search(message):
+                discarded.setdefault(path, Complaint(safe_line(key), safe_line(message)))
+        return discarded
+
+    def critique(self, cancelled: threading.Event, env: Mapping[str, str]) -> str:
+        """A model's review of the user's rules. It needs a login and spends tokens."""
+        with tempfile.TemporaryDirectory() as empty:
+            arguments = ("auto-mode", "critique")
+            return self._run(*arguments, cwd=Path(empty), env=env, seconds=_CRITIQUE_SECONDS, stop=cancelled)
+
+    def _run(
+        self,
+        *arguments: str,
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        seconds: float | None = None,
+        stop: threading.Event | None = None,
+    ) -> str:
+        program = shutil.which(self._program)
+        if not program:
+            raise ClientError(f"{self._program} is not installed")
+        name = f"claude {arguments[-1]}"
+        # Files, not pipes: a hung client's children would hold a pipe open after it is killed.
+        with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+            try:
+                process = subprocess.Popen(
+                    [os.path.abspath(program), *arguments],
+                    cwd=cwd,
+                    env={**os.environ, **(env or {}), "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"},
+                    stdin=subprocess.DEVNULL,
+                    stdout=output,
+                    stderr=errors,
+                    start_new_session=True,
+                )
+            except OSError as error:
+                raise ClientError(f"{name} could not start: {error.strerror}") from error
+            if not _ends_in_time(process, seconds or ANSWER_SECONDS, stop):
+                raise ClientError(
+                    f"{name} was cancelled" if stop and stop.is_set() else f"{name} did not answer"
+                )
+            output.seek(0)
+            errors.seek(0)
+            answer, complaint = (stream.read(1 << 22).decode(errors="replace") for stream in (output, errors))
+        if process.returncode:
+            raise ClientError(f"{name} failed: {safe_line((complaint or answer).strip())[:300]}")
+        return answer
+
+
+def _ends_in_time(process: subprocess.Popen[bytes], seconds: float, stop: threading.Event | None) -> bool:
+    deadline = time.monotonic() + seconds
+    # The main thread ends when the pane quits, which must not leave a client behind.
+    while time.monotonic() < deadline and not (stop and stop.is_set()) and threading.main_thread().is_alive():
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0.02)
+            return True
+    process.kill()
+    process.wait()
+    return False
+
+
+def _parse_builtins(release: str, answer: str) -> Builtins:
+    try:
+        lists: dict[str, Any] = json.loads(answer)
+        rules = {section: lists.get(section, []) for section in SECTIONS}
+        if rules["soft_deny"] and all(isinstance(texts, list) for texts in rules.values()):
+            return Builtins(release, {section: tuple(map(str, texts)) for section, texts in rules.items()})
+    except (ValueError, AttributeError):
+        pass
+    raise ClientError("claude auto-mode defaults printed no rules")

@@ -1,0 +1,114 @@
+"""Arguments: opens the pane or prints a report. Each branch imports only what it needs."""
+
+import argparse
+import io
+import os
+import re
+import sys
+from collections.abc import Sequence
+
+from permdash import __version__
+from permdash.settings.places import Places
+from permdash.storage import Storage
+from permdash.text import safe
+
+KINDS = ("classifier", "no-verdict", "rule", "hook", "mode", "person", "unanswered", "other")
+MODES = ("default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions")
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+
+
+def _duration(text: str) -> float:
+    found = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([smhdw])", text.strip().lower())
+    if not found:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a duration such as 30m, 12h, 7d or 2w")
+    return float(found[1]) * _SECONDS[found[2]]
+
+
+def _folder(text: str) -> str:
+    if not os.path.isdir(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a folder")
+    return text
+
+
+def _parser() -> argparse.ArgumentParser:
+    # Suppressed defaults let an option stand before or after the subcommand.
+    common = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
+    common.add_argument("--project", metavar="DIR", type=_folder, help="the project folder (default: here)")
+    common.add_argument("--settings", metavar="FILE|JSON", help="as given to Claude Code; read-only")
+    common.add_argument("--managed-dir", metavar="DIR", help="the managed settings folder")
+    common.add_argument("--claude", metavar="PATH", help="the client program (default: claude on PATH)")
+    common.add_argument("--demo", action="store_true", help="use invented data in a temporary folder")
+    parser = argparse.ArgumentParser(
+        prog="permdash",
+        parents=[common],
+        description="A side pane for Claude Code's permissions. Without a command, opens the pane.",
+        epilog="The commands only read. Editing and retrying exist in the pane alone.",
+    )
+    parser.add_argument("--version", action="version", version=f"permdash {__version__}")
+    commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, parents=[common], help=summary, description=summary)
+        added.add_argument("--json", action="store_true", help="print JSON")
+        return added
+
+    denials = command("denials", "list denied calls, newest first")
+    denials.add_argument("--since", metavar="AGE", type=_duration, help="such as 30m, 12h or 7d")
+    kinds = f"one of {', '.join(KINDS)}; may be repeated"
+    denials.add_argument("--kind", metavar="K", choices=KINDS, action="append", help=kinds)
+    denials.add_argument("--here", action="store_true", help="this project only")
+    command("config", "show the auto mode rules in effect, with their sources")
+    explain = command("explain", "say which rule decides a call")
+    explain.add_argument("tool", metavar="TOOL", help="such as Bash, Read, Edit or WebFetch")
+    explain.add_argument("input", metavar="INPUT", help="the command, path or URL, or the input as JSON")
+    explain.add_argument("--mode", metavar="M", choices=MODES, help=f"one of {', '.join(MODES)}")
+    command("check", "find what is silently wrong in the settings")
+    return parser
+
+
+def _report(options: argparse.Namespace, places: Places, storage: Storage, claude: str | None) -> int:
+    from permdash.reports.output import Request
+
+    request = Request(places, storage, claude, options.json)
+    if options.command == "denials":
+        from permdash.reports import denials
+
+        return denials.report(request, since=options.since, kinds=options.kind, here=options.here)
+    if options.command == "explain":
+        from permdash.reports import explain
+
+        return explain.report(request, options.tool, options.input, options.mode)
+    if options.command == "check":
+        from permdash.reports import check
+
+        return check.report(request)
+    from permdash.reports import config
+
+    return config.report(request)
+
+
+def _run(options: argparse.Namespace) -> int:
+    given = vars(options)
+    places = Places.find(given.get("project"), given.get("settings"), given.get("managed_dir"))
+    if options.command:
+        return _report(options, places, Storage.default(), given.get("claude"))
+    raise NotImplementedError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = _run(options)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except Exception as error:
+        print(safe(f"permdash: {error or type(error).__name__}"), file=sys.stderr)
+        return 1
+    return status

@@ -1,0 +1,1 @@
+"""Invented settings, rules and history."""

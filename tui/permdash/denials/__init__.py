@@ -1,0 +1,1 @@
+"""Denials: the scan, the index, explanations and suggested fixes."""

@@ -1,0 +1,1 @@
+"""Which way fits a denial, the message, its carriers and the outcome."""

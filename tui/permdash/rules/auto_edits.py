@@ -1,0 +1,151 @@
+"""The edits that the auto mode lists take. New entries go to the user's file, the only one that counts."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from permdash.rules.auto_mode import DEFAULTS, Entry, Section, label_of, merge
+from permdash.settings.edits import CannotEdit, Edit, Insert, Item, Keys, Remove, Replace, Step, item_at
+from permdash.settings.files import SettingsFile
+from permdash.settings.places import Scope
+from permdash.settings.setup import Setup
+
+FileSteps = list[tuple[SettingsFile, Step]]
+
+
+def addition(setup: Setup, section: str, texts: Sequence[str]) -> FileSteps:
+    """Steps that append rules and leave the built-ins as they are."""
+    user = setup.file_for(Scope.USER)
+    if _needs_marker(setup, merge(setup)[section]) and DEFAULTS not in texts:
+        texts = [DEFAULTS, *texts]
+    return [(user, Insert(("autoMode", section), text)) for text in texts]
+
+
+def add(setup: Setup, section: str, text: str) -> Edit:
+    return setup.edit(f"Add to {section}", *addition(setup, section, [_filled(text)]))
+
+
+def reword(setup: Setup, entry: Entry, text: str) -> Edit:
+    return setup.edit(
+        f"Edit in {entry.section}", (entry.file, Replace(entry.keys, entry.item, _filled(text)))
+    )
+
+
+def delete(setup: Setup, entry: Entry) -> Edit:
+    return setup.edit(f"Delete from {entry.section}", (entry.file, Remove(entry.keys, entry.item)))
+
+
+def move(setup: Setup, entry: Entry, section: str, text: str) -> Edit:
+    """Into a section of the user's file, perhaps reworded."""
+    removal = (entry.file, Remove(entry.keys, entry.item))
+    return setup.edit(f"Move to {section}", *addition(setup, section, [_filled(text)]), removal)
+
+
+def shift(setup: Setup, file: SettingsFile, keys: Keys, item: Item, by: int) -> Edit:
+    """Move an entry of any list up or down within its file."""
+    setup.writable_path(file)
+    entries = [each.value for each in file.items(*keys)]
+    index = item.index_in(entries)
+    if index is None or not 0 <= index + by < len(entries):
+        raise CannotEdit(f"It is already {'first' if by < 0 else 'last'} in its file's list.")
+    del entries[index]
+    before = item_at(entries, index + by) if index + by < len(entries) else None
+    return setup.edit(
+        f"Reorder {keys[-1]}", (file, Remove(keys, item)), (file, Insert(keys, item.value, before))
+    )
+
+
+def switch_builtins(setup: Setup, name: str) -> Edit:
+    section, user = merge(setup)[name], setup.file_for(Scope.USER)
+    keys = ("autoMode", name)
+    if not section.builtins_on:
+        first = next(iter(user.items(*keys)), None)
+        return setup.edit(f"Switch on the built-ins of {name}", (user, Insert(keys, DEFAULTS, first)))
+    _refuse_if_pinned(section)
+    if all(entry.is_defaults for entry in section.live):
+        raise CannotEdit("Add a rule of your own first: an empty section means the built-ins.")
+    removals = [(entry.file, Remove(keys, entry.item)) for entry in reversed(section.markers)]
+    return setup.edit(f"Switch off the built-ins of {name}", *removals)
+
+
+def override_builtin(setup: Setup, name: str, builtin: str, text: str | None) -> Edit:
+    """Reword one built-in rule, or with None drop it, by copying the others in place of `$defaults`."""
+    section = merge(setup)[name]
+    _refuse_if_pinned(section)
+    if not section.builtins_on or builtin not in (section.builtins or ()):
+        raise CannotEdit("That built-in rule is not in effect.")
+    replacement = [] if text is None else [_filled(text)]
+    copies = [new for old in section.builtins or () for new in (replacement if old == builtin else [old])]
+    own = own_texts(setup, name)
+    place = own.index(DEFAULTS) if DEFAULTS in own else 0
+    texts = [*own[:place], *copies, *(each for each in own[place:] if each != DEFAULTS)]
+    if not texts and all(entry.is_defaults for entry in section.live):
+        raise CannotEdit("Add a rule of your own first: an empty section means the built-ins.")
+    return rewrite(setup, name, texts, f"{'Switch off' if text is None else 'Reword'} {label_of(builtin)}")
+
+
+def own_texts(setup: Setup, section: str) -> list[str]:
+    return [item.value for item in setup.file_for(Scope.USER).items("autoMode", section)]
+
+
+def rewrite(setup: Setup, section: str, texts: Sequence[str], title: str) -> Edit:
+    """Make the user's list hold these texts, touching only the entries that differ."""
+    user, keys = setup.file_for(Scope.USER), ("autoMode", section)
+    items = user.items(*keys)
+    entries = [item.value for item in items]
+    steps: list[Step] = []
+    # From the end, so that no step changes the occurrence that a later one names.
+    differences = SequenceMatcher(None, list(map(str, entries)), list(texts), autojunk=False).get_opcodes()
+    for tag, start, end, new_start, new_end in reversed(differences):
+        if tag == "equal":
+            continue
+        steps += [Remove(keys, item) for item in reversed(items[start:end])]
+        del entries[start:end]
+        for index, text in enumerate(texts[new_start:new_end], start):
+            steps.append(Insert(keys, text, item_at(entries, index) if index < len(entries) else None))
+            entries.insert(index, text)
+    if not steps:
+        raise CannotEdit("Nothing has changed.")
+    return setup.edit(title, *((user, step) for step in steps))
+
+
+def as_document(setup: Setup, section: str) -> str:
+    """The user's list, an entry to a line. An entry's further lines start with a tab."""
+    marker = [DEFAULTS] if _needs_marker(setup, merge(setup)[section]) else []
+    return "".join(str(text).replace("\n", "\n\t") + "\n" for text in (*marker, *own_texts(setup, section)))
+
+
+def from_document(setup: Setup, section: str, document: str) -> Edit:
+    texts: list[str] = []
+    for line in document.split("\n"):
+        if texts and line.startswith("\t"):
+            texts[-1] += "\n" + line[1:]
+        elif line.strip():
+            texts.append(line)
+    if texts == [DEFAULTS] and _needs_marker(setup, merge(setup)[section]):
+        raise CannotEdit("Nothing has changed.")
+    return rewrite(setup, section, texts, f"Edit {section}")
+
+
+def reset(setup: Setup) -> Edit:
+    user = setup.file_for(Scope.USER)
+    if "autoMode" not in user.data:
+        raise CannotEdit(f"{user.short_name} has no autoMode block.")
+    return setup.edit("Reset auto mode", (user, user.drop(("autoMode",))))
+
+
+def _needs_marker(setup: Setup, section: Section) -> bool:
+    """Whether the user's first entry would displace built-ins that are on now."""
+    return section.expands_defaults and section.builtins_on and not own_texts(setup, section.name)
+
+
+def _refuse_if_pinned(section: Section) -> None:
+    if pin := section.pinned_by:
+        raise CannotEdit(
+            f"Pinned on: {pin.short_name} lists $defaults, and your settings cannot remove that."
+        )
+
+
+def _filled(text: str) -> str:
+    if not text.strip():
+        raise CannotEdit("The rule is empty.")
+    return text

@@ -1,0 +1,1 @@
+"""Settings files: find them, load them, edit them in place."""

@@ -1,0 +1,105 @@
+"""A settings file's bytes as text and as JSON, read the way Claude Code reads them."""
+
+import codecs
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+MAX_BYTES = 2 * 1024 * 1024
+_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+_COMMENT = r"//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)"
+
+
+class Unparseable(Exception):
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.line = line
+
+
+class _NotJson(ValueError):
+    pass
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise _NotJson(name)
+
+
+def _parse_int(digits: str) -> float:
+    # Python refuses integers of over 4,300 digits; JavaScript rounds them.
+    return int(digits) if len(digits) < 100 else float(digits)
+
+
+DECODER = json.JSONDecoder(parse_constant=_refuse_constant, parse_int=_parse_int)
+
+
+@dataclass(frozen=True)
+class Document:
+    """Lossless: `with_text(text)` gives back the same bytes, invalid UTF-8 included."""
+
+    raw: bytes
+
+    @property
+    def _form(self) -> tuple[bytes, str, str]:
+        # The client knows these two marks and no other.
+        if self.raw.startswith(codecs.BOM_UTF16_LE):
+            return codecs.BOM_UTF16_LE, "utf-16-le", "surrogatepass"
+        return codecs.BOM_UTF8 if self.raw.startswith(codecs.BOM_UTF8) else b"", "utf-8", "surrogateescape"
+
+    @property
+    def text(self) -> str:
+        mark, encoding, errors = self._form
+        try:
+            return self.raw[len(mark) :].decode(encoding, errors)
+        except UnicodeDecodeError as error:
+            raise Unparseable("UTF-16 that ends in half a character") from error
+
+    def with_text(self, text: str) -> "Document":
+        mark, encoding, errors = self._form
+        return Document(mark + text.encode(encoding, errors))
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.raw).hexdigest()
+
+    def parse(self) -> dict[str, Any]:
+        mark, encoding, _ = self._form
+        if not mark and (saved_as := json.detect_encoding(self.raw)) != "utf-8":
+            raise Unparseable(f"saved as {saved_as.upper()}; Claude Code reads UTF-8, or UTF-16LE with a BOM")
+        text = self.raw[len(mark) :].decode(encoding, "replace")
+        try:
+            data = DECODER.decode(text) if text.strip() else {}
+        except json.JSONDecodeError as error:
+            raise Unparseable(_cause(error), error.lineno) from error
+        except _NotJson as error:
+            spots = (each.start() for each in re.finditer(f"{_STRING}|({error})", text) if each[1])
+            raise Unparseable(f"{error} is not JSON", text.count("\n", 0, next(spots, 0)) + 1) from error
+        except RecursionError as error:
+            raise Unparseable("nested too deeply to read") from error
+        if not isinstance(data, dict):
+            raise Unparseable("the top level is not a JSON object", 1)
+        return data
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if after.startswith(("//", "/*", "#")):
+        return "a comment, which JSON does not allow"
+    if "trailing comma" in error.msg or (before.endswith(",") and after.startswith(("]", "}"))):
+        return "a trailing comma, which JSON does not allow"
+    if after.startswith(("'", "“", "”")):
+        return "JSON needs straight double quotes"
+    if after.startswith("\ufeff"):
+        return "a second byte order mark"
+    if not after:
+        return "the file ends too early"
+    return error.msg[0].lower() + error.msg[1:].removesuffix(" at").removesuffix(" starting")
+
+
+def lenient_spans(text: str) -> list[tuple[int, int]]:
+    """Where the comments and trailing commas are."""
+    comment_line = r"(?<![^\n])[ \t]*+//[^\r\n]*\r?\n"
+    trailing_comma = rf",(?=(?>\s+|{_COMMENT})*+[\]}}])"
+    pattern = rf"{_STRING}|({comment_line}|(?<![ \t])[ \t]*+(?:{_COMMENT})|{trailing_comma})"
+    return [found.span() for found in re.finditer(pattern, text) if found[1]]

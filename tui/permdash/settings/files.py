@@ -1,0 +1,126 @@
+"""One settings file, and whether Claude Code loads it."""
+
+import os
+import stat
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any
+
+from permdash.settings.document import MAX_BYTES, Document, Unparseable
+from permdash.settings.edits import Assign, Item, Keys, held_at, items_of
+from permdash.settings.places import Scope
+from permdash.text import short_path
+
+
+class Fault(Enum):
+    SYNTAX = auto()
+    SCHEMA = auto()
+    TOO_LARGE = auto()
+    UNREADABLE = auto()
+    OUTRANKED = auto()
+    """A managed source that another one replaces."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Why nothing in a file is in effect."""
+
+    fault: Fault
+    cause: str
+    line: int | None = None
+    keys: Keys = ()
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.cause}" if self.line else self.cause
+
+
+@dataclass(frozen=True)
+class SettingsFile:
+    scope: Scope
+    name: str
+    """Its path, or what it is if it has none."""
+    path: Path | None
+    document: Document | None = field(default=None, repr=False)
+    """None if there is no such file, or it could not be read."""
+    data: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    """As written, also when the client discards it. Never mutated."""
+    problem: Problem | None = None
+
+    @property
+    def loads(self) -> bool:
+        return self.problem is None
+
+    @property
+    def source(self) -> str:
+        """As the reports name it."""
+        return Scope.FLAG.value if self.scope is Scope.FLAG else self.name
+
+    @property
+    def short_name(self) -> str:
+        return short_path(self.name)
+
+    def get(self, *keys: str) -> Any:
+        """The value as written, or None."""
+        return next(iter(held_at(self.data, keys)), None)
+
+    def items(self, *keys: str) -> list[Item]:
+        """The entries of a list as written; none if it is not a list."""
+        entries = self.get(*keys)
+        return items_of(entries) if isinstance(entries, list) else []
+
+    def assign(self, keys: Keys, value: Any) -> Assign:
+        return Assign(keys, held_at(self.data, keys), (value,))
+
+    def drop(self, keys: Keys) -> Assign:
+        return Assign(keys, held_at(self.data, keys), ())
+
+    def holding(self, document: Document | None) -> "SettingsFile":
+        """This file with other content."""
+        file = SettingsFile(self.scope, self.name, self.path, document)
+        if document is None:
+            return file
+        if len(document.raw) > MAX_BYTES:
+            return replace(file, problem=Problem(Fault.TOO_LARGE, "larger than Claude Code's limit of 2 MiB"))
+        try:
+            data = document.parse()
+        except Unparseable as error:
+            return replace(file, problem=Problem(Fault.SYNTAX, str(error), error.line))
+        return replace(file, data=data)
+
+    def validated(self) -> "SettingsFile":
+        """Managed files are repaired key by key; any other is discarded for one bad value."""
+        if self.scope is Scope.MANAGED or not self.data or self.problem:
+            return self
+        from permdash.settings.schema import first_violation
+
+        violation = first_violation(self.data)
+        return (
+            replace(self, problem=Problem(Fault.SCHEMA, violation[1], keys=violation[0]))
+            if violation
+            else self
+        )
+
+
+def read_document(path: Path) -> Document | None:
+    try:
+        # A repository can link its settings to a pipe or a device, which would never end.
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise OSError(0, "Not a regular file", os.fspath(path))
+        with path.open("rb") as stream:
+            return Document(stream.read(MAX_BYTES + 1))
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return None
+
+
+def read_file(scope: Scope, path: Path) -> SettingsFile:
+    file = SettingsFile(scope, str(path), path)
+    try:
+        return file.holding(read_document(path))
+    except OSError as error:
+        return unreadable(file, error)
+
+
+def unreadable(file: SettingsFile, error: Exception) -> SettingsFile:
+    cause = getattr(error, "strerror", None) or error
+    return replace(file, problem=Problem(Fault.UNREADABLE, f"cannot be read: {cause}"))

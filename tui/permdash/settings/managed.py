@@ -1,0 +1,97 @@
+"""Which of the managed sources applies, and how sure that is."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from permdash.settings import os_policy
+from permdash.settings.files import Fault, Problem, SettingsFile, read_file, unreadable
+from permdash.settings.places import Places, Scope
+from permdash.text import short_path
+
+_OTHER_PROVIDERS = (
+    "ANTHROPIC_BASE_URL",
+    "CLAUDE_CODE_USE_BEDROCK",
+    "CLAUDE_CODE_USE_VERTEX",
+    "CLAUDE_CODE_USE_FOUNDRY",
+)
+
+
+@dataclass(frozen=True)
+class Policy:
+    files: tuple[SettingsFile, ...]
+    """Every managed source found, in merge order; the outranked ones carry that as their problem."""
+    source: str | None
+    """The one that applies, for people."""
+    doubts: tuple[str, ...]
+    """Why the managed rules in effect may differ from those shown."""
+
+    def __str__(self) -> str:
+        if self.source:
+            return " ".join((f"Managed settings come from {self.source}.", *self.doubts))
+        if self.doubts:
+            return " ".join(("Cannot tell which managed settings apply.", *self.doubts))
+        return "No managed settings were found."
+
+
+def folder_files(folder: Path) -> list[SettingsFile]:
+    files = [read_file(Scope.MANAGED, folder / "managed-settings.json")]
+    drop_ins = folder / "managed-settings.d"
+    try:
+        # JavaScript sorts by UTF-16 code unit.
+        names = sorted(os.listdir(drop_ins), key=lambda name: name.encode("utf-16-be", "surrogatepass"))
+    except (FileNotFoundError, NotADirectoryError):
+        return files
+    except OSError as error:
+        return [*files, unreadable(SettingsFile(Scope.MANAGED, str(drop_ins), drop_ins), error)]
+    paths = [drop_ins / name for name in names if name.endswith(".json") and not name.startswith(".")]
+    return files + [read_file(Scope.MANAGED, path) for path in paths if not os.path.isdir(path)]
+
+
+def find_policy(places: Places, folder: list[SettingsFile], config_dir: Path, user: SettingsFile) -> Policy:
+    """The first source that holds anything wins, and the rest are ignored."""
+    server = read_file(Scope.MANAGED, config_dir / "remote-settings.json")
+    sources = [
+        *((file.name, [file]) for file in os_policy.machine_policy(places.home)),
+        (short_path(places.managed_dir), folder),
+        *((file.name, [file]) for file in os_policy.user_policy()),
+    ]
+    files: list[SettingsFile] = []
+    doubts: list[str] = []
+    if server.problem:
+        doubts.append(f"The server's cache, {server.short_name}, is unusable: {server.problem}.")
+    elif server.data and (provider := _other_provider([user, *folder])):
+        files.append(_outranked(server, f"ignored while {provider} is set"))
+        doubts.append(
+            f"The server's cache is left out, as {provider} is set here; a session without it uses it."
+        )
+    elif server.data:
+        sources.insert(0, ("the server's cache", [server]))
+        doubts.append("A cache does not prove that the server's policy still applies.")
+    winner = None
+    for name, group in sources:
+        present = [file for file in group if file.document or file.problem]
+        files += [_outranked(file, f"replaced by {winner}") if winner else file for file in present]
+        winner = winner or (name if any(file.data for file in present) else None)
+    for file in files:
+        if file.problem and file.problem.fault is Fault.UNREADABLE:
+            doubts.append(f"{file.short_name} {file.problem}.")
+        if file.get("policyHelper"):
+            doubts.append("A policyHelper program replaces them, and permdash cannot see its output.")
+        if file.get("managedSourcesBehavior") or file.get("wslInheritsWindowsSettings"):
+            doubts.append(
+                f"{file.short_name} changes how managed sources combine, which is not followed here."
+            )
+    return Policy(tuple(files), winner, tuple(doubts))
+
+
+def _other_provider(files: list[SettingsFile]) -> str | None:
+    for name in _OTHER_PROVIDERS:
+        values = (os.environ.get(name), *(file.get("env", name) for file in files))
+        if any(value and value not in ("0", "false", "https://api.anthropic.com") for value in values):
+            return name
+    return None
+
+
+def _outranked(file: SettingsFile, cause: str) -> SettingsFile:
+    return replace(file, problem=file.problem or Problem(Fault.OUTRANKED, cause))

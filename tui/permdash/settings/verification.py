@@ -1,0 +1,85 @@
+"""What only the installed client knows: its built-in rules, and which files it discards."""
+
+import json
+import os
+import tempfile
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from permdash.claude.client import Client, ClientError
+from permdash.settings.files import Fault, Problem, SettingsFile, read_file
+from permdash.settings.places import Scope
+from permdash.settings.setup import Setup
+from permdash.storage import private_file
+
+_VERDICTS_KEPT = 500
+
+Verdicts = dict[str, list[str]]
+"""By release and content: the key at fault and the client's words, or nothing for a file that loads."""
+
+
+def verified(setup: Setup, client: Client, *, ask_doctor: bool = True) -> Setup:
+    """Never raises. The client is asked about a content once; `ask_doctor=False` uses only those answers."""
+    try:
+        if not setup.builtins:
+            setup = replace(setup, release=client.release())
+            setup = replace(setup, builtins=client.builtins(str(setup.release)))
+        verdicts = _read_verdicts(client)
+        if ask_doctor and (unknown := _unjudged(setup, verdicts)):
+            verdicts |= _ask_doctor(setup, client, unknown)
+            _write_verdicts(client, verdicts)
+    except ClientError as error:
+        return replace(setup, unverified=str(error))
+    files = tuple(_judged(file, verdicts.get(_key(setup, file))) for file in setup.files)
+    return replace(setup, files=files, unverified="not asked yet" if _unjudged(setup, verdicts) else None)
+
+
+def _key(setup: Setup, file: SettingsFile) -> str:
+    return f"{setup.release} {file.scope} {file.document.digest if file.document else ''}"
+
+
+def _unjudged(setup: Setup, verdicts: Verdicts) -> list[SettingsFile]:
+    files = [file for file in setup.loaded() if file.scope is not Scope.MANAGED and file.data]
+    return [file for file in files if _key(setup, file) not in verdicts]
+
+
+def _judged(file: SettingsFile, verdict: list[str] | None) -> SettingsFile:
+    if not verdict or file.problem:
+        return file
+    key, message = verdict
+    problem = Problem(Fault.SCHEMA, f"{key}: {message}" if key else message, keys=tuple(key.split(".")))
+    return replace(file, problem=problem)
+
+
+def _ask_doctor(setup: Setup, client: Client, files: list[SettingsFile]) -> Verdicts:
+    flag = next((file for file in files if file.scope is Scope.FLAG), None)
+    with tempfile.TemporaryDirectory() as scratch:
+        flag_path = flag.path if flag else None
+        if flag and flag.document and not flag_path:
+            # As a file, inline JSON has a name in the report and stays out of the process list.
+            flag_path = Path(scratch, "settings.json")
+            flag_path.write_bytes(flag.document.raw)
+        folder = setup.places.project if os.path.isdir(setup.places.project) else Path(scratch)
+        discarded = client.discarded_files(folder, flag_path, setup.places.client_env)
+    complaints = {os.path.realpath(folder / path): complaint for path, complaint in discarded.items()}
+    verdicts = {}
+    for file in files:
+        # A file that changed while the client read it is asked about again.
+        if not file.path or read_file(file.scope, file.path).document == file.document:
+            complaint = complaints.get(os.path.realpath(file.path or str(flag_path)))
+            verdicts[_key(setup, file)] = [complaint.key, complaint.message] if complaint else []
+    return verdicts
+
+
+def _read_verdicts(client: Client) -> Verdicts:
+    try:
+        return dict(json.loads((client.cache / "verdicts.json").read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def _write_verdicts(client: Client, verdicts: Verdicts) -> None:
+    with suppress(OSError):
+        newest = dict(list(verdicts.items())[-_VERDICTS_KEPT:])
+        private_file(client.cache / "verdicts.json").write_text(json.dumps(newest))

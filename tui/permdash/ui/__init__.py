@@ -1,0 +1,1 @@
+"""The pane: Textual and nothing else."""
