@@ -1,0 +1,64 @@
+"""What a check finds, and how it is mended."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from permdash.settings.edits import Edit, Step
+from permdash.settings.files import SettingsFile
+from permdash.settings.setup import Setup
+from permdash.text import mask
+
+Severity = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+_LONGEST_QUOTE = 70
+
+
+@dataclass(frozen=True)
+class Remedy:
+    title: str
+    edit: Callable[[], Edit]
+    """Raises `CannotEdit`."""
+    read_first: str | None = None
+    """Text that someone else wrote, which the person must see before it moves into their own file."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    id: str
+    """The check's name."""
+    severity: Severity
+    file: SettingsFile | None
+    title: str
+    message: str
+    subject: str = ""
+    """What tells it from the check's other findings in that file. Raw."""
+    fix: Remedy | None = None
+
+    @property
+    def key(self) -> str:
+        """Stays the same for as long as the fault does."""
+        identity = f"{self.file.name if self.file else ''}\0{mask(self.subject)}"
+        return f"{self.id}:{hashlib.sha256(identity.encode(errors='replace')).hexdigest()[:16]}"
+
+
+def remedy(setup: Setup, file: SettingsFile, title: str, *steps: Step) -> Remedy | None:
+    """Steps in one file; None if that file is read-only."""
+    return remedy_in(file, title, lambda: setup.edit(title, *((file, step) for step in steps)))
+
+
+def remedy_in(file: SettingsFile, title: str, edit: Callable[[], Edit]) -> Remedy | None:
+    return Remedy(title, edit) if file.scope.editable else None
+
+
+def quoted(text: str) -> str:
+    if len(text) > _LONGEST_QUOTE:
+        # Masked before it is cut, since half a secret is no longer recognised.
+        text = mask(text[: _LONGEST_QUOTE * 10])[: _LONGEST_QUOTE - 1] + "…"
+    return f"“{text}”"
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
