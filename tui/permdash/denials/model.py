@@ -1,0 +1,106 @@
+"""Calls that were denied or ran, and the questions asked about them."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from permdash.claude.verdicts import Kind, Obstacle
+
+__all__ = [
+    "DAYS",
+    "Denial",
+    "Event",
+    "Group",
+    "GroupBy",
+    "Kind",
+    "Location",
+    "Obstacle",
+    "Query",
+    "Ran",
+    "Row",
+]
+
+DAYS = 14
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    """A transcript, and the byte offsets in it of a result's row and of its call's row."""
+
+    path: str = ""
+    start: int = 0
+    end: int = 0
+    call_start: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    id: str
+    time: float
+    tool: str
+    target: str
+    """The command, path or URL: masked, then clipped."""
+    destination: str | None
+    session: str
+    agent: str | None
+    agent_name: str | None
+    project: str
+    """The session's first working folder."""
+    cwd: str
+    location: Location = field(default=Location(), kw_only=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Denial(Event):
+    kind: Kind
+    label: str | None = None
+    reason: str = ""
+    """Masked, then clipped. Empty where the client's text says nothing."""
+    obstacle: Obstacle | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Ran(Event):
+    by: str
+    """classifier, rule, hook, mode or person; built-in or unknown where the row does not say."""
+
+
+class GroupBy(StrEnum):
+    RULE = "rule"
+    """The label; without one, the kind. For calls that ran, who let them through."""
+    DESTINATION = "destination"
+    """The key is empty for calls without one."""
+    PROJECT = "project"
+    SESSION = "session"
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    kinds: frozenset[Kind] | None = None
+    project: str | None = None
+    """That folder and those below it."""
+    text: str = ""
+    """Every word must occur, in any case, in the tool, target, label, reason, project, agent or kind."""
+    group: tuple[GroupBy, str] | None = None
+    since: float | None = None
+    """Seconds since the epoch."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """The repeats of one call, with one cause, in one session."""
+
+    event: Event
+    """The newest of them."""
+    count: int
+    seen: bool
+    key: str = ""
+    """Stays the same as repeats arrive, and across restarts."""
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    key: str
+    count: int
+    days: tuple[int, ...]
+    """Counts for the last `DAYS` local days, oldest first."""
+    newest: Event
