@@ -84,22 +84,35 @@ def mask_json(value: Any, key: str = "") -> Any:
     return MASK if value and re.search(rf"(?i)(?:{_NAME}|authorization)$", key) else mask(value)
 
 
-def _spell_out(found: re.Match[str]) -> str:
-    character = found[0]
+def _is_hidden(character: str) -> bool:
     hidden = unicodedata.category(character) in _HIDDEN_CATEGORIES or re.match(_BLANKS, character)
-    if not hidden or character == "\u3000":
-        return character
-    code = ord(character)
-    return chr(0x2400 + code) if code < 0x20 else f"‹U+{code:04X}›"
+    return bool(hidden) and character != "\u3000"
+
+
+def _code_point(found: re.Match[str]) -> str:
+    return f"‹U+{ord(found[0]):04X}›"
+
+
+def _spell_out(found: re.Match[str]) -> str:
+    return _code_point(found) if _is_hidden(found[0]) else found[0]
 
 
 def visible(text: str) -> str:
-    """Spell out control, bidi and zero-width characters. Line feeds stay."""
-    return re.sub(r"[^\n -~]", _spell_out, text)
+    """Spell out control, bidi and zero-width characters. Line feeds and tabs stay."""
+    return re.sub(r"[^\n\t -~]", _spell_out, text)
+
+
+def editable(text: str) -> str:
+    """Visible, in a form that `from_editable` turns back exactly."""
+    return visible(re.sub(r"‹(?=U\+)", _code_point, text))
+
+
+def from_editable(text: str) -> str:
+    return re.sub(r"‹U\+((?:10|[0-9A-F])?[0-9A-F]{4})›", lambda found: chr(int(found[1], 16)), text)
 
 
 def safe(text: str, *, reveal: bool = False) -> str:
-    return visible(text if reveal else mask(text))
+    return visible(text if reveal else mask(text)).replace("\t", "⇥")
 
 
 def safe_line(text: str, *, reveal: bool = False) -> str:

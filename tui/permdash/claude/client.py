@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from permdash.storage import private_file
 from permdash.text import safe_line
@@ -38,8 +38,13 @@ class Builtins:
     rules: Mapping[str, tuple[str, ...]]
 
 
-@dataclass(frozen=True)
-class Complaint:
+class Installation(NamedTuple):
+    release: str | None
+    builtins: Builtins | None
+    failure: str | None = None
+
+
+class Complaint(NamedTuple):
     """Why the client discards a settings file: the dotted key at fault, if any, and its words."""
 
     key: str
@@ -51,18 +56,45 @@ def parse_version(release: str) -> Version:
 
 
 class Client:
-    def __init__(self, program: str | None, cache: Path) -> None:
+    def __init__(self, program: str | None, cache: Path, closed: threading.Event | None = None) -> None:
+        """Setting `closed` ends whatever the client is still doing."""
+        self._closed = closed or threading.Event()
         self._program = program or "claude"
         self.cache = cache
+        self.unanswered: dict[object, str] = {}
+        """Questions that failed, and how, so that a hanging client is waited for once."""
+        self._asked: tuple[object, Installation] | None = None
+        self._asking = threading.Lock()
 
-    def release(self) -> str:
-        """The installed release, such as `2.1.358`."""
+    @property
+    def path(self) -> Path | None:
+        program = shutil.which(self._program)
+        return Path(program).absolute() if program else None
+
+    def installation(self) -> Installation:
+        """Asked again only when the program on disk has changed."""
+        with self._asking:
+            path = self.path
+            identity = path and (path.resolve(), path.stat().st_mtime_ns)
+            if not self._asked or self._asked[0] != identity:
+                self._asked = identity, self._ask()
+            return self._asked[1]
+
+    def _ask(self) -> Installation:
+        release = None
+        try:
+            release = self._release()
+            return Installation(release, self._builtins(release))
+        except ClientError as error:
+            return Installation(release, None, str(error))
+
+    def _release(self) -> str:
         found = re.match(r"\d+\.\d+\.\d+", self._run("--version"))
         if not found:
             raise ClientError(f"{self._program} --version printed no version")
         return found[0]
 
-    def builtins(self, release: str) -> Builtins:
+    def _builtins(self, release: str) -> Builtins:
         cached = self.cache / f"builtins-{release}.json"
         with suppress(OSError, ClientError):
             return _parse_builtins(release, cached.read_text("utf-8", "replace"))
@@ -102,7 +134,7 @@ class Client:
         seconds: float | None = None,
         stop: threading.Event | None = None,
     ) -> str:
-        program = shutil.which(self._program)
+        program = self.path
         if not program:
             raise ClientError(f"{self._program} is not installed")
         name = f"claude {arguments[-1]}"
@@ -110,7 +142,7 @@ class Client:
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
             try:
                 process = subprocess.Popen(
-                    [os.path.abspath(program), *arguments],
+                    [program, *arguments],
                     cwd=cwd,
                     env={**os.environ, **(env or {}), "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"},
                     stdin=subprocess.DEVNULL,
@@ -120,7 +152,7 @@ class Client:
                 )
             except OSError as error:
                 raise ClientError(f"{name} could not start: {error.strerror}") from error
-            if not _ends_in_time(process, seconds or ANSWER_SECONDS, stop):
+            if not _ends_in_time(process, seconds or ANSWER_SECONDS, self._closed, stop or self._closed):
                 raise ClientError(
                     f"{name} was cancelled" if stop and stop.is_set() else f"{name} did not answer"
                 )
@@ -132,10 +164,9 @@ class Client:
         return answer
 
 
-def _ends_in_time(process: subprocess.Popen[bytes], seconds: float, stop: threading.Event | None) -> bool:
+def _ends_in_time(process: subprocess.Popen[bytes], seconds: float, *stops: threading.Event) -> bool:
     deadline = time.monotonic() + seconds
-    # The main thread ends when the pane quits, which must not leave a client behind.
-    while time.monotonic() < deadline and not (stop and stop.is_set()) and threading.main_thread().is_alive():
+    while time.monotonic() < deadline and not any(stop.is_set() for stop in stops):
         with suppress(subprocess.TimeoutExpired):
             process.wait(0.02)
             return True

@@ -7,9 +7,7 @@ from permdash.rules.auto_mode import DEFAULTS, Entry, Section, label_of, merge
 from permdash.settings.edits import CannotEdit, Edit, Insert, Item, Keys, Remove, Replace, Step, item_at
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
-from permdash.settings.setup import Setup
-
-FileSteps = list[tuple[SettingsFile, Step]]
+from permdash.settings.setup import FileSteps, Setup
 
 
 def addition(setup: Setup, section: str, texts: Sequence[str]) -> FileSteps:
@@ -25,6 +23,8 @@ def add(setup: Setup, section: str, text: str) -> Edit:
 
 
 def reword(setup: Setup, entry: Entry, text: str) -> Edit:
+    if text == entry.text:
+        raise CannotEdit("Nothing has changed.")
     return setup.edit(
         f"Edit in {entry.section}", (entry.file, Replace(entry.keys, entry.item, _filled(text)))
     )
@@ -60,7 +60,7 @@ def switch_builtins(setup: Setup, name: str) -> Edit:
     if not section.builtins_on:
         first = next(iter(user.items(*keys)), None)
         return setup.edit(f"Switch on the built-ins of {name}", (user, Insert(keys, DEFAULTS, first)))
-    _refuse_if_pinned(section)
+    refuse_if_pinned(section)
     if all(entry.is_defaults for entry in section.live):
         raise CannotEdit("Add a rule of your own first: an empty section means the built-ins.")
     removals = [(entry.file, Remove(keys, entry.item)) for entry in reversed(section.markers)]
@@ -70,7 +70,7 @@ def switch_builtins(setup: Setup, name: str) -> Edit:
 def override_builtin(setup: Setup, name: str, builtin: str, text: str | None) -> Edit:
     """Reword one built-in rule, or with None drop it, by copying the others in place of `$defaults`."""
     section = merge(setup)[name]
-    _refuse_if_pinned(section)
+    refuse_if_pinned(section)
     if not section.builtins_on or builtin not in (section.builtins or ()):
         raise CannotEdit("That built-in rule is not in effect.")
     replacement = [] if text is None else [_filled(text)]
@@ -114,16 +114,24 @@ def as_document(setup: Setup, section: str) -> str:
     return "".join(str(text).replace("\n", "\n\t") + "\n" for text in (*marker, *own_texts(setup, section)))
 
 
-def from_document(setup: Setup, section: str, document: str) -> Edit:
+def from_document(setup: Setup, section: str, opened: str, edited: str) -> Edit:
+    """The changes from `opened` to `edited`, on top of whatever else has changed in the file meanwhile."""
+    base, texts, current = (_entries_of(each) for each in (opened, edited, as_document(setup, section)))
+    if texts == base:
+        raise CannotEdit("Nothing has changed.")
+    texts = [text for text in texts if text in current or text not in base]
+    texts += [text for text in current if text not in base and text not in texts]
+    return rewrite(setup, section, texts, f"Edit {section}")
+
+
+def _entries_of(document: str) -> list[str]:
     texts: list[str] = []
     for line in document.split("\n"):
         if texts and line.startswith("\t"):
             texts[-1] += "\n" + line[1:]
         elif line.strip():
             texts.append(line)
-    if texts == [DEFAULTS] and _needs_marker(setup, merge(setup)[section]):
-        raise CannotEdit("Nothing has changed.")
-    return rewrite(setup, section, texts, f"Edit {section}")
+    return texts
 
 
 def reset(setup: Setup) -> Edit:
@@ -138,7 +146,7 @@ def _needs_marker(setup: Setup, section: Section) -> bool:
     return section.expands_defaults and section.builtins_on and not own_texts(setup, section.name)
 
 
-def _refuse_if_pinned(section: Section) -> None:
+def refuse_if_pinned(section: Section) -> None:
     if pin := section.pinned_by:
         raise CannotEdit(
             f"Pinned on: {pin.short_name} lists $defaults, and your settings cannot remove that."

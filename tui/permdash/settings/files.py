@@ -60,6 +60,15 @@ class SettingsFile:
     def short_name(self) -> str:
         return short_path(self.name)
 
+    @property
+    def brief_name(self) -> str:
+        """For a narrow pane: a project's file from the project's folder on."""
+        return str(Path(*self.path.parts[-3:])) if self.path and self.scope.in_repository else self.short_name
+
+    def is_also(self, other: "SettingsFile") -> bool:
+        """Two scopes can be one file: through a link, or when the project is the home folder."""
+        return bool(self.path and other.path) and os.path.realpath(self.name) == os.path.realpath(other.name)
+
     def get(self, *keys: str) -> Any:
         """The value as written, or None."""
         return next(iter(held_at(self.data, keys)), None)
@@ -100,6 +109,13 @@ class SettingsFile:
             if violation
             else self
         )
+
+    def inheriting(self, earlier: "SettingsFile | None") -> "SettingsFile":
+        """The client's complaint about a key stands for as long as that key does."""
+        if not (self.loads and earlier and earlier.problem and (keys := earlier.problem.keys[:1])):
+            return self
+        stands = held_at(self.data, keys) == held_at(earlier.data, keys)
+        return replace(self, problem=earlier.problem) if stands else self
 
 
 def read_document(path: Path) -> Document | None:

@@ -39,8 +39,8 @@ def plan(setup: Setup, edit: Edit) -> Plan:
             raise CannotEdit(f"{part.path} is not among this project's settings files.")
         try:
             plans.append(_plan_file(file, after.writable_path(file), part))
-        except RecursionError as error:
-            raise CannotEdit(f"{file.short_name} is nested too deeply to edit.") from error
+        except (RecursionError, Unparseable) as error:
+            raise CannotEdit(f"{file.short_name} holds a value too deep or large to edit.") from error
         after = after.with_document(part.path, plans[-1].after)
     return Plan(edit, setup, after, tuple(plans))
 

@@ -14,6 +14,8 @@ from permdash.settings.managed import Policy, find_policy, folder_files
 from permdash.settings.places import Places, Scope, is_inline
 from permdash.settings.repository import Repository, find_repository, is_tracked
 
+FileSteps = list[tuple[SettingsFile, Step]]
+NOT_ASKED = "not asked yet"
 _LAST_TO_SKIP_BROKEN_MANAGED_FILES = (2, 1, 246)
 
 
@@ -30,7 +32,7 @@ class Setup:
     """Looked up only in an untrusted project, where git's tracking voids their allow rules."""
     release: str | None = None
     builtins: Builtins | None = None
-    unverified: str | None = "not asked yet"
+    unverified: str | None = NOT_ASKED
     """Why the client has not confirmed which files load; None once it has."""
 
     @property
@@ -90,18 +92,10 @@ class Setup:
         """How things stand once this file holds this content."""
         target = os.path.realpath(path)
         files = tuple(
-            _rewritten(file, document) if file.path and os.path.realpath(file.path) == target else file
+            file.holding(document).validated().inheriting(file) if file.path and os.path.realpath(file.path) == target else file
             for file in self.files
         )
         return replace(self, files=files)
-
-
-def _rewritten(file: SettingsFile, document: Document | None) -> SettingsFile:
-    new = file.holding(document).validated()
-    # The client's complaint about a key stands for as long as that key does.
-    keys = file.problem.keys[:1] if file.problem and new.loads else ()
-    stands = keys and held_at(new.data, keys) == held_at(file.data, keys)
-    return replace(new, problem=file.problem) if stands else new
 
 
 def find_config_dir(places: Places) -> Path:

@@ -72,7 +72,7 @@ def _members(text: str, opening: int) -> tuple[list[_Member], int]:
     return members, position
 
 
-def _differences(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[int, int, int, int]]:
+def differences(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[int, int, int, int]]:
     shortest = min(len(old), len(new))
     head = next((i for i in range(shortest) if old[i] != new[i]), shortest)
     tail = next((i for i in range(shortest - head) if old[-1 - i] != new[-1 - i]), shortest - head)
@@ -120,7 +120,7 @@ class _Style:
             for key, member in {member.key: member for member in members}.items():
                 if key in new and key in old and canonical(old[key]) != canonical(new[key]):
                     yield from self._value_changes(member, old[key], new[key], indent)
-        for first, last, new_start, new_end in _differences(before, after):
+        for first, last, new_start, new_end in differences(before, after):
             start, end, text = self._swap(opening, closing, members, first, last, texts[new_start:new_end])
             yield Splice(start, self.text[start:end], text)
 

@@ -10,10 +10,12 @@ from pathlib import Path
 from permdash.claude.client import Client, ClientError
 from permdash.settings.files import Fault, Problem, SettingsFile, read_file
 from permdash.settings.places import Scope
-from permdash.settings.setup import Setup
+from permdash.settings.setup import NOT_ASKED, Setup
 from permdash.storage import private_file
 
 _VERDICTS_KEPT = 500
+# In 2.1.198, doctor opens a dialog and waits.
+_FIRST_KNOWN_TO_REPORT = (2, 1, 246)
 
 Verdicts = dict[str, list[str]]
 """By release and content: the key at fault and the client's words, or nothing for a file that loads."""
@@ -21,18 +23,21 @@ Verdicts = dict[str, list[str]]
 
 def verified(setup: Setup, client: Client, *, ask_doctor: bool = True) -> Setup:
     """Never raises. The client is asked about a content once; `ask_doctor=False` uses only those answers."""
-    try:
-        if not setup.builtins:
-            setup = replace(setup, release=client.release())
-            setup = replace(setup, builtins=client.builtins(str(setup.release)))
-        verdicts = _read_verdicts(client)
-        if ask_doctor and (unknown := _unjudged(setup, verdicts)):
+    release, builtins, failure = client.installation()
+    setup = replace(setup, release=release, builtins=builtins)
+    verdicts = _read_verdicts(client)
+    unknown = _unjudged(setup, verdicts)
+    question = tuple(_key(setup, file) for file in unknown)
+    failure = failure or client.unanswered.get(question)
+    if unknown and ask_doctor and not failure:
+        try:
             verdicts |= _ask_doctor(setup, client, unknown)
             _write_verdicts(client, verdicts)
-    except ClientError as error:
-        return replace(setup, unverified=str(error))
+        except ClientError as error:
+            failure = client.unanswered[question] = str(error)
     files = tuple(_judged(file, verdicts.get(_key(setup, file))) for file in setup.files)
-    return replace(setup, files=files, unverified="not asked yet" if _unjudged(setup, verdicts) else None)
+    pending = NOT_ASKED if _unjudged(setup, verdicts) else None
+    return replace(setup, files=files, unverified=failure or pending)
 
 
 def _key(setup: Setup, file: SettingsFile) -> str:
@@ -53,6 +58,8 @@ def _judged(file: SettingsFile, verdict: list[str] | None) -> SettingsFile:
 
 
 def _ask_doctor(setup: Setup, client: Client, files: list[SettingsFile]) -> Verdicts:
+    if setup.older_than(*_FIRST_KNOWN_TO_REPORT):
+        raise ClientError(f"release {setup.release} cannot be asked which files it loads")
     flag = next((file for file in files if file.scope is Scope.FLAG), None)
     with tempfile.TemporaryDirectory() as scratch:
         flag_path = flag.path if flag else None
