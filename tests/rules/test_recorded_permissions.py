@@ -1,0 +1,40 @@
+"""The grammar, suspension and matcher, against answers recorded from the client."""
+
+import json
+
+import pytest
+
+from permdash.claude.calls import Call
+from permdash.rules.grammar import review
+from permdash.rules.matcher import Matcher
+from permdash.rules.suspension import suspension
+from permdash.settings.setup import load_setup
+from support.world import read_cases
+
+MATCHES = read_cases("match.jsonl")
+
+
+@pytest.mark.parametrize("case", MATCHES, ids=[case["name"] for case in MATCHES])
+def test_recorded_match(world, case):
+    text = json.dumps(case)
+    folders = {"project": world.project, "home": world.home, "bin": world.bin}
+    for name, folder in {**folders, "flagdir": world.path("flag").parent}.items():
+        text = text.replace(f"{{{name}}}", str(folder))
+    case = json.loads(text)
+    world.trust()
+    world.write(case["scope"], {"permissions": case["rules"]})
+    (world.project / "link.txt").symlink_to(world.home / "other.txt")
+    verdict = Matcher(load_setup(world.places)).decide(Call(case["tool"], case["input"]))
+    assert verdict.decision == case["observed"].replace("no-rule", "none"), verdict.why
+
+
+def test_recorded_grammar():
+    for case in read_cases("grammar.jsonl"):
+        loaded_as = {behavior: review(case["rule"], behavior).loaded_as for behavior in case["loaded_as"]}
+        assert loaded_as == case["loaded_as"], case["rule"]
+
+
+def test_recorded_suspension():
+    for case in read_cases("suspended.jsonl"):
+        found = [suspension(case["rule"], all_shell) is not None for all_shell in (False, True)]
+        assert found == [case["suspended"], case["suspended_with_classifyAllShell"]], case["rule"]

@@ -1,0 +1,72 @@
+"""The command patterns of Bash rules: exact, `prefix:*` and with wildcards."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from permdash.rules import wildcards
+from permdash.rules.permissions import PermissionRule
+from permdash.rules.syntax import CACHED_RULES
+
+_INDEXED_WORDS = 3
+_BLANKS = re.compile(r"[ \t]+")
+_STAR = re.compile(r"(?<!\\)\*")
+
+
+class CommandPattern(NamedTuple):
+    pieces: tuple[str, ...]
+    """The literal text around the wildcards; one piece for an exact command."""
+    stem: str | None = None
+    """The command without arguments, where that matches too."""
+
+    @property
+    def exact(self) -> bool:
+        return len(self.pieces) == 1
+
+    def matches(self, command: str) -> bool:
+        return command == self.stem or wildcards.fits(self.pieces, command)
+
+
+@lru_cache(CACHED_RULES)
+def command_pattern(content: str) -> CommandPattern:
+    if content.endswith(":*") and len(content) > 2 and "\n" not in content:
+        stem = _BLANKS.sub(" ", content[:-2])
+        return CommandPattern((f"{stem} ", ""), stem)
+    pieces = _STAR.split(_BLANKS.sub(" ", content.strip()))
+    if len(pieces) == 1:
+        return CommandPattern((content,))
+    pieces = [piece.replace("\\*", "*").replace("\\\\", "\\") for piece in pieces]
+    optional = len(pieces) == 2 and pieces[0].endswith(" ") and not pieces[1]
+    return CommandPattern(tuple(pieces), pieces[0][:-1] if optional else None)
+
+
+class CommandRules:
+    """One list's patterns, indexed by their first whole words."""
+
+    def __init__(self, rules: Iterable[PermissionRule]) -> None:
+        self._exact: dict[str, PermissionRule] = {}
+        self._wild: dict[tuple[str, ...], list[tuple[str, CommandPattern, PermissionRule]]] = {}
+        for rule in rules:
+            pattern = command_pattern(rule.parsed.content or "")
+            if pattern.exact:
+                self._exact.setdefault(pattern.pieces[0], rule)
+            else:
+                words = pattern.pieces[0].split(" ")[:-1][:_INDEXED_WORDS]
+                hint = max(pattern.pieces, key=len).rstrip()
+                self._wild.setdefault(tuple(words), []).append((hint, pattern, rule))
+
+    def exact(self, spellings: Iterable[str]) -> PermissionRule | None:
+        return next((self._exact[each] for each in spellings if each in self._exact), None)
+
+    def wildcard(self, spellings: Iterable[str]) -> PermissionRule | None:
+        return next(self.wildcards(spellings), None)
+
+    def wildcards(self, spellings: Iterable[str]) -> Iterator[PermissionRule]:
+        for spelling in spellings if self._wild else ():
+            command = _BLANKS.sub(" ", spelling)
+            words = command.split(" ", _INDEXED_WORDS)[:_INDEXED_WORDS]
+            for length in range(len(words), -1, -1):
+                for hint, pattern, rule in self._wild.get(tuple(words[:length]), ()):
+                    if hint in command and pattern.matches(command):
+                        yield rule

@@ -1,0 +1,33 @@
+"""Hosts, and the `domain:` patterns of WebFetch rules."""
+
+from contextlib import suppress
+from urllib.parse import unquote, urlsplit
+
+from permdash.rules import wildcards
+
+PREFIX = "domain:"
+
+
+def host_of(url: str) -> str | None:
+    """The host as a browser reads it; None if there is none."""
+    try:
+        host = unquote(urlsplit(url.strip().replace("\\", "/")).hostname or "")
+    except ValueError:
+        return None
+    with suppress(UnicodeError):
+        host = host.encode("idna").decode()
+    return f"[{host}]" if ":" in host else host.rstrip(".") or None
+
+
+def domain_of(content: str) -> str:
+    return content.removeprefix(PREFIX).lower().rstrip(".")
+
+
+def covers(domain: str, host: str) -> bool:
+    """A leading `*.` stands for one label or more; any other `*` stays within its label."""
+    if domain == "*":
+        return True
+    wanted, labels = domain.split("."), host.split(".")
+    if wanted[0] == "*":
+        labels = labels[-len(wanted) :]
+    return len(wanted) == len(labels) and all(map(wildcards.matches, wanted, labels))

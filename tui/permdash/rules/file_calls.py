@@ -1,0 +1,71 @@
+"""Judges the calls of the tools that read and write files."""
+
+import re
+
+from permdash.claude.calls import Call
+from permdash.rules.path_patterns import below
+from permdash.rules.permissions import PermissionRule
+from permdash.rules.protected import protection
+from permdash.rules.situation import Situation
+from permdash.rules.syntax import READING_TOOLS
+from permdash.rules.verdicts import NO_RULE, Verdict, by_rule, set_aside, unasked, unknown
+
+_LONGEST_PATH = 4096
+
+
+def judge_file_call(call: Call, at: Situation) -> Verdict:
+    path = _path_of(call)
+    if path is None:
+        return unknown(f"the call has no {call.main_field}")
+    if len(path) > _LONGEST_PATH:
+        return unknown(f"the path is longer than {_LONGEST_PATH:,} characters")
+    paths = at.locate(path.strip())
+    return _read(call.tool, paths, at) if call.tool in READING_TOOLS else _write(call.tool, paths, at)
+
+
+def _path_of(call: Call) -> str | None:
+    pattern = call.input.get("pattern")
+    if call.tool == "Glob" and isinstance(pattern, str) and pattern.startswith("/"):
+        return re.split(r"[*?\[{]", pattern)[0].rpartition("/")[0] or "/"
+    path = call.input.get(call.main_field or "", "." if call.tool in ("Glob", "Grep") else None)
+    return path if isinstance(path, str) else None
+
+
+def _tool_grant(tool: str, paths: tuple[str, ...], at: Situation) -> PermissionRule | None:
+    """Unlike the bare name, `Tool(*)` stops at the working folder."""
+    confined = at.allow.specific(tool).get("*") if all(below(path, at.cwd) for path in paths) else None
+    return at.allow.whole_tool(tool) or confined
+
+
+def _read(tool: str, paths: tuple[str, ...], at: Situation) -> Verdict:
+    if rule := at.matching_any(at.deny.reads, paths) or at.matching_any(at.ask.reads, paths):
+        return by_rule(rule)
+    if rule := at.read_grant(paths) or _tool_grant(tool, paths, at):
+        return by_rule(rule, "A rule that allows editing also allows reading." * (rule.parsed.tool == "Edit"))
+    if at.in_workspace(paths):
+        return unasked("No rule matches. Reading inside the working directories needs none.")
+    if len(paths) > 1:
+        return set_aside(at.read_grant(paths[:1]), f"the path is a link to {paths[-1]}")
+    return set_aside(None, "the path is outside the working directories")
+
+
+def _write(tool: str, paths: tuple[str, ...], at: Situation) -> Verdict:
+    if rule := at.matching_any(at.deny.edits, paths):
+        return by_rule(rule)
+    if rule := at.matching_any(at.deny.reads, paths) or at.deny.whole_tool("Read"):
+        return by_rule(rule, "What may not be read may not be written either.")
+    if rule := at.matching_any(at.ask.edits, paths):
+        return by_rule(rule)
+    rule = at.edit_grant(paths) or _tool_grant(tool, paths, at)
+    if cause := protection(paths) or ("plan mode approves no edits" if at.mode == "plan" else None):
+        return set_aside(rule, cause)
+    if len(paths) > 1 and not at.edit_grant(paths) and not at.in_workspace(paths):
+        return set_aside(rule or at.edit_grant(paths[:1]), f"the path is a link to {paths[-1]}")
+    if rule:
+        return by_rule(rule)
+    if at.mode == "acceptEdits" and at.in_workspace(paths):
+        return unasked("No rule matches. acceptEdits mode approves edits inside the working directories.")
+    if near := at.allow.whole_tool("Edit") or at.allow.specific("Edit").get("*"):
+        reach = "the working folder" if tool == "Edit" else "the Edit tool; Edit(**) covers every tool"
+        return set_aside(None, f"{near.text} is confined to {reach}")
+    return NO_RULE

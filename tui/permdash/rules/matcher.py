@@ -1,0 +1,140 @@
+"""Which permission rule decides a call, in the client's order of precedence."""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from permdash.claude.calls import Call
+from permdash.rules.directories import directories
+from permdash.rules.file_calls import judge_file_call
+from permdash.rules.other_calls import judge_other_call
+from permdash.rules.permissions import PermissionRule, permission_rules, trial_rule
+from permdash.rules.rulebook import RuleList
+from permdash.rules.shell_calls import judge_shell_call
+from permdash.rules.situation import Situation
+from permdash.rules.switches import classifier_reviews, default_mode, sandbox_approves
+from permdash.rules.syntax import READING_TOOLS, TOOLS, WRITING_TOOLS, current_name
+from permdash.rules.verdicts import Decision, Part, Verdict, by_rule, unknown
+from permdash.settings.setup import Setup
+
+__all__ = ["Decision", "Matcher", "Part", "Verdict", "call_from_text", "trial_rule"]
+
+_LEFT_TO = {
+    "dontAsk": "dontAsk mode denies what it would otherwise ask about.",
+    "bypassPermissions": "It is left to bypassPermissions mode, which runs nearly everything.",
+}
+
+
+class Matcher:
+    """Judges calls by a setup's rules, or by the given ones. Safe to share between threads."""
+
+    def __init__(self, setup: Setup, rules: Iterable[PermissionRule] | None = None) -> None:
+        self.setup = setup
+        self.rules = permission_rules(setup) if rules is None else list(rules)
+        self._allow, self._ask, self._deny = (
+            RuleList(self._in_effect(behavior), setup) for behavior in ("allow", "ask", "deny")
+        )
+        self._default_mode = default_mode(setup)
+        folders = [setup.places.project, *(each.path for each in directories(setup) if not each.ignored)]
+        self._workspace = tuple({form(path): None for path in folders for form in (str, os.path.realpath)})
+
+    def _in_effect(self, behavior: str) -> list[PermissionRule]:
+        return [rule for rule in self.rules if rule.behavior == behavior and not rule.ignored]
+
+    @cached_property
+    def _allow_in_auto_mode(self) -> RuleList:
+        rules = self._in_effect("allow")
+        kept = [rule for rule in rules if not rule.suspended]
+        return self._allow if len(kept) == len(rules) else RuleList(kept, self.setup)
+
+    def decide(self, call: Call, *, mode: str | None = None, cwd: Path | None = None) -> Verdict:
+        """`mode` defaults to the `defaultMode` in effect, and `cwd` to the project."""
+        mode = mode or self._default_mode
+        classified = classifier_reviews(self.setup, mode)
+        places = self.setup.places
+        at = Situation(
+            allow=self._allow_in_auto_mode if classified else self._allow,
+            ask=self._ask,
+            deny=self._deny,
+            mode=mode,
+            classified=classified,
+            home=str(places.home),
+            cwd=str(cwd or places.project),
+            workspace=self._workspace,
+        )
+        call = Call(current_name(call.tool), call.input)
+        verdict = self._judge(call, at)
+        if verdict.decision == "none" and not verdict.overruled and at.allow is not self._allow:
+            verdict = _noting_suspension(verdict, self._judge(call, replace(at, allow=self._allow)))
+        return replace(verdict, why=f"{verdict.why} {self._consequence(call, verdict, at)}".rstrip())
+
+    def _judge(self, call: Call, at: Situation) -> Verdict:
+        if rule := at.deny.whole_tool(call.tool):
+            return by_rule(rule, "Claude is not offered this tool at all.")
+        if rule := at.deny.by_parameter(call):
+            return by_rule(rule)
+        if call.tool == "Bash" or (call.tool == "Monitor" and "command" in call.input):
+            verdict = judge_shell_call(call, at)
+        elif call.tool in READING_TOOLS + WRITING_TOOLS:
+            verdict = judge_file_call(call, at)
+        else:
+            verdict = judge_other_call(call, at)
+        rule = at.ask.whole_tool(call.tool) or at.ask.by_parameter(call)
+        if not rule or verdict.decision in ("deny", "ask"):
+            return verdict
+        if call.tool == "Bash" and rule.parsed.whole_tool and sandbox_approves(self.setup):
+            return unknown(f"{rule.text} asks only about commands that run outside the sandbox")
+        return replace(by_rule(rule), parts=verdict.parts)
+
+    def _consequence(self, call: Call, verdict: Verdict, at: Situation) -> str:
+        if verdict.decision == "ask" and at.mode == "dontAsk":
+            return _LEFT_TO[at.mode]
+        if verdict.decision != "none" or verdict.runs_unasked:
+            return ""
+        if call.tool == "Bash" and sandbox_approves(self.setup):
+            return "If it runs in the sandbox, it needs no approval."
+        if at.classified and not (at.mode == "plan" and call.tool in WRITING_TOOLS):
+            return "It is left to auto mode's classifier."
+        return _LEFT_TO.get(at.mode, f"It is left to {at.mode} mode, which asks where approval is needed.")
+
+
+def _noting_suspension(verdict: Verdict, unsuspended: Verdict) -> Verdict:
+    rules = (unsuspended.rule, *(part.rule for part in unsuspended.parts))
+    rule = next((rule for rule in rules if rule and rule.suspended), None)
+    if not rule:
+        return verdict
+    why = f"{rule.text} matches, but auto mode suspends it: {rule.suspended}."
+    return replace(verdict, why=why, overruled=rule)
+
+
+def call_from_text(tool: str, text: str) -> Call:
+    """A call from its input as JSON, or from just its command, path or URL. Raises ValueError."""
+    tool = next((known for known in TOOLS if known.lower() == tool.strip().lower()), tool.strip())
+    field = Call(tool, {}).main_field
+    if not tool:
+        raise ValueError("Name a tool, such as Bash, Read, Edit or WebFetch.")
+    # A command can open with a brace too, but not with a quote after it.
+    if re.match(r'\s*\{\s*["}]' if field == "command" else r"\s*\{", text):
+        return _call_from_json(tool, text)
+    if field is None and text.strip():
+        raise ValueError(f'Give the input of {tool} as a JSON object, such as {{"name": "value"}}.')
+    if field and not text.strip():
+        raise ValueError(f"Give the {field.replace('_', ' ')} for {tool}, or its input as JSON.")
+    if field == "url" and "://" not in text:
+        text = f"https://{text.strip()}"
+    return Call(tool, {field: text} if field else {})
+
+
+def _call_from_json(tool: str, text: str) -> Call:
+    try:
+        call = Call(tool, json.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"The input is not valid JSON: {error}.") from None
+    optional = tool in ("Glob", "Grep", "Agent", "Task", "Monitor")
+    if call.main_field and not optional and not isinstance(call.input.get(call.main_field), str):
+        raise ValueError(f'The input of {tool} needs "{call.main_field}", as a string.')
+    return call

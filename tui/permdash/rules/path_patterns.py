@@ -1,0 +1,112 @@
+"""The path patterns of Read and Edit rules: gitignore's, from one of four starting points."""
+
+import os
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from typing import NamedTuple
+
+from permdash.rules.permissions import PermissionRule
+from permdash.rules.syntax import CACHED_RULES
+from permdash.settings.places import Scope
+from permdash.settings.setup import Setup
+
+_ANY_DEPTH = "**"
+_SPECIAL = re.compile(r"\[.*\]|[*?/\[\\]")
+
+
+class PathPattern(NamedTuple):
+    start: str
+    """`//`, `~/`, `/`, or empty for the working folder."""
+    segments: tuple[str, ...]
+    negated: bool
+    folders_only: bool
+    hint: str
+    """Every path that matches contains it."""
+
+    @property
+    def at_any_depth(self) -> bool:
+        return self.segments[:1] == (_ANY_DEPTH,)
+
+    def depths(self, names: list[str]) -> set[int]:
+        """How many of a path's leading names the pattern can stand for."""
+        reached = {0}
+        for position, segment in enumerate(self.segments, 1):
+            if segment == _ANY_DEPTH:
+                reached = set(range(min(reached) + (position == len(self.segments)), len(names) + 1))
+            else:
+                reached = {at + 1 for at in reached if at < len(names) and fnmatchcase(names[at], segment)}
+            if not reached:
+                break
+        return reached - {0, len(names) if self.folders_only else 0}
+
+
+@lru_cache(CACHED_RULES)
+def path_pattern(content: str, allows: bool) -> PathPattern:
+    start = next(each for each in ("//", "~/", "/", "") if content.startswith(each))
+    body = content.lower()[len(start) :].rstrip(" ")
+    body = body if start else body.removeprefix("./")
+    negated = not start and body.startswith("!")
+    body = re.sub("/+", "/", body[negated:])
+    anchored = bool(start)
+    if body.endswith("/**") and body != "/**":
+        body = body.removesuffix("/**")
+        anchored |= allows and not negated
+    anchored |= "/" in body.rstrip("/")
+    if not body.strip("/") or (body.startswith("#") and not anchored):
+        return PathPattern(start, (), negated, False, "")
+    segments = [_for_fnmatch(segment) for segment in body.strip("/").split("/")]
+    hint = max(_SPECIAL.split(body), key=len)
+    lead = () if anchored else (_ANY_DEPTH,)
+    return PathPattern(start, (*lead, *segments), negated, body.endswith("/"), hint)
+
+
+def _for_fnmatch(segment: str) -> str:
+    return re.sub(r"\\(.)", lambda found: f"[{found[1]}]" if found[1] in "*?[" else found[1], segment)
+
+
+class PathRules:
+    """One list's patterns for one tool."""
+
+    def __init__(self, rules: Iterable[PermissionRule], setup: Setup) -> None:
+        self._groups: dict[tuple[str | None, Scope], list[tuple[PathPattern, PermissionRule]]] = {}
+        home, project = str(setup.places.home), str(setup.places.project)
+        for rule in rules:
+            pattern = path_pattern(rule.parsed.content or "", rule.behavior == "allow")
+            own_folder = pattern.start == "/" and rule.file.scope in (Scope.USER, Scope.FLAG)
+            folder = os.path.dirname(rule.file.name) if own_folder and rule.file.path else project
+            root = {"//": os.sep, "~/": home, "/": folder}.get(pattern.start)
+            self._groups.setdefault((root, rule.file.scope), []).append((pattern, rule))
+
+    def __bool__(self) -> bool:
+        return bool(self._groups)
+
+    def match(self, path: str, cwd: str) -> PermissionRule | None:
+        for (root, _), patterns in self._groups.items():
+            relative = below(path, root or cwd)
+            if relative and (rule := _deciding(patterns, relative.lower())):
+                return rule
+        return None
+
+
+def below(path: str, folder: str) -> str | None:
+    """The rest of a path within a folder: empty for the folder itself, None outside it."""
+    path, folder = _posix(path), _posix(folder).rstrip("/")
+    return path[len(folder) + 1 :] if f"{path}/".startswith(f"{folder}/") else None
+
+
+def _posix(path: str) -> str:
+    """The client writes `C:\\x` as `/c/x`."""
+    drive, rest = os.path.splitdrive(path)
+    return (f"/{drive[0].lower()}" if drive else "") + rest.replace(os.sep, "/")
+
+
+def _deciding(patterns: list[tuple[PathPattern, PermissionRule]], relative: str) -> PermissionRule | None:
+    """As in gitignore, the last pattern wins, and nothing is let back out of a matched folder."""
+    names = relative.split("/")
+    by_depth: dict[int, PermissionRule | None] = {}
+    for pattern, rule in [each for each in patterns if each[0].hint in relative]:
+        for depth in pattern.depths(names):
+            by_depth[depth] = None if pattern.negated else by_depth.get(depth) or rule
+    return next(filter(None, map(by_depth.get, sorted(by_depth))), None)

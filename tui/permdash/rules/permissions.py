@@ -1,0 +1,90 @@
+"""Every allow, ask and deny rule that is written, and whether it is in effect."""
+
+import json
+from dataclasses import dataclass
+
+from permdash.rules.grammar import skip_reason
+from permdash.rules.standing import why_grant_ignored, why_unloaded
+from permdash.rules.suspension import suspension
+from permdash.rules.switches import classifies_all_shell
+from permdash.rules.syntax import Parsed, parse
+from permdash.settings.edits import Item
+from permdash.settings.files import SettingsFile
+from permdash.settings.places import Scope
+from permdash.settings.setup import Setup
+
+BEHAVIORS = ("allow", "ask", "deny")
+
+
+@dataclass(frozen=True, slots=True)
+class PermissionRule:
+    behavior: str
+    file: SettingsFile
+    item: Item
+    ignored: str | None = None
+    """Why it is not in effect: a phrase to follow "Not in effect: "."""
+    classify_all_shell: bool = False
+
+    def __hash__(self) -> int:
+        return hash((self.behavior, self.file.name, self.text, self.item.occurrence))
+
+    @property
+    def text(self) -> str:
+        value = self.item.value
+        return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+    @property
+    def keys(self) -> tuple[str, str]:
+        return "permissions", self.behavior
+
+    @property
+    def parsed(self) -> Parsed:
+        return parse(self.text)
+
+    @property
+    def suspended(self) -> str | None:
+        """Why auto mode sets this rule aside."""
+        counts = self.behavior == "allow" and not self.ignored
+        return suspension(self.text, self.classify_all_shell) if counts else None
+
+
+def permission_rules(setup: Setup) -> list[PermissionRule]:
+    """Managed first, then `--settings`, local, project and user; each list in its written order."""
+    all_shell = classifies_all_shell(setup)
+    rules = []
+    for file in (file for scope in Scope for file in setup.in_scope(scope)):
+        for behavior in BEHAVIORS:
+            voided = _why_voided(setup, file, behavior)
+            rules += [
+                PermissionRule(behavior, file, item, _why_skipped(item.value, behavior) or voided, all_shell)
+                for item in file.items("permissions", behavior)
+            ]
+    return rules
+
+
+def trial_rule(setup: Setup, behavior: str, text: str, scope: Scope = Scope.USER) -> PermissionRule:
+    """A rule as it would stand if it were saved in an editable scope."""
+    file = setup.file_for(scope)
+    ignored = _why_skipped(text, behavior) or _why_voided(setup, file, behavior)
+    return PermissionRule(behavior, file, Item(text), ignored, classifies_all_shell(setup))
+
+
+def _why_skipped(value: object, behavior: str) -> str | None:
+    if not isinstance(value, str):
+        return "skipped as invalid (a rule must be a string)"
+    if not (reason := skip_reason(value, behavior)):
+        return None
+    phrase = reason if reason.startswith("Web") else reason[0].lower() + reason[1:]
+    return f"skipped as invalid ({phrase.removesuffix('.')})"
+
+
+def _why_voided(setup: Setup, file: SettingsFile, behavior: str) -> str | None:
+    if file.scope is not Scope.MANAGED and _managed_rules_only(setup):
+        return "managed settings set allowManagedPermissionRulesOnly"
+    return why_grant_ignored(setup, file) if behavior == "allow" else why_unloaded(file)
+
+
+def _managed_rules_only(setup: Setup) -> bool:
+    values = [file.get("allowManagedPermissionRulesOnly") for file in setup.loaded(Scope.MANAGED)]
+    # A value that is not a boolean counts as true.
+    return next((value is not False for value in reversed(values) if value is not None), False)

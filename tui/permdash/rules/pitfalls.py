@@ -1,0 +1,106 @@
+"""Permission rules that load, yet match nothing or something other than they seem to."""
+
+import re
+from difflib import get_close_matches
+from functools import lru_cache
+from typing import NamedTuple
+
+from permdash.claude.calls import Call
+from permdash.rules import domains
+from permdash.rules.syntax import READING_TOOLS, SHELL_TOOLS, TOOLS, WRITING_TOOLS, Parsed, spell
+
+_BY_LOWER_CASE = {tool.lower(): tool for tool in TOOLS}
+_RETIRED_QUIETLY = ("BashOutput", "BashOutputTool", "AgentOutputTool", "TeamCreate", "TeamDelete")
+_SUCCESSORS = {"multiedit": "Edit", "ls": "Read", "notebookread": "Read", "slashcommand": "Skill"}
+_SYSTEM_FOLDERS = re.compile(r"/(?:Users|home|root|etc|tmp|var|usr|opt|private|mnt|Volumes|proc|dev)(?:/|$)")
+
+
+class Remark(NamedTuple):
+    message: str
+    suggestion: str | None = None
+
+
+@lru_cache(1024)
+def nearest_tool(name: str) -> str | None:
+    wanted = name.strip().lower()[:40]
+    close = get_close_matches(wanted, _BY_LOWER_CASE, n=1, cutoff=0.75)
+    return _SUCCESSORS.get(wanted) or (_BY_LOWER_CASE[close[0]] if close else None)
+
+
+def pitfall(rule: Parsed, behavior: str) -> Remark | None:
+    if "*" in rule.tool:
+        useless = not rule.whole_tool and not rule.parameter
+        return Remark("A tool name with * matches nothing once it has a specifier.") if useless else None
+    if rule.tool not in TOOLS and "_" not in rule.tool and rule.tool not in _RETIRED_QUIETLY:
+        meant = nearest_tool(rule.tool)
+        return Remark("No known tool has this name.", meant and spell(meant, rule.content))
+    if rule.content is None or rule.whole_tool:
+        return None
+    if re.search(r"\),\s*[A-Z]\w+\(", rule.content) and rule.content.find(")") < rule.content.find("("):
+        return Remark("This is read as one rule, which matches nothing. Give each its own entry.")
+    if rule.tool == "WebFetch":
+        return _domain_pitfall(rule.content)
+    field = Call(rule.tool, {}).main_field
+    takes_paths = rule.tool in READING_TOOLS + WRITING_TOOLS
+    if (takes_paths or rule.tool in SHELL_TOOLS) and rule.content.startswith(f"{field}:"):
+        meant = spell(rule.tool, rule.content.partition(":")[2].strip())
+        return Remark(f"{field}: is not read as a parameter here, so this matches nothing.", meant)
+    if rule.tool in SHELL_TOOLS:
+        return _command_pitfall(rule.tool, rule.content, behavior)
+    return _path_pitfall(rule, rule.content) if takes_paths else None
+
+
+def _command_pitfall(tool: str, content: str, behavior: str) -> Remark | None:
+    stem = content.removesuffix(":*")
+    if stem != content and re.search(r"(?<!\\)\*", stem):
+        return Remark("Before a closing :*, every other * is a literal star.", spell(tool, f"{stem} *"))
+    if stem != content and stem.endswith(" "):
+        return Remark("The space before :* keeps this from matching.", spell(tool, f"{stem.rstrip()} *"))
+    if re.match(r"[\w.-]+:\* ", content):
+        meant = spell(tool, content.replace(":* ", " * ", 1))
+        return Remark(":* stands for arguments only at the very end; here it needs a real colon.", meant)
+    if "*" not in content and content != content.strip():
+        meant = spell(tool, content.strip())
+        return Remark("Commands are trimmed first, so the outer spaces keep this from matching.", meant)
+    if behavior != "allow":
+        return None
+    if "*" in content and re.search(r" (?:&&|\|\|?) ", re.sub(r"'[^']*'|\"[^\"]*\"", "", content)):
+        return Remark("Allow rules with * are tried on each command alone, so this matches nothing.")
+    if re.match(r"[^\s*]+ \* [^\s*-]", content):
+        return Remark("The * stands before the subcommand, so it also approves any options put there.")
+    return None
+
+
+def _path_pitfall(rule: Parsed, path: str) -> Remark | None:
+    tool = rule.tool
+    if tool not in ("Read", "Edit") and not rule.parameter:
+        meant = "Read" if tool in READING_TOOLS else "Edit"
+        return Remark(f"Only Read and Edit rules take paths; {meant} covers {tool}.", spell(meant, path))
+    if home := re.match(r"\$HOME\b|\$\{HOME\}|%USERPROFILE%", path):
+        return Remark("Variables are not expanded; ~ is.", spell(tool, f"~{path[home.end() :]}"))
+    if re.match(r"\$\{?[A-Z_]{3}", path):
+        return Remark("Variables are not expanded in a path.")
+    if ".." in path.split("/"):
+        return Remark("A path with .. matches nothing. Start it with // or ~/ instead.")
+    if re.search(r"\{[^{},]*,[^{}]*\}", path):
+        return Remark("Braces are not expanded. Give each alternative its own rule.")
+    if drive := re.match(r"([A-Za-z]):[\\/](.*)", path):
+        meant = f"//{drive[1].lower()}/" + drive[2].replace("\\", "/")
+        return Remark("A Windows path is written with forward slashes, after //.", spell(tool, meant))
+    if _SYSTEM_FOLDERS.match(path):
+        message = "One leading / starts at the project or the settings folder; the root is //."
+        return Remark(message, spell(tool, f"/{path}"))
+    if path.startswith("#"):
+        return Remark("A leading # makes the pattern a comment.", spell(tool, f"**/{path}"))
+    return None
+
+
+def _domain_pitfall(content: str) -> Remark | None:
+    domain = domains.domain_of(content)
+    if not domain.strip():
+        return Remark("The host name is missing.")
+    if re.fullmatch(r"[^\s/:@]+|\[[0-9a-f:]+\]", domain):
+        return None
+    host = domains.host_of(f"//{domain.strip()}")
+    message = "Only the host is compared, so a port, path or space keeps this from matching."
+    return Remark(message, host and spell("WebFetch", domains.PREFIX + host))

@@ -1,0 +1,60 @@
+"""Commands that a wildcard allow rule never approves, because what they run cannot be read off them."""
+
+import re
+
+from permdash.rules.shell.script import RUNTIME, SimpleCommand
+from permdash.rules.shell.wrappers import transparent_layers, unwrapped
+
+_RUN_OTHER_CODE = (
+    *(
+        "eval",
+        "source",
+        ".",
+        "exec",
+        "trap",
+        "coproc",
+        "fc",
+        "enable",
+        "mapfile",
+        "readarray",
+        "hash",
+        "bind",
+    ),
+    *("complete", "compgen", "alias", "let", "watch", "setsid", "ionice", "flock", "strace", "ltrace"),
+    *("taskset", "chrt", "unshare", "nsenter", "script"),
+)
+_FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir", "-delete", "-fprint", "-fprint0", "-fprintf", "-fls")
+
+
+def effective_words(command: SimpleCommand) -> tuple[str, ...]:
+    """The words that the client's built-in checks look at: past transparent wrappers, and past `env`."""
+    words = command.words[transparent_layers(command.words) :]
+    if words[:1] == ("env",):
+        inner = unwrapped(words)
+        return words if inner == words else words[len(words) - len(inner) :]
+    return words
+
+
+def hazard(command: SimpleCommand) -> str | None:
+    words = effective_words(command)
+    if not words:
+        return None
+    name, arguments = words[0], words[1:]
+    values = [word.value for word in (*command.assignments, *command.arguments)]
+    if name in _RUN_OTHER_CODE:
+        return f"{name} can run other commands"
+    if not name or RUNTIME in name or name.startswith("-"):
+        return "the program's name cannot be read off the command"
+    if name in ("time", "timeout", "nohup", "nice") and arguments:
+        return f"these arguments of {name} hide what it runs"
+    if name == "find" and (action := next((each for each in arguments if each in _FIND_ACTIONS), None)):
+        return f"find {action} can run commands or change files"
+    if name in ("awk", "gawk", "jq") and any(re.search(r"\bsystem\s*\(", each) for each in arguments):
+        return f"the {name} program can run commands"
+    if name in ("export", "declare", "local") and any(RUNTIME in each for each in arguments):
+        return f"{name} sets a value that is only known when it runs"
+    if any(re.search(r"\n[ \t]*#", value) for value in values):
+        return "a quoted line starts with #"
+    if any("/proc/" in value and "/environ" in value for value in values):
+        return "it reads a process's environment"
+    return None

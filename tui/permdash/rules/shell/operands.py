@@ -1,0 +1,71 @@
+"""The files that well-known commands read and write, as far as the client looks."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+# Each reader with its options that take a value.
+_READERS = {
+    **dict.fromkeys(("cat", "ls", "wc", "diff", "stat", "file", "strings", "hexdump", "od", "nl"), ""),
+    **dict.fromkeys(("base64", "md5sum", "sha1sum", "sha256sum", "uniq", "cd"), ""),
+    "head": "-n -c",
+    "tail": "-n -c",
+    "cut": "-d -f -c -b",
+    "paste": "-d",
+    "column": "-s -o -c",
+    "sort": "-k -t",
+}
+# These take a pattern or a program before their files.
+_FILTERS = {
+    "grep": "-A -B -C -m --include --exclude --exclude-dir --max-count",
+    "rg": "-A -B -C -m -g -t -T -r --glob --type --type-not --max-count --max-depth --replace",
+    "awk": "-F -v",
+    "sed": "",
+    "jq": "--indent",
+}
+_WRITERS = ("rm", "rmdir", "mkdir", "touch", "tee")
+
+
+class Operands(NamedTuple):
+    reads: Sequence[str] = ()
+    writes: Sequence[str] = ()
+
+
+def operands(words: Sequence[str]) -> Operands:
+    name, arguments = (words[0], words[1:]) if words else ("", ())
+    if name in _READERS:
+        default = {"cd": ["~"], "ls": ["."]}.get(name, [])
+        return Operands(_positional(arguments, _READERS[name]) or default)
+    if name in _WRITERS:
+        return Operands(writes=[path for path in _positional(arguments) if path != "/dev/null"])
+    if name in ("cp", "mv"):
+        paths = _positional(arguments)
+        return Operands(paths[:-1], paths if name == "mv" else paths[-1:])
+    if name in _FILTERS:
+        paths = _filtered(arguments, _FILTERS[name])
+        in_place = name == "sed" and any(each.startswith(("-i", "--in-place")) for each in arguments)
+        return Operands(paths, paths if in_place else ())
+    if name == "find":
+        first_test = next((at for at, each in enumerate(arguments) if each[:1] in "-(!"), len(arguments))
+        return Operands(arguments[:first_test] or ["."])
+    if name == "git" and tuple(arguments[:1]) == ("diff",):
+        return Operands(_positional(arguments[1:]))
+    return Operands()
+
+
+def _positional(arguments: Sequence[str], valued: str = "") -> list[str]:
+    found = []
+    remaining = iter(arguments)
+    for argument in remaining:
+        if argument == "--":
+            found += list(remaining)
+        elif argument in valued.split():
+            next(remaining, None)
+        elif not argument.startswith("-"):
+            found.append(argument)
+    return found
+
+
+def _filtered(arguments: Sequence[str], valued: str) -> list[str]:
+    paths = _positional(arguments, f"{valued} -e --regexp --expression")
+    given_as_option = any(each in ("-e", "-f", "--regexp", "--expression", "--file") for each in arguments)
+    return paths if given_as_option else paths[1:]

@@ -1,0 +1,49 @@
+"""What one call is judged against: the rules, the mode and the folders."""
+
+import os
+from dataclasses import dataclass
+
+from permdash.rules.directories import absolute
+from permdash.rules.path_patterns import PathRules, below
+from permdash.rules.permissions import PermissionRule
+from permdash.rules.rulebook import RuleList
+
+
+@dataclass(frozen=True)
+class Situation:
+    allow: RuleList
+    ask: RuleList
+    deny: RuleList
+    mode: str
+    classified: bool
+    """The classifier reviews what no rule decides."""
+    home: str
+    cwd: str
+    workspace: tuple[str, ...]
+    """The project and the additional directories, also with their links resolved."""
+
+    def locate(self, path: str, folder: str | None = None) -> tuple[str, ...]:
+        """A path made absolute, then where its links lead."""
+        written = absolute(path, self.home, folder or self.cwd)
+        try:
+            return tuple(dict.fromkeys((written, os.path.realpath(written))))
+        except (ValueError, OSError, RecursionError):
+            return (written,)
+
+    def in_workspace(self, paths: tuple[str, ...]) -> bool:
+        return all(any(below(path, folder) is not None for folder in self.workspace) for path in paths)
+
+    def matching_any(self, rules: PathRules, paths: tuple[str, ...]) -> PermissionRule | None:
+        """A restriction needs to match only one end of a link."""
+        return next((rule for path in paths if (rule := rules.match(path, self.cwd))), None)
+
+    def matching_all(self, rules: PathRules, paths: tuple[str, ...]) -> PermissionRule | None:
+        """A grant must match both ends."""
+        found = [rules.match(path, self.cwd) for path in paths]
+        return found[0] if all(found) else None
+
+    def read_grant(self, paths: tuple[str, ...]) -> PermissionRule | None:
+        return self.matching_all(self.allow.reads, paths) or self.edit_grant(paths)
+
+    def edit_grant(self, paths: tuple[str, ...]) -> PermissionRule | None:
+        return self.matching_all(self.allow.edits, paths)

@@ -1,0 +1,184 @@
+"""The single-valued permission settings: what is written where, and which value wins."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from permdash.rules.standing import why_unloaded, why_withheld
+from permdash.settings.edits import Keys, held_at
+from permdash.settings.files import SettingsFile
+from permdash.settings.places import Scope
+from permdash.settings.setup import Setup
+
+MODES = ("default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions")
+_DISABLE = "disable"
+_DISABLERS = {"auto": "disableAutoMode", "bypassPermissions": "disableBypassPermissionsMode"}
+_MEANINGS = {
+    "defaultMode": "The mode that a new session starts in. auto and bypassPermissions count only outside "
+    "project files.",
+    "disableAutoMode": "Keeps every session out of auto mode. One file that sets it is enough.",
+    "disableBypassPermissionsMode": "Keeps every session from skipping permission checks. One file that "
+    "sets it is enough.",
+    "classifyAllShell": "In auto mode, suspends every Bash and PowerShell allow rule, so that the "
+    "classifier reviews each command.",
+}
+_EDITABLE = (Scope.USER, Scope.PROJECT, Scope.LOCAL)
+
+
+@dataclass(frozen=True)
+class Written:
+    file: SettingsFile
+    keys: Keys
+    value: Any
+    ignored: str | None = None
+    """Why it is not in effect: a phrase to follow "Not in effect: "."""
+
+
+@dataclass(frozen=True)
+class Switch:
+    name: str
+    keys: Keys
+    """Where to write it."""
+    meaning: str
+    value: Any
+    """In effect; None if unset."""
+    file: SettingsFile | None
+    choices: tuple[Any, ...]
+    """The values to offer; None unsets it."""
+    scopes: tuple[Scope, ...]
+    """The editable scopes where it counts."""
+    locked: bool
+    """A managed file decides it."""
+    written: tuple[Written, ...]
+    """By falling precedence."""
+
+
+def switches(setup: Setup) -> list[Switch]:
+    disablers = [_disabler(setup, name) for name in _DISABLERS.values()]
+    return [_default_mode(setup), *disablers, _classify_all_shell(setup)]
+
+
+def default_mode(setup: Setup) -> str:
+    """The mode that a session starts in when no flag names one."""
+    return _default_mode(setup).value or "default"
+
+
+def classifies_all_shell(setup: Setup) -> bool:
+    return _classify_all_shell(setup).value is True
+
+
+def classifier_reviews(setup: Setup, mode: str) -> bool:
+    """Plan mode borrows auto mode's classifier, unless that is switched off."""
+    if mode != "plan":
+        return mode == "auto"
+    declined = any(file.get("useAutoModeDuringPlan") is False for file in setup.loaded())
+    return not declined and not _disabler(setup, "disableAutoMode").value
+
+
+def sandbox_state(setup: Setup) -> tuple[str, SettingsFile | None]:
+    """A short phrase, and the file that decides it."""
+    file = _sandbox_source(setup, "enabled")
+    if not file or not file.get("sandbox", "enabled"):
+        return "off", file
+    return "on; sandboxed commands " + ("run unasked" if sandbox_approves(setup) else "still ask"), file
+
+
+def sandbox_approves(setup: Setup) -> bool:
+    enabled, approval = _sandbox_source(setup, "enabled"), _sandbox_source(setup, "autoAllowBashIfSandboxed")
+    if not enabled or not enabled.get("sandbox", "enabled"):
+        return False
+    return not approval or bool(approval.get("sandbox", "autoAllowBashIfSandboxed"))
+
+
+def _sandbox_source(setup: Setup, key: str) -> SettingsFile | None:
+    files = reversed(setup.loaded())
+    return next((file for file in files if isinstance(file.get("sandbox", key), bool)), None)
+
+
+def _written(setup: Setup, keys: Keys, *, top_level_counts: bool = False) -> list[Written]:
+    name = keys[-1]
+    return [
+        Written(
+            file,
+            place,
+            value,
+            why_unloaded(file)
+            or (None if place == keys or top_level_counts else f"it counts only inside {keys[0]}")
+            or ("null counts as unset" if value is None else None),
+        )
+        for file in reversed(setup.files)
+        for place in dict.fromkeys((keys, ("permissions", name), (name,)))
+        for value in held_at(file.data, place)
+    ]
+
+
+def _ignoring(written: Written, reason: str | None) -> Written:
+    return replace(written, ignored=written.ignored or reason)
+
+
+def _overridden_by(file: SettingsFile | None) -> str | None:
+    return f"{file.short_name} overrides it" if file else None
+
+
+def _switch(
+    keys: Keys,
+    written: list[Written],
+    value: Any,
+    choices: tuple[Any, ...],
+    scopes: tuple[Scope, ...] = _EDITABLE,
+) -> Switch:
+    file = next((each.file for each in written if not each.ignored), None)
+    locked = file is not None and file.scope is Scope.MANAGED
+    in_effect = value if file else None
+    name = keys[-1]
+    return Switch(name, keys, _MEANINGS[name], in_effect, file, choices, scopes, locked, tuple(written))
+
+
+def _disabler(setup: Setup, name: str) -> Switch:
+    keys = ("permissions", name)
+    written = [
+        _ignoring(each, "false counts as unset" if each.value is False else None)
+        for each in _written(setup, keys, top_level_counts=name == "disableAutoMode")
+    ]
+    return _switch(keys, written, _DISABLE, (None, _DISABLE))
+
+
+def _default_mode(setup: Setup) -> Switch:
+    keys = ("permissions", "defaultMode")
+    written: list[Written] = []
+    mode, winner, repository_spoke = None, None, None
+    for each in _written(setup, keys):
+        each = _ignoring(each, why_withheld(each.file) or _overridden_by(winner))
+        if each.file.scope.in_repository and not each.ignored:
+            # The repository's files yield one value between them, which is then vetted.
+            each = _ignoring(each, _overridden_by(repository_spoke))
+            each = _ignoring(each, "a project's files cannot choose it" if each.value in _DISABLERS else None)
+            repository_spoke = repository_spoke or each.file
+        if not each.ignored:
+            winner = each.file
+            mode = each.value if each.value in MODES else "default"
+            if mode in _DISABLERS and _disabler(setup, _DISABLERS[mode]).value:
+                each, mode = _ignoring(each, f"{_DISABLERS[mode]} is set"), None
+        written.append(each)
+    return _switch(keys, written, mode, (None, *MODES))
+
+
+def _classify_all_shell(setup: Setup) -> Switch:
+    keys = ("autoMode", "classifyAllShell")
+    written = [
+        _ignoring(each, "autoMode is not read from a project" if each.file.scope.in_repository else None)
+        for each in _written(setup, keys)
+    ]
+    for file in setup.loaded(Scope.MANAGED):
+        if not isinstance(block := file.get("autoMode"), dict | None):
+            written.insert(0, Written(file, ("autoMode",), block))
+    managed = [each for each in written if each.file.scope is Scope.MANAGED and not each.ignored]
+    written = [
+        _ignoring(each, "a later managed file overrides it" if each in managed[1:] else None)
+        for each in written
+    ]
+    source = next((each.file for each in written if each.value is not False and not each.ignored), None)
+    if source:
+        reason = f"{source.short_name} switches it on"
+        written = [_ignoring(each, reason if each.value is False else None) for each in written]
+    switch = _switch(keys, written, source is not None, (None, True), (Scope.USER,))
+    return replace(switch, locked=switch.locked and source is not None)
