@@ -1,0 +1,156 @@
+"""Finds rows in one transcript. Only lines that hold a telling marker are parsed."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from permdash.claude.calls import Call
+from permdash.claude.conversation import Speaker, message_in, title_in
+from permdash.claude.denial_formats import verdict_of
+from permdash.claude.lines import Line, Lines
+from permdash.claude.rows import TranscriptRow, parse
+from permdash.claude.verdicts import Denied, Verdict
+
+REACH = 64 << 20
+"""How far a search for something related to a row goes."""
+ANY_ROW = b'"type"'
+NATIVE_RETRY = b'"permission_retry"'
+
+# A quote inside a JSON string is escaped, so no marker with one matches quoted text.
+_ERROR, _IS_TRUE = b'is_error"', re.compile(rb"\s{0,32}:\s{0,32}true")
+_CALL, _RESULT, _CALL_OR_RESULT = b'"tool_use"', b'"tool_use_id"', b'"tool_use'
+_TIMED = b'"timestamp"'
+_LONGEST_PROMPT_WAIT = 86400
+
+
+class Placed(NamedTuple):
+    row: TranscriptRow
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """A call with its result."""
+
+    id: str
+    verdict: Verdict
+    result: Placed
+    request: Placed | None
+    """The row of the call, unless it is lost."""
+
+    @property
+    def call(self) -> Call | None:
+        return self.request.row.calls[self.id] if self.request else None
+
+
+class Opening(NamedTuple):
+    time: float | None
+    cwd: str | None
+
+
+def parsed(lines: Iterable[Line]) -> Iterator[Placed]:
+    return (Placed(row, line.start, line.end) for line in lines if (row := parse(line.data)))
+
+
+def marker_for(call: Call) -> bytes:
+    """Bytes that every repeat of a call holds, however its JSON is spelt."""
+    texts = [value for value in call.essence.values() if isinstance(value, str)]
+    runs = [run for text in texts for run in re.findall(r"[\w .-]{8,64}", text[:2000], re.ASCII)]
+    return max(runs, key=len).encode() if runs else _CALL
+
+
+def marker_for_id(call_id: str) -> bytes:
+    return max(re.findall(r"[\w-]{1,100}", call_id, re.ASCII), key=len, default="tool_use").encode()
+
+
+class Reader(Lines):
+    def errors_between(self, start: int, stop: int) -> Iterator[Line]:
+        """The lines that may hold a denial."""
+        return self.forward(_ERROR, start, stop, _IS_TRUE, bulk=True)
+
+    def denials_in(self, line: Line) -> list[Exchange] | None:
+        """None if the line cannot be read."""
+        row = parse(line.data)
+        if row is None:
+            return None
+        results = row.results
+        if not results and row.type in ("user", None):
+            return None
+        found = []
+        for call_id, result in results.items():
+            if isinstance(verdict := verdict_of(row, result), Denied):
+                placed = Placed(row, line.start, line.end)
+                found.append(Exchange(call_id, verdict, placed, self._request(call_id, line.start)))
+        return found
+
+    def _request(self, call_id: str, before: int) -> Placed | None:
+        lines = self.backward(marker_for_id(call_id), before - REACH, before)
+        return next((each for each in parsed(lines) if call_id in each.row.calls), None)
+
+    def row_at(self, offset: int) -> TranscriptRow | None:
+        return parse(self.line_at(offset).data)
+
+    def exchanges_since(self, since: float) -> Iterator[Exchange]:
+        """Every call that ran or was denied, roughly newest first."""
+        waiting: dict[str, tuple[Verdict, Placed]] = {}
+        for placed in parsed(self.backward(_CALL_OR_RESULT, 0, self.size)):
+            time = placed.row.time or self.status.st_mtime
+            if time < since - (_LONGEST_PROMPT_WAIT if waiting else 0):
+                break
+            for call_id, result in placed.row.results.items():
+                if time >= since and (verdict := verdict_of(placed.row, result)):
+                    waiting[call_id] = verdict, placed
+            for call_id in placed.row.calls:
+                if call_id in waiting:
+                    yield Exchange(call_id, *waiting.pop(call_id), placed)
+
+    def last_verdicts(self) -> Iterator[Verdict]:
+        """Newest first."""
+        for row, _, _ in parsed(self.backward(_RESULT, self.size - REACH, self.size)):
+            yield from filter(None, (verdict_of(row, result) for result in reversed(row.results.values())))
+
+    def opening(self) -> Opening:
+        time = None
+        for row, _, _ in parsed(self.forward(_TIMED, 0, REACH)):
+            time = time or row.time
+            if row.cwd:
+                return Opening(time, row.cwd)
+        return Opening(time, None)
+
+    def offset_at(self, time: float) -> int:
+        """Where the rows after this time begin, by bisection."""
+        low, high = 0, self.size
+        while low < high:
+            middle = (low + high) // 2
+            rows = parsed(self.forward(_TIMED, middle, min(high, middle + REACH)))
+            # Other rows carry the time they were queued, or that of the fork they open.
+            probe = next((each for each in rows if each.row.message and each.row.time), None)
+            if probe and (probe.row.time or 0) <= time:
+                low = probe.end + 1
+            else:
+                high = middle
+        return min(low, self.size)
+
+    def prompt_before(self, offset: int) -> str | None:
+        floor, prompt = offset - REACH, None
+        for marker in (b'"user"', b'"queued_command"'):
+            lines = (line for line in self.backward(marker, floor, offset) if _RESULT not in line.data)
+            for row, _, end in parsed(lines):
+                if (message := message_in(row)) and message[0] is Speaker.PERSON:
+                    floor, prompt = end, message[1]
+                    break
+        return prompt
+
+    def mode_before(self, offset: int) -> str | None:
+        rows = parsed(self.backward(b'"permissionMode"', offset - REACH, offset))
+        return next((each.row.permission_mode for each in rows if each.row.permission_mode), None)
+
+    def title(self) -> str | None:
+        """The last one near the end, or failing that near the beginning."""
+        for start, stop in ((self.size - REACH, self.size), (0, min(REACH, self.size - REACH))):
+            for row, _, _ in parsed(self.backward(b'-title"', start, stop)):
+                if title := title_in(row):
+                    return title
+        return None

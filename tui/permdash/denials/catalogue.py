@@ -1,0 +1,118 @@
+"""Lists and groups events, be they denials in the index or calls that ran."""
+
+import json
+import os
+import re
+from collections import Counter, defaultdict
+from datetime import date, datetime, timedelta
+from sqlite3 import Connection
+
+from permdash.denials.database import Database
+from permdash.denials.model import DAYS, Group, GroupBy, Query, Row
+from permdash.denials.records import decode
+from permdash.denials.tables import words_in
+
+_MOST_WORDS = 50
+_LONGEST_WORD = 1000
+
+Parameters = list[str | float]
+
+
+def conditions(query: Query) -> tuple[str, Parameters]:
+    """A WHERE clause on `folds`. With only kinds and a project, it fits `tallies` too."""
+    clauses = ["1"]
+    parameters: Parameters = []
+    # Longer words are rarer, so they go first.
+    for word in sorted(words_in(query.text)[:_MOST_WORDS], key=len, reverse=True):
+        clauses.append("words GLOB ?")
+        parameters.append("*" + re.sub(r"[*?[]", r"[\g<0>]", word[:_LONGEST_WORD]) + "*")
+    if query.kinds is not None:
+        clauses.append(f"kind IN ({', '.join('?' * len(query.kinds))})")
+        parameters += sorted(kind.value for kind in query.kinds)
+    if query.project is not None:
+        folder = query.project.encode(errors="replace").decode().rstrip(os.sep)
+        clauses.append("(project = ? OR (project >= ? AND project < ?))")
+        parameters += folder, folder + os.sep, folder + chr(ord(os.sep) + 1)
+    if query.group:
+        clauses.append(f"{GroupBy(query.group[0]).value} = ?")
+        parameters.append(query.group[1])
+    if query.since is not None:
+        clauses.append("folds.time >= ?")
+        parameters.append(query.since)
+    return " AND ".join(clauses), parameters
+
+
+def fold_members(query: Query) -> str:
+    """A condition on `events`: those of the fold at hand that the query covers."""
+    since = "" if query.since is None else f" AND events.time >= {max(0.0, min(query.since, 1e12))!r}"
+    return f"events.fold = folds.fold AND counted{since}"
+
+
+def counts(query: Query) -> tuple[str, str]:
+    """Expressions for how many events a fold has, and how many of them are unseen."""
+    if query.since is None:
+        return "count", "unseen"
+    members = f"FROM events WHERE {fold_members(query)}"
+    return (
+        f"CASE count WHEN 1 THEN 1 ELSE (SELECT count(*) {members}) END",
+        f"CASE count WHEN 1 THEN unseen ELSE (SELECT sum(NOT seen) {members}) END",
+    )
+
+
+class Catalogue:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def rows(self, query: Query, limit: int) -> list[Row]:
+        """Newest first."""
+        where, parameters = conditions(query)
+        # One JSON value, since each row fetched would wait for the GIL while a scan runs.
+        statement = f"""SELECT json_group_array(json_array(fold, total, unread, record)) FROM (
+            SELECT fold, {" AS total, ".join(counts(query))} AS unread,
+                (SELECT record FROM events WHERE number = newest) AS record
+            FROM folds WHERE {where} ORDER BY time DESC, fold DESC LIMIT ?)"""
+
+        def select(db: Connection) -> list[Row]:
+            found = json.loads(db.execute(statement, (*parameters, limit)).fetchone()[0])
+            return [
+                Row(decode(record), count, not unseen, str(fold)) for fold, count, unseen, record in found
+            ]
+
+        return self._database.read(select)
+
+    def groups(self, query: Query, by: GroupBy) -> list[Group]:
+        """Most frequent first."""
+        where, parameters = conditions(query)
+        key = GroupBy(by).value
+        totals = f"""SELECT name, total, record FROM (
+            SELECT {key} AS name, sum({counts(query)[0]}) AS total, max(time) AS latest, newest
+            FROM folds NOT INDEXED WHERE {where} GROUP BY +{key}
+        ) CROSS JOIN events ON number = newest ORDER BY total DESC, latest DESC"""
+
+        def select(db: Connection) -> list[Group]:
+            days = _counts_by_day(db, query, key)
+            return [
+                Group(name, total, tuple(days[name.lower()][day] for day in range(DAYS)), decode(record))
+                for name, total, record in db.execute(totals, parameters)
+            ]
+
+        return self._database.read(select)
+
+
+def _counts_by_day(db: Connection, query: Query, key: str) -> defaultdict[str, Counter[int]]:
+    where, parameters = conditions(query)
+    first_day = date.today() - timedelta(days=DAYS - 1)
+    midnights = [datetime.combine(first_day + timedelta(day), datetime.min.time()) for day in range(DAYS)]
+    starts = [midnight.timestamp() for midnight in midnights]
+    day_of_moment = " + ".join(f"(moment >= {start})" for start in starts[1:])
+    recent = f"{where} AND folds.time >= {starts[0]}"
+    statement = f"""SELECT name, {day_of_moment} AS day, count(*) FROM (
+        SELECT {key} AS name, time AS moment FROM folds WHERE {recent} AND count = 1
+        UNION ALL
+        SELECT {key}, events.time FROM folds CROSS JOIN events ON {fold_members(query)}
+        WHERE {recent} AND count > 1 AND events.time >= {starts[0]}
+    ) GROUP BY name, day"""
+    days: defaultdict[str, Counter[int]] = defaultdict(Counter)
+    for name, day, count in db.execute(statement, parameters * 2):
+        days[name.lower()][day] += count
+    return days

@@ -1,0 +1,58 @@
+"""What the scan hands to the index, and how an event is written there."""
+
+import json
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from permdash.denials.model import Denial, Event, Kind, Location, Obstacle, Ran
+
+
+class Finding(NamedTuple):
+    event: Event
+    fold: int
+    """Shared by the repeats of a call with one cause in one session."""
+    is_copy: bool
+    masked_input: str | None
+    """As JSON, if it is short and the event's reason is whole."""
+
+
+class Cursor(NamedTuple):
+    """A file has been searched from `start` to `stop`: backward for history, forward as it grows."""
+
+    start: int
+    stop: int
+    size: int
+    stamp: int | None
+    """None if the file could not be read."""
+    inode: int
+    checksum: int
+    """Of the bytes just before `size`, which appending leaves alone."""
+
+
+@dataclass(slots=True)
+class Reading:
+    """One pass over part of a file."""
+
+    path: str
+    before: Cursor | None
+    after: Cursor | None
+    """None if the file is gone."""
+    restarted: bool
+    """What was known of the file no longer holds."""
+    findings: list[Finding] = field(default_factory=list)
+    unreadable_offsets: list[int] = field(default_factory=list)
+
+
+def encode(event: Event) -> str:
+    at = event.location
+    positional = [getattr(event, name) for name in event.__match_args__]
+    return json.dumps([(at.path, at.start, at.end, at.call_start), *positional])
+
+
+def decode(record: str) -> Event:
+    where, *values = json.loads(record)
+    if len(values) == len(Ran.__match_args__):
+        return Ran(*values, location=Location(*where))
+    *common, kind, label, reason, obstacle = values
+    values = [*common, Kind(kind), label, reason, obstacle and Obstacle(obstacle)]
+    return Denial(*values, location=Location(*where))

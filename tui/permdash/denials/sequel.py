@@ -1,0 +1,193 @@
+"""What followed a denial in its session.
+
+Each thing awaited is a search for a few bytes that only moves forward, so a row is parsed only if it
+may concern this denial.
+"""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import partial
+from itertools import takewhile
+from typing import NamedTuple
+
+from permdash.claude.conversation import Speaker, ends_turn, message_in, retries_natively
+from permdash.claude.denial_formats import verdict_of
+from permdash.claude.lines import OVERLAP
+from permdash.claude.reader import ANY_ROW, NATIVE_RETRY, Placed, Reader, marker_for, marker_for_id
+from permdash.claude.rows import parse
+from permdash.claude.transcripts import list_subagents, main_transcript
+from permdash.claude.verdicts import Allowed, Denied
+from permdash.denials.index import Index
+from permdash.denials.model import Denial, GroupBy, Kind, Query
+
+TOTAL_LIMIT = 20
+"""Blocks in a session at which auto mode falls back to prompting, and starts counting again."""
+_CLOCK_SLACK = 60
+
+
+class What(StrEnum):
+    NATIVE_RETRY = "native-retry"
+    QUEUED = "queued"
+    TYPED = "typed"
+    PEER = "peer"
+    REPEATED = "repeated"
+    RAN = "ran"
+    DENIED = "denied"
+    TURN_ENDED = "turn-ended"
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    time: float
+    what: What
+    text: str = ""
+    """The message, raw."""
+
+
+_SPOKEN = {Speaker.QUEUE: What.QUEUED, Speaker.PERSON: What.TYPED, Speaker.PEER: What.PEER}
+
+
+@dataclass(slots=True)
+class _Search:
+    marker: bytes
+    offset: int
+    notice: Callable[[str, Placed], bool | None]
+    """Gets the file and each matching row, and returns True to end the search."""
+
+
+class Sequel:
+    """Safe to share between threads. Nothing is read until `moments` is called."""
+
+    def __init__(self, denial: Denial) -> None:
+        self._denial = denial
+        self._main = main_transcript(denial.location.path)
+        self._lock = threading.Lock()
+        self._searches: dict[str, list[_Search]] = {}
+        self._sizes: dict[str, int] = {}
+        self._found: dict[tuple[str, int, What], Moment] = {}
+        self._request: Placed | None = None
+
+    def moments(self) -> list[Moment]:
+        with self._lock:
+            self._request = self._request or self._read_request()
+            grown = [
+                file.path
+                for file in list_subagents(self._main)
+                if file.size != self._sizes.get(file.path)
+                and file.modified > self._denial.time - _CLOCK_SLACK
+            ]
+            for path in (self._main, *grown):
+                with suppress(OSError, ValueError), Reader(path) as reader:
+                    self._advance(reader)
+            order = sorted(self._found, key=lambda place: (self._found[place].time, place[1]))
+            return [self._found[place] for place in order]
+
+    def _read_request(self) -> Placed | None:
+        at = self._denial.location
+        with suppress(OSError, ValueError), Reader(at.path) as reader:
+            row = None if at.call_start is None else reader.row_at(at.call_start)
+            if row and self._denial.id in row.calls:
+                return Placed(row, at.start, at.end)
+        return None
+
+    def _advance(self, reader: Reader) -> None:
+        path = reader.path
+        if path not in self._searches or reader.size < self._sizes.get(path, 0):
+            self._searches[path] = self._first_searches(reader)
+        elif reader.size == self._sizes.get(path):
+            return
+        searches = self._searches[path]
+        # A search may add others to the list while it is being walked.
+        self._searches[path] = [search for search in searches if not _run(search, reader)]
+        self._sizes[path] = reader.size
+
+    def _first_searches(self, reader: Reader) -> list[_Search]:
+        denial = self._denial
+        self._found = {place: moment for place, moment in self._found.items() if place[0] != reader.path}
+        own = reader.path == denial.location.path and denial.location.end <= reader.size
+        start = denial.location.end if own else reader.offset_at(denial.time)
+        searches = []
+        if reader.path == self._main:
+            searches.append(_Search(marker_for_id(denial.id), start, self._notice_message))
+            searches.append(_Search(NATIVE_RETRY, start, self._notice_native_retry))
+        if self._request:
+            searches.append(
+                _Search(marker_for(self._request.row.calls[denial.id]), start, self._notice_repeat)
+            )
+        return searches
+
+    def _add(self, path: str, placed: Placed, what: What, text: str = "") -> None:
+        time = max(placed.row.time or 0, self._denial.time)
+        self._found[path, placed.start, what] = Moment(time, what, text)
+
+    def _add_invitation(self, path: str, placed: Placed, what: What, text: str = "") -> None:
+        self._add(path, placed, what, text)
+        self._searches[path].append(_Search(ANY_ROW, placed.end, self._notice_end_of_turn))
+
+    def _notice_message(self, path: str, placed: Placed) -> None:
+        if (message := message_in(placed.row)) and self._denial.id in message[1]:
+            self._add_invitation(path, placed, _SPOKEN[message[0]], message[1])
+
+    def _notice_native_retry(self, path: str, placed: Placed) -> None:
+        if self._request and retries_natively(placed.row, self._request.row.calls[self._denial.id]):
+            self._add_invitation(path, placed, What.NATIVE_RETRY)
+
+    def _notice_end_of_turn(self, path: str, placed: Placed) -> bool:
+        if ended := ends_turn(placed.row):
+            self._add(path, placed, What.TURN_ENDED)
+        return ended
+
+    def _notice_repeat(self, path: str, placed: Placed) -> None:
+        if self._request is None:
+            return
+        first = self._request.row
+        if first.message_id and placed.row.message_id == first.message_id:
+            return
+        for call_id, call in placed.row.calls.items():
+            if call_id != self._denial.id and call.repeats(first.calls[self._denial.id]):
+                self._add(path, placed, What.REPEATED)
+                notice = partial(self._notice_result, call_id)
+                self._searches[path].append(_Search(marker_for_id(call_id), placed.end, notice))
+
+    def _notice_result(self, call_id: str, path: str, placed: Placed) -> bool:
+        result = placed.row.results.get(call_id)
+        if result and (verdict := verdict_of(placed.row, result)):
+            self._add(path, placed, What.DENIED if isinstance(verdict, Denied) else What.RAN)
+        return result is not None
+
+
+def _run(search: _Search, reader: Reader) -> bool:
+    """Whether the search is over."""
+    for line in reader.forward(search.marker, search.offset, reader.size):
+        row = parse(line.data)
+        if row is None and line.end == reader.size:
+            search.offset = line.start
+            return False
+        search.offset = line.end
+        if row and search.notice(reader.path, Placed(row, line.start, line.end)):
+            return True
+    search.offset = max(search.offset, reader.size - OVERLAP)
+    return False
+
+
+class Streak(NamedTuple):
+    in_a_row: int
+    total: int
+
+
+def streak(index: Index, session: str) -> Streak:
+    """The classifier's blocks, in the session and its subagents, that count toward falling back to prompts.
+
+    A block that became a prompt is recorded as the person's answer, so `total` can be low.
+    """
+    rows = index.rows(Query(frozenset({Kind.CLASSIFIER}), group=(GroupBy.SESSION, session)), 1000)
+    if not rows:
+        return Streak(0, 0)
+    total = sum(row.count for row in rows) % TOTAL_LIMIT
+    with suppress(OSError), Reader(main_transcript(rows[0].event.location.path)) as main:
+        run = takewhile(lambda verdict: not isinstance(verdict, Allowed), main.last_verdicts())
+        return Streak(sum(isinstance(each, Denied) and each.kind is Kind.CLASSIFIER for each in run), total)
+    return Streak(0, total)

@@ -1,0 +1,75 @@
+"""`permdash denials`: every denied call, newest first."""
+
+import json
+import os
+import time
+from datetime import UTC, datetime
+from functools import lru_cache
+
+from permdash.denials.index import Index
+from permdash.denials.model import Denial, Kind, Query
+from permdash.denials.scan import scan_everything
+from permdash.reports.output import Request, print_note
+from permdash.settings.setup import find_config_dir
+from permdash.text import count, mask, mask_json, short_path, visible
+
+_masked = lru_cache(maxsize=256)(mask)
+
+
+def report(request: Request, *, since: float | None, kinds: list[str] | None, here: bool) -> int:
+    index = Index(request.storage, None, find_config_dir(request.places))
+    query = Query(
+        kinds=frozenset(map(Kind, kinds)) if kinds else None,
+        project=str(request.places.project) if here else None,
+        since=None if since is None else time.time() - since,
+    )
+    scan_everything(index)
+    printed = 0
+    for denial, masked_input in index.with_inputs(query):
+        print(_as_json(denial, masked_input) if request.as_json else _for_people(denial))
+        printed += 1
+    if not printed and not request.as_json:
+        matching = "" if query == Query() else " match"
+        print_note(f"no denials{matching} in {short_path(index.config_dir)}")
+    if skipped := index.skipped():
+        print_note(f"skipped {count(skipped, 'unreadable row or file', 'unreadable rows or files')}")
+    return 0
+
+
+def _as_json(denial: Denial, masked_input: str | None) -> str:
+    """Masking twice would take most of the time, so this masks only what the index holds raw."""
+    if masked_input is None:
+        from permdash.denials.context import exchange_of
+
+        whole = exchange_of(denial)
+        tool_input, reason = mask_json(whole.call.input) if whole.call else {}, mask(whole.reason)
+    else:
+        tool_input, reason = json.loads(masked_input), denial.reason
+    moment = datetime.fromtimestamp(denial.time, UTC).isoformat(timespec="milliseconds")
+    return json.dumps(
+        {
+            "id": denial.id,
+            "time": moment.replace("+00:00", "Z"),
+            "kind": denial.kind,
+            "tool": denial.tool,
+            "input": tool_input,
+            "reason": reason,
+            "label": denial.label,
+            "session": denial.session,
+            "agent": denial.agent,
+            "project": _masked(denial.project),
+        }
+    )
+
+
+def _for_people(denial: Denial) -> str:
+    detail = denial.label or denial.obstacle
+    cause = f"{denial.kind}: {detail}" if detail else denial.kind
+    place = " › ".join(filter(None, (_masked(os.path.basename(denial.project)), denial.agent_name)))
+    lines = [
+        f"{datetime.fromtimestamp(denial.time):%Y-%m-%d %H:%M}  {cause}  {place}".rstrip(),
+        f"  {denial.tool}  {denial.target}",
+    ]
+    if prose := denial.reason.removeprefix(f"[{denial.label}]").strip():
+        lines.append(f"  {prose}")
+    return "\n".join(visible(line).replace("\n", "↵") for line in lines)
