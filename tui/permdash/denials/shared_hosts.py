@@ -3,23 +3,23 @@
 from collections.abc import Collection
 
 
-def _names(text: str) -> frozenset[str]:
+def names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-FORGES = _names("github.com gitlab.com bitbucket.org codeberg.org dev.azure.com git.sr.ht gitee.com")
-IMAGE_REGISTRIES = _names("docker.io ghcr.io quay.io gcr.io pkg.dev public.ecr.aws registry.gitlab.com")
-PACKAGE_REGISTRIES = _names("""
+FORGES = names("github.com gitlab.com bitbucket.org codeberg.org dev.azure.com git.sr.ht gitee.com")
+IMAGE_REGISTRIES = names("docker.io ghcr.io quay.io gcr.io pkg.dev public.ecr.aws registry.gitlab.com")
+PACKAGE_REGISTRIES = names("""
     npmjs.example npmjs.example yarnpkg.example npmmirror.example pypi.example pythonhosted.example crates.io rubygems.org
     maven.org maven.apache.org sonatype.com nuget.org packagist.org golang.org anaconda.example hex.pm jsr.io
     pkg.github.com registry.terraform.io jitpack.io cloudsmith.io fury.io docker.com registry.k8s.io
 """)
-_CLOUDS = _names("""
+_CLOUDS = names("""
     amazonaws.com on.aws cloudfront.net googleapis.com cloud.google.com googleusercontent.com windows.net
     azure.com digitaloceanspaces.com r2.dev cloudflarestorage.com backblazeb2.com wasabisys.com
     linodeobjects.com aliyuncs.com oraclecloud.com
 """)
-_DROPS = _names("""
+_DROPS = names("""
     pastebin.com paste.ee paste.rs dpaste.com dpaste.org hastebin.com termbin.com ix.io sprunge.us rentry.co
     transfer.sh file.io 0x0.st gofile.io catbox.moe temp.sh tmpfiles.org bashupload.com filebin.net oshi.at
     pixeldrain.com uguu.se wetransfer.com mega.nz dropbox.com dropboxapi.com box.com imgur.com
@@ -27,18 +27,18 @@ _DROPS = _names("""
     oast.fun oast.me oast.pro oast.live oast.site oastify.com interact.sh burpcollaborator.net
     mermaid.ink kroki.io plantuml.com jsonbin.io bit.ly tinyurl.com t.co
 """)
-_TUNNELS = _names("""
+_TUNNELS = names("""
     ngrok.io ngrok.app ngrok.dev ngrok-free.app ngrok-free.dev trycloudflare.com loca.lt localtunnel.me
     localhost.run lhr.life serveo.net pinggy.io pinggy.link bore.pub devtunnels.ms nip.io sslip.io
     duckdns.org ddns.net
 """)
-_HOSTING = _names("""
+_HOSTING = names("""
     github.io github.dev githubusercontent.com gitlab.io vercel.app netlify.app pages.dev workers.dev fly.dev
     herokuapp.com onrender.com railway.app web.app firebaseapp.com firebaseio.com appspot.com run.app
     cloudfunctions.net azurewebsites.net surge.sh glitch.me repl.co replit.app replit.dev deno.dev val.run
     hf.space huggingface.co readthedocs.io unpkg.com jsdelivr.net esm.sh blogspot.com wordpress.com
 """)
-_SERVICES = _names("""
+_SERVICES = names("""
     slack.com discord.com discordapp.com telegram.org google.com live.com microsoft.com notion.so notion.com
     zapier.com airtable.com linear.app openai.com anthropic.com stripe.com sendgrid.com twilio.com
     mailgun.net cloudflare.com datadoghq.com sentry.io pagerduty.com vercel.com heroku.com netlify.com
@@ -48,7 +48,7 @@ _SHARED = frozenset().union(
     FORGES, IMAGE_REGISTRIES, PACKAGE_REGISTRIES, _CLOUDS, _DROPS, _TUNNELS, _HOSTING, _SERVICES
 )
 # One subdomain of these belongs to one paying organisation; the bare domain belongs to all.
-_TENANTED = _names("atlassian.net jfrog.io azurecr.io sharepoint.com zendesk.com okta.com supabase.co")
+_TENANTED = names("atlassian.net jfrog.io azurecr.io sharepoint.com zendesk.com okta.com supabase.co")
 
 
 def is_under(host: str, domains: Collection[str]) -> bool:

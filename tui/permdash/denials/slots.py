@@ -44,3 +44,9 @@ def git_remotes(folder: Path) -> dict[str, Destination]:
     """Where each of a repository's remotes pushes to, by its name."""
     listed = re.findall(r"^(\S+)\t(\S+) \(push\)", git(folder, "remote", "-v") or "", re.MULTILINE)
     return {name: destination for name, url in listed if (destination := from_remote(url))}
+
+
+def turns_on_trust(label: str | None) -> bool:
+    """Whether a rule of this name is about where data goes. Trust excuses nothing else."""
+    about_data = "exfil|external|untrusted|registry|publication|callback|upload|repoint"
+    return not label or bool(re.search(about_data, label, re.IGNORECASE))

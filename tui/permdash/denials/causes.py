@@ -1,0 +1,29 @@
+"""A row's short title. It needs no settings, since it is drawn before they load."""
+
+from permdash.denials.model import Denial, Event, Kind, Obstacle, Ran
+
+_OBSTACLES = {
+    Obstacle.OUTAGE: "No verdict: outage",
+    Obstacle.UNPARSED: "No verdict: bad answer",
+    Obstacle.OVERFLOW: "No verdict: too long",
+    Obstacle.REFUSAL: "Safety check",
+}
+_KINDS = {
+    Kind.NO_VERDICT: "No verdict",
+    Kind.RULE: "Deny rule",
+    Kind.HOOK: "Hook",
+    Kind.MODE: "dontAsk mode",
+    Kind.PERSON: "You said no",
+    Kind.UNANSWERED: "Unanswered prompt",
+    Kind.OTHER: "Denied",
+}
+_ALLOWED = {"person": "Allowed by you", "built-in": "Needed no approval", "unknown": "Ran"}
+
+
+def cause_of(event: Event) -> str | None:
+    """None for a block by the classifier that names no rule."""
+    if isinstance(event, Ran):
+        return _ALLOWED.get(event.by, f"Allowed by {event.by}")
+    if not isinstance(event, Denial):
+        return None
+    return _OBSTACLES[event.obstacle] if event.obstacle else _KINDS.get(event.kind, event.label)

@@ -1,0 +1,94 @@
+"""Why an allow rule that the person has did not let a call through."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from permdash.claude.calls import Call
+from permdash.rules.auto_mode import merge
+from permdash.rules.grammar import review
+from permdash.rules.matcher import Matcher, Verdict
+from permdash.rules.permissions import PermissionRule, trial_rule
+from permdash.settings.files import read_file
+from permdash.settings.places import Scope
+from permdash.settings.setup import Setup
+from permdash.text import short_path
+
+Suspect = tuple[PermissionRule, str]
+"""A rule as it would have to stand to count, and why it does not."""
+
+
+def rules_in(verdict: Verdict) -> list[PermissionRule]:
+    """Every rule that matched the call or a part of it."""
+    rules = (verdict.rule, verdict.overruled, *(part.rule for part in verdict.parts))
+    return [rule for rule in rules if rule]
+
+
+def near_misses(
+    call: Call, verdict: Verdict, matcher: Matcher, cwd: Path, others: Sequence[Path]
+) -> Iterator[str]:
+    if verdict.decision == "allow":
+        return
+    if verdict.decision == "none" and rules_in(verdict):
+        yield f"Your allow rule did not help. {verdict.why.partition(' It is left to')[0]}"
+    if verdict.decision in ("ask", "deny"):
+        allows = [(rule, "") for rule in matcher.rules if rule.behavior == "allow" and not rule.ignored]
+        if beaten := _first_match(matcher.setup, allows, call, cwd):
+            yield f"{beaten[0].text} matches too, but {verdict.decision} rules come before allow rules."
+        return
+    setup = matcher.setup
+    for suspects in (
+        _written_here(matcher),
+        _written_elsewhere(setup, (cwd, *others)),
+        _written_as_prose(setup),
+    ):
+        if found := _first_match(setup, list(suspects), call, cwd):
+            yield found[1]
+
+
+def _first_match(setup: Setup, suspects: list[Suspect], call: Call, cwd: Path) -> Suspect | None:
+    if not suspects:
+        return None
+    matched = rules_in(Matcher(setup, [rule for rule, _ in suspects]).decide(call, mode="default", cwd=cwd))
+    return next((suspect for suspect in suspects if matched and suspect[0] is matched[0]), None)
+
+
+def _as_local(setup: Setup, text: str) -> PermissionRule:
+    return replace(trial_rule(setup, "allow", text, Scope.LOCAL), ignored=review(text, "allow").error)
+
+
+def _written_here(matcher: Matcher) -> Iterator[Suspect]:
+    setup = matcher.setup
+    for rule in (rule for rule in matcher.rules if rule.behavior == "allow"):
+        verdict, content = review(rule.text, "allow"), rule.parsed.content or ""
+        if verdict.suggestion:
+            note = (
+                f"{rule.text} does not match. {verdict.error or verdict.warning} Write {verdict.suggestion}"
+            )
+            yield _as_local(setup, verdict.suggestion), note
+        elif rule.ignored and not verdict.error:
+            note = f"{rule.text} in {rule.file.scope} settings is not in effect: {rule.ignored}."
+            yield replace(rule, ignored=None), note
+        elif (
+            rule.file.scope is Scope.USER and rule.parsed.tool in ("Read", "Edit") and content.startswith("/")
+        ):
+            note = f"{rule.text} is in user settings, where / starts at {short_path(setup.config_dir)}."
+            if not content.startswith("//"):
+                yield _as_local(setup, rule.text), f"{note} Move it to the project's."
+
+
+def _written_elsewhere(setup: Setup, folders: Sequence[Path]) -> Iterator[Suspect]:
+    loaded = {file.path for file in setup.files}
+    for folder in dict.fromkeys((*folders, *setup.places.project.parents, setup.places.home)):
+        for path in (folder / ".claude" / name for name in ("settings.json", "settings.local.json")):
+            items = () if path in loaded else read_file(Scope.LOCAL, path).items("permissions", "allow")
+            for text in (str(item.value) for item in items):
+                note = f"{text} is in {short_path(path)}, which a session in this project does not load."
+                yield _as_local(setup, text), note
+
+
+def _written_as_prose(setup: Setup) -> Iterator[Suspect]:
+    for entry in merge(setup)["allow"].live:
+        if entry.text.endswith(")"):
+            note = f"{entry.text} is in autoMode.allow, which is prose. Patterns go in permissions.allow."
+            yield _as_local(setup, entry.text), note

@@ -1,0 +1,140 @@
+"""Which past calls a permission rule decides, or would decide."""
+
+import heapq
+import re
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from permdash.claude.calls import Call
+from permdash.denials.explanation import folder_of, mode_of
+from permdash.denials.model import Event
+from permdash.denials.near_misses import rules_in
+from permdash.rules.matcher import Matcher
+from permdash.rules.path_patterns import path_pattern
+from permdash.rules.permissions import PermissionRule
+from permdash.rules.syntax import READING_TOOLS, WRITING_TOOLS, current_name
+
+HITS_KEPT = 2000
+_OUTCOMES_KEPT = 50_000
+_PROJECTS_KEPT = 32
+_SHELLS = ("Bash", "Monitor")
+_UNQUOTE = str.maketrans("", "", "'\"\\")
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    event: Event
+    decision: str
+    before: str
+    """The decision without the rule."""
+
+
+@dataclass(frozen=True)
+class Replay:
+    total: int
+    """The calls looked at."""
+    hits: list[Hit]
+    """Newest first; at most `HITS_KEPT`."""
+    matched: int
+    """All the hits, kept or not."""
+    changed: int
+    """Those of them that would be decided otherwise without the rule."""
+
+
+def replay(
+    calls: Iterable[tuple[Event, Call]],
+    rule: PermissionRule,
+    matcher_for: Callable[[str], Matcher],
+    cancelled: threading.Event,
+) -> Replay:
+    """If cancelled, the result covers the calls until then."""
+    could_match = _prefilter(rule)
+    trial_for = lru_cache(_PROJECTS_KEPT)(lambda project: _Trial(rule, matcher_for(project)))
+    outcomes: dict[int, str | None] = {}
+    newest: list[tuple[float, int, Hit]] = []
+    total = matched = changed = 0
+    for event, call in calls:
+        if cancelled.is_set():
+            break
+        total += 1
+        if not could_match(event, call):
+            continue
+        given = repr({**call.input, "description": None})
+        key = hash((event.project, event.cwd, mode_of(event), call.tool, given))
+        if key not in outcomes:
+            if len(outcomes) >= _OUTCOMES_KEPT:
+                outcomes.clear()
+            outcomes[key] = trial_for(event.project).before(event, call)
+        if (before := outcomes[key]) is not None:
+            matched, changed = matched + 1, changed + (before != rule.behavior)
+            push = heapq.heappush if len(newest) < HITS_KEPT else heapq.heappushpop
+            push(newest, (event.time, -total, Hit(event, rule.behavior, before)))
+    return Replay(total, [hit for *_, hit in sorted(newest, reverse=True)], matched, changed)
+
+
+class _Trial:
+    """One project's rules, with the rule and without it."""
+
+    def __init__(self, rule: PermissionRule, matcher: Matcher) -> None:
+        self._rule, self._matcher, self._setup = rule, matcher, matcher.setup
+        self._loaded = any(file.name == rule.file.name for file in self._setup.files)
+        self._alone = Matcher(self._setup, [rule])
+
+    @cached_property
+    def _without(self) -> Matcher:
+        def place(rule: PermissionRule) -> tuple[object, ...]:
+            return rule.behavior, rule.file.name, rule.item
+
+        return Matcher(
+            self._setup, [each for each in self._matcher.rules if place(each) != place(self._rule)]
+        )
+
+    @cached_property
+    def _with(self) -> Matcher:
+        rules = self._matcher.rules
+        # A rule that is there keeps its place, which matters next to a `!` pattern.
+        return (
+            self._matcher
+            if len(self._without.rules) < len(rules)
+            else Matcher(self._setup, [*rules, self._rule])
+        )
+
+    def before(self, event: Event, call: Call) -> str | None:
+        """The decision without the rule; None if the rule has no part in the decision with it."""
+        if not self._loaded:
+            return None
+        mode, cwd = mode_of(event), folder_of(event, self._setup)
+        alone = self._alone.decide(call, mode=mode, cwd=cwd)
+        if not rules_in(alone) or (alone.overruled and alone.overruled.suspended):
+            return None
+        if self._with.decide(call, mode=mode, cwd=cwd).decision != self._rule.behavior:
+            return None
+        return self._without.decide(call, mode=mode, cwd=cwd).decision
+
+
+def _prefilter(rule: PermissionRule) -> Callable[[Event, Call], bool]:
+    """A cheap test that spares most calls the shell parser."""
+    parsed = rule.parsed
+    content = "" if parsed.whole_tool else parsed.content or ""
+    parameter = parsed.parameter[0] if parsed.parameter else None
+    words = re.split(r"[\s*;&|]+", content.removesuffix(":*").translate(_UNQUOTE))
+    path_hint = path_pattern(content, rule.behavior == "allow").hint
+    tool_start = parsed.tool.partition("*")[0]
+
+    def could_match(event: Event, call: Call) -> bool:
+        if parameter in call.input:
+            return True
+        if call.tool not in _SHELLS:
+            reads_or_edits = parsed.tool in ("Read", "Edit") and call.tool in READING_TOOLS + WRITING_TOOLS
+            return reads_or_edits or current_name(call.tool).startswith(tool_start)
+        command = call.target.translate(_UNQUOTE)
+        if parsed.tool == "Bash":
+            return "HOME" in command or all(word in command for word in words)
+        if parsed.tool in ("Read", "Edit"):
+            # This misses a command that reaches the file through a link of another name.
+            return bool(content) and ("*" in command or path_hint in f"{event.cwd} {command}".lower())
+        return call.tool.startswith(tool_start)
+
+    return could_match
