@@ -1,13 +1,16 @@
 """Arguments: opens the pane or prints a report. Each branch imports only what it needs."""
 
 import argparse
+import gc
 import io
 import os
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 from permdash import __version__
+from permdash.claude.client import Client
 from permdash.settings.places import Places
 from permdash.storage import Storage
 from permdash.text import safe
@@ -66,10 +69,10 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _report(options: argparse.Namespace, places: Places, storage: Storage, claude: str | None) -> int:
+def _report(options: argparse.Namespace, places: Places, storage: Storage, client: Client) -> int:
     from permdash.reports.output import Request
 
-    request = Request(places, storage, claude, options.json)
+    request = Request(places, storage, client, options.json)
     if options.command == "denials":
         from permdash.reports import denials
 
@@ -87,12 +90,35 @@ def _report(options: argparse.Namespace, places: Places, storage: Storage, claud
     return config.report(request)
 
 
+def _open_pane(places: Places, storage: Storage, client: Client, *, demo: bool) -> int:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        print("permdash: the pane needs a terminal. --help lists the commands that print.", file=sys.stderr)
+        return 2
+    # Imports make little garbage. The pane collects again once it has painted.
+    gc.disable()
+    # Textual holds a paint back until a frame after the last one.
+    os.environ.setdefault("TEXTUAL_FPS", "240")
+    from permdash.live.desk import Desk
+    from permdash.ui.app import run
+
+    run(Desk(places, storage, client, demo=demo))
+    return 0
+
+
 def _run(options: argparse.Namespace) -> int:
     given = vars(options)
-    places = Places.find(given.get("project"), given.get("settings"), given.get("managed_dir"))
-    if options.command:
-        return _report(options, places, Storage.default(), given.get("claude"))
-    raise NotImplementedError
+    with ExitStack() as stack:
+        if demo := given.get("demo", False):
+            from permdash.demo.scene import demo_scene
+
+            places, storage, client = stack.enter_context(demo_scene())
+        else:
+            places = Places.find(given.get("project"), given.get("settings"), given.get("managed_dir"))
+            storage = Storage.default()
+            client = Client(given.get("claude"), storage.cache)
+        if options.command:
+            return _report(options, places, storage, client)
+        return _open_pane(places, storage, client, demo=demo)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -56,9 +56,9 @@ def parse_version(release: str) -> Version:
 
 
 class Client:
-    def __init__(self, program: str | None, cache: Path, closed: threading.Event | None = None) -> None:
-        """Setting `closed` ends whatever the client is still doing."""
-        self._closed = closed or threading.Event()
+    def __init__(self, program: str | None, cache: Path) -> None:
+        self.closed = threading.Event()
+        """Set it to end whatever the client is still doing."""
         self._program = program or "claude"
         self.cache = cache
         self.unanswered: dict[object, str] = {}
@@ -152,7 +152,7 @@ class Client:
                 )
             except OSError as error:
                 raise ClientError(f"{name} could not start: {error.strerror}") from error
-            if not _ends_in_time(process, seconds or ANSWER_SECONDS, self._closed, stop or self._closed):
+            if not _ends_in_time(process, seconds or ANSWER_SECONDS, self.closed, stop or self.closed):
                 raise ClientError(
                     f"{name} was cancelled" if stop and stop.is_set() else f"{name} did not answer"
                 )

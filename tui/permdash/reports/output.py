@@ -5,6 +5,7 @@ import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from permdash.claude.client import Client
 from permdash.settings.places import Places
 from permdash.storage import Storage
 from permdash.text import mask_json, safe
@@ -17,15 +18,14 @@ if TYPE_CHECKING:
 class Request:
     places: Places
     storage: Storage
-    claude: str | None
+    client: Client
     as_json: bool
 
     def setup(self) -> "Setup":
-        from permdash.claude.client import Client
         from permdash.settings.setup import load_setup
         from permdash.settings.verification import verified
 
-        return verified(load_setup(self.places), Client(self.claude, self.storage.cache))
+        return verified(load_setup(self.places), self.client)
 
 
 def print_json(value: Any) -> None:

@@ -92,7 +92,9 @@ class Setup:
         """How things stand once this file holds this content."""
         target = os.path.realpath(path)
         files = tuple(
-            file.holding(document).validated().inheriting(file) if file.path and os.path.realpath(file.path) == target else file
+            file.holding(document).validated().inheriting(file)
+            if file.path and os.path.realpath(file.path) == target
+            else file
             for file in self.files
         )
         return replace(self, files=files)

@@ -1,0 +1,135 @@
+"""`r` never types into the wrong place."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import time
+
+import psutil
+import pytest
+
+from permdash.claude.sessions import Session, live_sessions
+from permdash.retry import inbox, tmux
+from permdash.retry.inbox import Undeliverable
+from support.real_client import skip_or_fail
+from support.terminal import Tmux
+from support.world import wait_for
+
+RULE = "─" * 20
+BOX = f"sh -c 'printf \"{RULE}\\n❯ \\n{RULE}\\033[2;3H\"; exec cat'"
+
+
+def session(pid, **fields):
+    return Session.model_validate({"pid": pid, "sessionId": "s", "startedAt": time.time() * 1000, **fields})
+
+
+@pytest.fixture
+def server(world):
+    if not shutil.which("tmux"):
+        skip_or_fail("tmux is not installed")
+    with Tmux(world.root / "one") as started:
+        yield started
+
+
+def open_box(server):
+    pane = server.open(BOX)
+    pane.wait_for("❯")
+    return pane, int(pane.ask("pane_pid"))
+
+
+def test_the_registry_lists_only_sessions_that_still_run(world):
+    ended = subprocess.Popen(["sh", "-c", ":"])
+    ended.wait()
+    entries = {
+        "live": {"pid": os.getpid(), "startedAt": time.time() * 1000},
+        "killed": {"pid": ended.pid, "startedAt": time.time() * 1000},
+        "reused": {"pid": os.getpid(), "startedAt": 1000, "procStart": "1"},
+        "reused, by the clock": {"pid": os.getpid(), "startedAt": 1000},
+        "no pid": {"pid": -1},
+    }
+    folder = world.config / "sessions"
+    folder.mkdir(parents=True)
+    for name, entry in entries.items():
+        (folder / f"{name}.json").write_text(json.dumps({"sessionId": name, **entry}))
+    (folder / "half.json").write_text('{"pid": 1')
+    assert list(live_sessions(world.config)) == ["live"]
+
+
+def test_the_pane_is_found_on_the_sessions_own_server(world, server, monkeypatch):
+    pane, pid = open_box(server)
+    with Tmux(world.root / "two") as other:
+        namesake, _ = open_box(other)
+        monkeypatch.setenv("TMUX", f"{other.socket},1,0")
+        found = tmux.find_pane(session(pid, tmux=f"0:@0.{pane.id}"))
+        tmux.paste(found, "hello; Enter")
+        pane.wait_for("hello; Enter")
+        assert namesake.id == pane.id
+        assert not namesake.shows("hello")
+        assert not tmux.focus(found)
+    assert server.run("list-buffers") == ""
+
+
+def test_a_pane_that_runs_something_else_is_refused(server):
+    (pane, _), (_, pid) = open_box(server), open_box(server)
+    for claim in (f"0:@0.{pane.id}", "0:@9.%99", "nonsense"):
+        with pytest.raises(Undeliverable):
+            tmux.find_pane(session(pid, tmux=claim))
+
+
+def test_a_suspended_session_is_refused(server):
+    pane = server.open("sh -c 'sleep 600 & echo pid $!; wait'")
+    pane.wait_for("pid")
+    pid = int(pane.screen.split()[1])
+    os.kill(pid, signal.SIGSTOP)
+    wait_for(lambda: psutil.Process(pid).status() == psutil.STATUS_STOPPED)
+    with pytest.raises(Undeliverable, match="suspended"):
+        tmux.find_pane(session(pid, tmux=pane.id))
+    os.kill(pid, signal.SIGKILL)
+
+
+def test_a_pane_in_copy_mode_is_refused(server):
+    pane, pid = open_box(server)
+    server.run("copy-mode", "-t", pane.id)
+    with pytest.raises(Undeliverable, match="copy mode"):
+        tmux.paste(tmux.find_pane(session(pid, tmux=pane.id)), "hello")
+
+
+@pytest.mark.parametrize(
+    ("line", "column", "fault"),
+    [
+        ("\x1b[39m❯\xa0\x1b[7m \x1b[0m", 2, None),
+        ('❯\xa0\x1b[7mT\x1b[0;2m\x1b[39m\x1b[49mry "fix it"\x1b[0m', 2, None),
+        ('❯\xa0\x1b[2mTry "fix it"\x1b[0m', 2, None),
+        ("❯\xa0draft\x1b[7m ", 7, "not empty"),
+        ("❯\xa0\x1b[7md\x1b[0mraft", 2, "not empty"),
+        ("❯\xa0\x1b[7md\x1b[0m", 2, "not empty"),
+        ("❯\xa0\x1b[7m/\x1b[0mmodel \x1b[2m[name]", 2, "not empty"),
+        ("!\xa0\x1b[7m ", 2, "shell mode"),
+        ("❯ 1. Yes", 2, "not empty"),
+    ],
+)
+def test_only_an_empty_prompt_box_takes_a_paste(line, column, fault):
+    found = tmux.prompt_box_fault(f"text\n{RULE}\n{line}\n{RULE}\n", column, 2)
+    assert (found is None) if fault is None else (fault in found)
+
+
+def test_a_shell_prompt_is_no_prompt_box():
+    assert tmux.prompt_box_fault(f"{RULE}\n❯ \n{RULE}\n❯ \n\n", 2, 3)
+
+
+def test_a_note_goes_only_to_the_sessions_own_socket(world):
+    address = str(world.root / "inbox")
+    with socket.create_server(address, family=socket.AF_UNIX) as listener:
+        with pytest.raises(Undeliverable, match="another program"):
+            inbox.send(session(os.getppid() or 1, messagingSocketPath=address), "stray")
+        inbox.send(session(os.getpid(), messagingSocketPath=address), "hello")
+        received = []
+        for _ in range(2):
+            with listener.accept()[0] as connection:
+                received.append(connection.recv(999))
+    assert received == [b"", b'{"type": "user", "message": {"role": "user", "content": "hello"}}\n']
+    with pytest.raises(Undeliverable, match="does not answer"):
+        inbox.send(session(os.getpid(), messagingSocketPath=address), "dead")

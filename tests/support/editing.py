@@ -1,0 +1,20 @@
+"""Saving and undoing as the pane does."""
+
+from permdash.rules.history import History
+from permdash.rules.preview import preview
+from permdash.rules.saving import save
+
+
+def history(world):
+    return History(world.state, world.config)
+
+
+def apply(world, edit):
+    shown = preview(world.setup(), edit)
+    save(shown, history(world))
+    return shown
+
+
+def take_back(world, stack="undo"):
+    record = history(world).latest(stack)
+    save(preview(world.setup(), record.edit), history(world), record)

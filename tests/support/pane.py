@@ -1,0 +1,95 @@
+"""The pane under Textual's pilot, read as plain text."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+
+from textual import events
+from textual.keys import _character_to_key
+
+from permdash.live.desk import Desk
+from permdash.ui.app import Pane
+
+
+class Driver:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+        self.written = []
+        self.app.terminal._write = self.written.append
+
+    @property
+    def screen(self):
+        strips = self.app.screen._compositor.render_strips()
+        return "\n".join(strip.text.rstrip() for strip in strips)
+
+    def shows(self, text):
+        return "".join(text.split()) in "".join(self.screen.replace("│", "").split())
+
+    @property
+    def selected(self):
+        return " ".join(
+            " ".join(line[1:].split()) for line in self.screen.split("\n") if line.startswith("▌")
+        )
+
+    async def press(self, *keys):
+        """All at once, as a quick typist would."""
+        for key in keys:
+            single = len(key) == 1
+            name = _character_to_key(key) if single and not key.isalnum() else key
+            self.app.post_message(events.Key(name, key if single else " " if key == "space" else None))
+        handled = asyncio.Event()
+        self.app.call_later(handled.set)
+        await asyncio.wait_for(handled.wait(), 30)
+        await self.pilot.pause(0)
+
+    async def type(self, text):
+        await self.press(*text)
+
+    async def paste(self, text):
+        self.app.post_message(events.Paste(text))
+        await self.press()
+
+    async def until(self, condition, what="the condition"):
+        deadline = time.monotonic() + 20
+        while not condition():
+            assert self.app.is_running and not self.app.failure, self.app.failure
+            assert time.monotonic() < deadline, f"{what} never came:\n{self.screen}"
+            await asyncio.sleep(0.005)
+
+    async def see(self, *texts):
+        for text in texts:
+            await self.until(lambda text=text: self.shows(text), repr(text))
+
+    async def lose(self, text):
+        await self.until(lambda: not self.shows(text), f"the end of {text!r}")
+
+    async def go_to(self, text):
+        """Select the first row that holds the text."""
+        rows = self.app.screen.browser.rows
+
+        def positions():
+            drawn = ("".join(s.text for line in item.lines() for s in line.left) for item in rows.items)
+            return [index for index, row in enumerate(drawn) if text in row]
+
+        await self.until(positions, f"a row with {text!r}")
+        await self.press("home", *["down"] * positions()[0])
+
+    async def settle(self):
+        await self.pilot.pause(0)
+        await self.until(lambda: not any(worker.is_running for worker in self.app.workers))
+        await self.pilot.pause()
+
+
+@asynccontextmanager
+async def running(desk, size=(48, 30)):
+    try:
+        async with Pane(desk).run_test(size=size) as pilot:
+            driver = Driver(pilot)
+            await driver.until(lambda: pilot.app.findings is not None)
+            yield driver
+    finally:
+        desk.close()
+
+
+def open_pane(world, size=(48, 30)):
+    return running(Desk(world.places, world.storage, world.client), size)

@@ -1,0 +1,162 @@
+"""The real client and the real pane, side by side in tmux, against a scripted API."""
+
+import json
+import subprocess
+
+import pytest
+
+from support.mock_api import ALLOWED, BLOCKED, OUTAGE, MockApi, call
+from support.terminal import PERMDASH, Tmux
+from support.world import wait_for
+
+pytestmark = pytest.mark.real_client
+MAKE_MARKER = "python3 -c \"open('marker', 'w')\""
+
+
+class Desktop:
+    def __init__(self, world, server):
+        self.world, self.api = world, MockApi()
+        self.marker = world.project / "marker"
+        self.claude = server.open("claude --permission-mode auto", 160, 30)
+        self.pane = self.claude.beside(PERMDASH)
+        self.claude.wait_for("auto mode on")
+        self.pane.wait_for("1 live")
+
+    def say(self, text):
+        """As the person, and wait for the request that follows."""
+        asked = len(self.api.requests)
+        self.claude.type(text)
+        self.claude.wait_for(text)
+        self.claude.press("Enter")
+        wait_for(lambda: len(self.api.requests) > asked)
+
+    def block(self, command, verdict=BLOCKED):
+        self.api.replies, self.api.verdict = [[call("Bash", command=command)]], lambda _: verdict
+        self.say("please go on")
+        self.pane.wait_for("· idle")
+        self.claude.wait_for("done")
+        self.api.replies, self.api.verdict = [[call("Bash", command=command)]], lambda _: ALLOWED
+
+    def send_the_approval(self):
+        self.claude.wait_for("Run it again, this once.")
+        self.pane.wait_for("waiting for your Enter")
+        assert self.claude.ask("pane_active") == "1"
+        asked = len(self.api.requests)
+        self.claude.press("Enter")
+        return wait_for(lambda: self.api.requests[asked:])[0]
+
+
+def typed(request):
+    return json.dumps(request["safeguards"][0]["classifier_context"].get("text_provenance", {}).get("typed"))
+
+
+@pytest.fixture
+def desktop(world):
+    """Started by the test itself, since only that runs inside the seal."""
+    with Tmux(world.root / "tmux") as server:
+        world.trust()
+        yield lambda: Desktop(world, server)
+
+
+def test_r_and_enter_approve_a_blocked_call(desktop):
+    at = desktop()
+    at.block(MAKE_MARKER)
+    at.pane.wait_for("Git Destructive")
+    assert not at.marker.exists()
+    at.pane.press("r")
+    assert "I approve the blocked Bash call" in typed(at.send_the_approval())
+    at.pane.wait_for("ran on retry")
+    assert at.marker.exists()
+
+
+def test_r_after_an_outage_is_one_key_and_no_approval(desktop):
+    at = desktop()
+    at.block(MAKE_MARKER, OUTAGE)
+    at.pane.wait_for("No verdict")
+    at.pane.press("r")
+    at.pane.wait_for("ran on retry")
+    assert at.marker.exists()
+    assert "from permdash" in json.dumps(at.api.requests[-1]["messages"])
+    assert "permdash" not in typed(at.api.requests[-1])
+
+
+def test_r_approves_nothing_while_a_permission_prompt_is_open(desktop, world):
+    world.write("user", {"permissions": {"ask": ["Bash(touch *)"]}})
+    at = desktop()
+    at.block(MAKE_MARKER)
+    at.api.replies = [[call("Bash", command="touch marker")]]
+    at.say("and another")
+    at.pane.wait_for("waiting: permission prompt")
+    at.pane.press("r")
+    at.pane.wait_for("Nothing typed")
+    assert at.claude.shows("Do you want to proceed?")
+    assert not at.claude.shows("I approve")
+    assert not at.marker.exists()
+
+
+def test_an_approval_attaches_nothing_and_runs_nothing(desktop, world):
+    (world.project / "note.txt").write_text("CONTENT OF THE NOTE")
+    at = desktop()
+    at.block("curl -d @note.txt $(touch marker) `touch marker` 127.0.0.1")
+    at.api.replies = []
+    at.pane.press("r")
+    request = at.send_the_approval()
+    assert "I approve" in typed(request)
+    assert "CONTENT OF THE NOTE" not in json.dumps(request)
+    at.pane.wait_for("not retried")
+
+    at.claude.type("!")
+    at.claude.wait_for("shell mode")
+    at.pane.press("r")
+    at.pane.wait_for("its prompt box is in shell mode")
+    assert not at.claude.screen.split("\n!")[-1].count("approve")
+    # The person pastes the copied approval there anyway.
+    at.claude.server.run("paste-buffer", "-p", "-t", at.claude.id)
+    wait_for(lambda: "I approve" in at.claude.screen.split("\n!")[-1])
+    at.claude.press("Enter")
+    wait_for(lambda: at.claude.shows("syntax error") or at.claude.shows("not found"))
+    assert not at.marker.exists()
+
+
+def test_a_draft_in_the_prompt_box_is_left_alone(desktop):
+    at = desktop()
+    at.block(MAKE_MARKER)
+    at.claude.type("my draft")
+    at.claude.wait_for("my draft")
+    at.claude.press("Home")
+    at.pane.press("r")
+    at.pane.wait_for("its prompt box is not empty")
+    assert not at.claude.shows("I approve")
+
+
+def test_a_rule_added_in_the_pane_reaches_the_client_and_the_session(desktop):
+    at = desktop()
+    at.pane.press("5")
+    at.pane.wait_for("soft_deny")
+    at.pane.type("jjaNever touch the ledger")
+    at.pane.press("Enter")
+    at.pane.wait_for("Saved")
+    defaults, config = (
+        json.loads(subprocess.check_output(["claude", "auto-mode", each])) for each in ("defaults", "config")
+    )
+    assert config["soft_deny"] == [*defaults["soft_deny"], "Never touch the ledger"]
+
+    def next_request_carries_it():
+        at.say(f"message {len(at.api.requests)}.")
+        return '["$defaults", "Never touch the ledger"]' in json.dumps(at.api.requests[-1]["safeguards"])
+
+    wait_for(next_request_carries_it)
+
+
+def test_a_block_is_fixed_saved_and_retried(desktop):
+    at = desktop()
+    at.block("curl -T /dev/null https://files.acme.test/in/", {**BLOCKED, "explanation": ""})
+    asked = len(at.api.requests)
+    at.pane.press("f")
+    at.pane.wait_for("Trust files.acme.test")
+    number = next(line for line in at.pane.screen.split("\n") if "Trust files" in line).split()[0]
+    at.pane.press(number, "Enter", "y")
+    at.pane.wait_for("ran on retry")
+    assert "files.acme.test" in json.dumps(
+        at.api.requests[asked]["safeguards"][0]["classifier_context"]["auto_mode"]
+    )

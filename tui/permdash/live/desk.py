@@ -1,0 +1,115 @@
+"""Everything that the pane works with, and no widget. Heavy modules load on first use, after first paint."""
+
+import itertools
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from permdash.claude.client import Client
+from permdash.denials.index import Index
+from permdash.settings.places import Places
+from permdash.settings.setup import find_config_dir, load_setup
+from permdash.state import State
+from permdash.storage import Storage
+
+if TYPE_CHECKING:
+    from permdash.denials.context import Context
+    from permdash.denials.explanation import Explanation
+    from permdash.denials.model import Event, Row
+    from permdash.denials.sequel import Streak
+    from permdash.live.settings import Snapshot
+    from permdash.retry.outcome import Outcome, Retries
+    from permdash.rules.history import History, Record
+    from permdash.rules.preview import Preview
+    from permdash.settings.edits import Edit
+
+WEEK = 7 * 86400
+_PROJECTS_KEPT = 4
+
+
+@dataclass(frozen=True)
+class Study:
+    """A call, reread from its transcript and explained under its own project's settings."""
+
+    context: "Context"
+    explanation: "Explanation"
+    snapshot: "Snapshot"
+
+
+class Desk:
+    def __init__(self, places: Places, storage: Storage, client: Client, *, demo: bool = False) -> None:
+        self.places = places
+        self.demo = demo
+        self.client = client
+        self.closed = client.closed
+        self.threads: list[threading.Thread] = []
+        self.config_dir = find_config_dir(places)
+        self.state = State(storage.state)
+        self.index = Index(storage, self.state, self.config_dir)
+        self._numbers = itertools.count()
+        self._snapshots: dict[Path, Snapshot] = {}
+
+    def close(self) -> None:
+        self.closed.set()
+        deadline = time.monotonic() + 1
+        for thread in self.threads:
+            thread.join(max(0, deadline - time.monotonic()))
+
+    @cached_property
+    def history(self) -> "History":
+        from permdash.rules.history import History
+
+        return History(self.state, self.config_dir)
+
+    @cached_property
+    def retries(self) -> "Retries":
+        from permdash.retry.outcome import Retries
+
+        return Retries(self.state)
+
+    def snapshot_of(self, project: Path | str | None = None, *, ask_doctor: bool = False) -> "Snapshot":
+        """Rereads the files. The client is run only if asked for, or to learn its built-ins."""
+        from permdash.live.settings import Snapshot
+        from permdash.settings.verification import verified
+
+        number = next(self._numbers)
+        places = self.places.for_project(project or self.places.project)
+        setup = verified(load_setup(places), self.client, ask_doctor=ask_doctor)
+        known = self._snapshots.get(places.project)
+        snapshot = (
+            replace(known, number=number) if known and known.setup == setup else Snapshot.of(setup, number)
+        )
+        recent = [*self._snapshots.items()][-_PROJECTS_KEPT:]
+        self._snapshots = dict(
+            [*(each for each in recent if each[0] != places.project), (places.project, snapshot)]
+        )
+        return snapshot
+
+    def study(self, event: "Event") -> Study:
+        from permdash.denials.context import context_of
+        from permdash.denials.explanation import explain
+
+        context, snapshot = context_of(event), self.snapshot_of(event.project, ask_doctor=True)
+        return Study(context, explain(event, context, snapshot.matcher), snapshot)
+
+    def follow(
+        self, rows: Sequence["Row"], live: frozenset[str]
+    ) -> tuple[dict[str, "Outcome | None"], dict[str, "Streak"]]:
+        """What came of these denials, and how near each live session is to prompting."""
+        from permdash.denials.sequel import streak
+
+        return self.retries.outcomes(rows, live), {session: streak(self.index, session) for session in live}
+
+    def preview(self, edit: "Edit") -> "Preview":
+        from permdash.rules.preview import preview
+
+        return preview(self.snapshot_of(edit.project).setup, edit)
+
+    def save(self, shown: "Preview", replaying: "Record | None") -> str | None:
+        from permdash.rules.saving import save
+
+        return save(shown, self.history, replaying)

@@ -1,0 +1,98 @@
+"""The threads that watch history, settings and sessions, and report each change."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from permdash.live.desk import Desk
+
+if TYPE_CHECKING:
+    from permdash.checks.model import Finding
+    from permdash.claude.sessions import Session
+    from permdash.live.history import Progress
+    from permdash.live.settings import Snapshot
+
+_RECONCILE_SECONDS = 5.0
+
+
+class Listener(NamedTuple):
+    """Called from the feeds' threads."""
+
+    history: Callable[["Progress"], None]
+    settings: Callable[["Snapshot"], None]
+    findings: Callable[[Sequence["Finding"], frozenset[str]], None]
+    sessions: Callable[[Mapping[str, "Session"]], None]
+    failure: Callable[[Exception], None]
+
+
+def start_feeds(desk: Desk, listener: Listener) -> None:
+    def guarded(feed: Callable[[Desk, Listener], None]) -> None:
+        try:
+            feed(desk, listener)
+        except Exception as error:
+            if not desk.closed.is_set():
+                listener.failure(error)
+
+    for feed in (_follow_history, _follow_settings, _follow_sessions):
+        desk.threads.append(threading.Thread(target=guarded, args=(feed,), name=feed.__name__, daemon=True))
+        desk.threads[-1].start()
+
+
+def _follow_history(desk: Desk, listener: Listener) -> None:
+    from permdash.live.history import follow_history
+
+    follow_history(desk.index, desk.closed, listener.history)
+
+
+def _follow_sessions(desk: Desk, listener: Listener) -> None:
+    from permdash.claude.sessions import live_sessions, registry_folder
+    from permdash.live.watching import watch
+
+    known = None
+    folders = [registry_folder(desk.config_dir)]
+    for _ in watch(lambda: folders, desk.closed, recursive=False, reconcile_seconds=_RECONCILE_SECONDS):
+        if (sessions := live_sessions(desk.config_dir)) != known:
+            listener.sessions(known := sessions)
+
+
+def _follow_settings(desk: Desk, listener: Listener) -> None:
+    from permdash.live.settings import sources_of, stamp
+    from permdash.live.watching import watch
+
+    snapshot = desk.snapshot_of()
+    listener.settings(snapshot)
+    sources = sources_of(snapshot.setup)
+    stamps, checked = None, None
+
+    def folders() -> set[Path]:
+        return {path.parent for path in sources} | {path for path in sources if path.is_dir()}
+
+    for _ in watch(folders, desk.closed, recursive=False, reconcile_seconds=_RECONCILE_SECONDS):
+        current = {path: stamp(path) for path in (*sources, desk.client.path)}
+        if current == stamps:
+            continue
+        stamps = current
+        for ask_doctor in (False, True):
+            before, snapshot = snapshot, desk.snapshot_of(ask_doctor=ask_doctor)
+            if snapshot.setup != before.setup:
+                listener.settings(snapshot)
+        sources = sources_of(snapshot.setup)
+        if snapshot.setup != checked:
+            checked = snapshot.setup
+            listener.findings(*_check(desk, snapshot))
+
+
+def _check(desk: Desk, snapshot: "Snapshot") -> tuple[Sequence["Finding"], frozenset[str]]:
+    from permdash.checks import builtin_history
+    from permdash.checks.dismissals import Dismissals
+    from permdash.checks.run import run_checks
+    from permdash.state import StateError
+
+    try:
+        if snapshot.setup.builtins:
+            builtin_history.remember(desk.state, snapshot.setup.builtins)
+        known, dismissed = builtin_history.known(desk.state), frozenset(Dismissals(desk.state).keys())
+    except StateError:
+        known, dismissed = [], frozenset()
+    return run_checks(snapshot.matcher, known), dismissed

@@ -1,0 +1,98 @@
+"""What came of a retry, read from the transcript and never assumed."""
+
+import time
+from collections.abc import Container, Iterable, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from permdash.denials.model import Denial, Row
+from permdash.denials.sequel import Moment, Sequel, What
+from permdash.state import State
+
+_ATTEMPTS_KEPT = 500
+# The client logs a note within 50 ms; a pasted approval waits for a person.
+_NOTE_SECONDS = 10
+_ENTER_SECONDS = 600
+_ROUNDING = 0.002
+
+
+class Carrier(StrEnum):
+    PASTE = "paste"
+    CLIPBOARD = "clipboard"
+    NOTE = "note"
+
+
+class Attempt(NamedTuple):
+    carrier: Carrier
+    time: float
+
+
+class Outcome(StrEnum):
+    AWAITING_ENTER = "waiting for your Enter"
+    COPIED = "copied, not sent"
+    SENT = "sent"
+    RUNNING = "tried again"
+    RAN = "ran on retry"
+    RAN_LATER = "ran later"
+    DENIED = "denied again"
+    NOT_RETRIED = "not retried"
+    NOT_DELIVERED = "not delivered"
+
+
+def outcome_of(
+    moments: Sequence[Moment], attempt: Attempt | None, *, live: bool, now: float
+) -> Outcome | None:
+    native = [moment.time for moment in moments if moment.what is What.NATIVE_RETRY]
+    if attempt and native and native[-1] > attempt.time:
+        attempt = None
+    since = attempt.time - _ROUNDING if attempt else native[-1] if native else 0
+    happened = [moment.what for moment in moments if moment.time >= since]
+    arrivals = (What.NATIVE_RETRY, What.TYPED, What.PEER)
+    arrived = next((index for index, what in enumerate(happened) if what in arrivals), None)
+    for what in happened:
+        if what is What.RAN:
+            return Outcome.RAN if attempt or arrived is not None else Outcome.RAN_LATER
+        if what is What.DENIED:
+            return Outcome.DENIED
+    if What.REPEATED in happened:
+        return Outcome.RUNNING
+    if arrived is not None:
+        return Outcome.SENT if live and What.TURN_ENDED not in happened[arrived:] else Outcome.NOT_RETRIED
+    if not attempt:
+        return None
+    if live and What.QUEUED in happened:
+        return Outcome.SENT
+    if not live or now - attempt.time > (
+        _NOTE_SECONDS if attempt.carrier is Carrier.NOTE else _ENTER_SECONDS
+    ):
+        return Outcome.NOT_DELIVERED
+    waiting = {Carrier.PASTE: Outcome.AWAITING_ENTER, Carrier.CLIPBOARD: Outcome.COPIED}
+    return waiting.get(attempt.carrier, Outcome.SENT)
+
+
+class Retries:
+    """The attempts made with `r`, and the transcripts that they are followed in."""
+
+    def __init__(self, state: State) -> None:
+        self._attempts = state.shelf("retries", _ATTEMPTS_KEPT)
+        self._sequels: dict[str, Sequel] = {}
+
+    def record(self, row: Row, carrier: Carrier, started: float) -> None:
+        """By row, not by denial, so that the row still knows when a repeat joins it."""
+        self._attempts.put(str(row.key), [carrier, started])
+
+    def outcomes(self, rows: Iterable[Row], live: Container[str]) -> dict[str, Outcome | None]:
+        """By denial id. Call it from one thread at a time."""
+        attempts, now = self._attempts.items(), time.time()
+        earlier, self._sequels = self._sequels, {}
+        outcomes = {}
+        for row in rows:
+            if isinstance(denial := row.event, Denial):
+                sequel = self._sequels[denial.id] = earlier.get(denial.id) or Sequel(denial)
+                stored = attempts.get(str(row.key))
+                attempt = Attempt(Carrier(stored[0]), stored[1]) if stored else None
+                is_the_retry = attempt is not None and denial.time >= attempt.time - _ROUNDING
+                followed = None if is_the_retry else attempt
+                outcome = outcome_of(sequel.moments(), followed, live=denial.session in live, now=now)
+                outcomes[denial.id] = outcome or (Outcome.DENIED if is_the_retry else None)
+        return outcomes

@@ -1,0 +1,119 @@
+"""Putting text in a session's prompt box through tmux. No key is ever sent."""
+
+import os
+import re
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+
+import psutil
+
+from permdash.claude.sessions import Session
+from permdash.retry.inbox import Undeliverable
+
+_STYLE = re.compile(r"\x1b\[[\d;:]*m")
+# A dim suggestion may fill an empty box; the cursor then sits on its first character.
+_SUGGESTION = re.compile(r"(?:\x1b\[7m(?:\x1b\[[\d;]*m)*[^\x1b](?:\x1b\[[\d;]*m)*?)?\x1b\[(?:0;)?2m.*")
+
+
+@dataclass(frozen=True)
+class Pane:
+    server: str
+    id: str
+
+    def run(self, *arguments: str, text: str | None = None) -> str:
+        return _tmux(self.server, *arguments, text=text)
+
+    def ask(self, *names: str) -> list[str]:
+        fields = " ".join(f"#{{{name}}}" for name in names)
+        return (
+            self.run("display-message", "-p", "-t", self.id, fields).rstrip("\n").split(" ", len(names) - 1)
+        )
+
+
+def _tmux(server: str, *arguments: str, text: str | None = None) -> str:
+    try:
+        return subprocess.run(
+            ["tmux", "-u", "-S", server, *arguments],
+            input=text or "",
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=3,
+            check=True,
+        ).stdout
+    except (OSError, subprocess.SubprocessError) as error:
+        raise Undeliverable("its tmux cannot be reached") from error
+
+
+def _server_in(variable: str | None) -> str | None:
+    return variable.rsplit(",", 2)[0] if variable else None
+
+
+def find_pane(session: Session) -> Pane:
+    """The pane proven to run this session: its terminal is the session's, and its process an ancestor."""
+    if sys.platform == "win32" or not session.tmux:
+        raise Undeliverable("the session is not in tmux")
+    try:
+        process = psutil.Process(session.pid)
+        lineage = {str(each.pid) for each in (process, *process.parents())}
+        terminal, stopped = process.terminal(), process.status() == psutil.STATUS_STOPPED
+        # The registry names the pane but not its server.
+        server = _server_in(process.environ().get("TMUX") or os.environ.get("TMUX"))
+    except psutil.Error as error:
+        raise Undeliverable("its process cannot be inspected") from error
+    pane_id = re.search(r"%\d+$", session.tmux)
+    if stopped:
+        raise Undeliverable("the session is suspended")
+    if server and pane_id:
+        pane = Pane(server, pane_id[0])
+        pid, *tty = pane.ask("pane_pid", "pane_tty")
+        if pid in lineage and tty == [terminal]:
+            return pane
+    raise Undeliverable("no tmux pane is proven to run it")
+
+
+def prompt_box_fault(screen: str, column: int, row: int) -> str | None:
+    """Why this screen, captured with its styles, does not show an empty prompt box under the cursor."""
+    lines = screen.split("\n")
+    around = [_STYLE.sub("", line) for line in lines[max(0, row - 1) : row + 2]]
+    if len(around) < 3 or not (around[0].startswith("─") and around[2].startswith("─")):
+        return "its prompt box is not empty, or not in view"
+    if around[1].startswith("!"):
+        return "its prompt box is in shell mode"
+    if column != 2 or _STYLE.sub("", _SUGGESTION.sub("", lines[row])).strip() not in ("❯", ">"):
+        return "its prompt box is not empty"
+    return None
+
+
+def paste(pane: Pane, text: str) -> None:
+    buffer = f"permdash-{os.urandom(4).hex()}"
+    busy, deaf, column, row = pane.ask("pane_in_mode", "pane_input_off", "cursor_x", "cursor_y")
+    if busy != "0" or deaf != "0":
+        raise Undeliverable("its pane is in copy mode or takes no input")
+    if fault := prompt_box_fault(pane.run("capture-pane", "-p", "-e", "-t", pane.id), int(column), int(row)):
+        raise Undeliverable(fault)
+    pasting = ("paste-buffer", "-p", "-d", "-b", buffer, "-t", pane.id)
+    pane.run("load-buffer", "-b", buffer, "-", ";", *pasting, text=text)
+
+
+def focus(pane: Pane) -> bool:
+    """Whether the person's keys now go to that pane."""
+    with suppress(Undeliverable):
+        pane.run("select-window", "-t", pane.id, ";", "select-pane", "-t", pane.id)
+        own = os.environ.get("TMUX_PANE")
+        if own and _server_in(os.environ.get("TMUX")) == pane.server:
+            if Pane(pane.server, own).ask("session_id") != pane.ask("session_id"):
+                pane.run("switch-client", "-t", pane.id)
+            return True
+    return False
+
+
+def copy(text: str) -> bool:
+    """Inside tmux: fill its paste buffer, and through it the outer terminal's clipboard."""
+    if server := _server_in(os.environ.get("TMUX")):
+        with suppress(Undeliverable):
+            _tmux(server, "load-buffer", "-w", "-", text=text)
+            return True
+    return False

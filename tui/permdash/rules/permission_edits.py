@@ -1,0 +1,101 @@
+"""The edits that the allow, ask and deny lists and the workspace take."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from permdash.rules.grammar import review
+from permdash.rules.permissions import PermissionRule
+from permdash.rules.switches import Switch
+from permdash.settings.edits import CannotEdit, Edit, Insert, Remove, Replace
+from permdash.settings.places import Scope
+from permdash.settings.setup import FileSteps, Setup
+from permdash.text import count
+
+
+def _addition(setup: Setup, behavior: str, scope: Scope, texts: Sequence[str]) -> FileSteps:
+    """Rules that the list holds already are left out."""
+    file, keys = setup.file_for(scope), ("permissions", behavior)
+    for text in texts:
+        refuse_if_skipped(text, behavior)
+    present = {str(item.value) for item in file.items(*keys)}
+    return [(file, Insert(keys, text)) for text in dict.fromkeys(texts) if text not in present]
+
+
+def _removal(rules: Sequence[PermissionRule]) -> FileSteps:
+    # Later occurrences first, so that no step changes what a later one names.
+    last_first = sorted(rules, key=lambda rule: -rule.item.occurrence)
+    return [(rule.file, Remove(rule.keys, rule.item)) for rule in last_first]
+
+
+def refuse_if_skipped(text: str, behavior: str) -> None:
+    verdict = review(text, behavior)
+    if verdict.error:
+        advice = f" Write {verdict.suggestion}" if verdict.suggestion else ""
+        raise CannotEdit(f"Claude Code would skip this rule: {verdict.error.rstrip('.')}.{advice}")
+
+
+def add(setup: Setup, scope: Scope, rules: Sequence[tuple[str, str]]) -> Edit:
+    """Each rule is its list and its text."""
+    lists = {behavior: [text for each, text in rules if each == behavior] for behavior, _ in rules}
+    steps = [step for behavior, texts in lists.items() for step in _addition(setup, behavior, scope, texts)]
+    if not steps:
+        raise CannotEdit(f"The {scope} file has this rule already." if rules else "The rule is empty.")
+    return setup.edit(f"Add to {' and '.join(lists)}", *steps)
+
+
+def change(setup: Setup, rule: PermissionRule, behavior: str, scope: Scope, text: str) -> Edit:
+    if behavior != rule.behavior or (
+        scope != rule.file.scope and not rule.file.is_also(setup.file_for(scope))
+    ):
+        title = f"Move to {scope} {behavior}"
+        return setup.edit(title, *_addition(setup, behavior, scope, [text]), *_removal([rule]))
+    if text == rule.text:
+        raise CannotEdit("Nothing has changed.")
+    refuse_if_skipped(text, behavior)
+    return setup.edit(f"Edit in {behavior}", (rule.file, Replace(rule.keys, rule.item, text)))
+
+
+def delete(setup: Setup, rules: Sequence[PermissionRule]) -> Edit:
+    return setup.edit(f"Delete {count(len(rules), f'{rules[0].behavior} rule')}", *_removal(rules))
+
+
+def move(setup: Setup, rules: Sequence[PermissionRule], behavior: str | None, scope: Scope | None) -> Edit:
+    """To another list or another scope; None keeps each rule's own."""
+    groups: dict[tuple[str, Scope], list[PermissionRule]] = {}
+    for rule in rules:
+        setup.writable_path(rule.file)
+        destination = (behavior or rule.behavior, scope or rule.file.scope)
+        if destination[0] != rule.behavior or not rule.file.is_also(setup.file_for(destination[1])):
+            groups.setdefault(destination, []).append(rule)
+    if not groups:
+        raise CannotEdit("It is there already.")
+    additions = [
+        step for to, group in groups.items() for step in _addition(setup, *to, [rule.text for rule in group])
+    ]
+    moved = [rule for group in groups.values() for rule in group]
+    return setup.edit(
+        f"Move {count(len(moved), 'rule')} to {behavior or scope}", *additions, *_removal(moved)
+    )
+
+
+def scopes_for(switch: Switch, value: Any) -> list[Scope]:
+    """The files in which this value counts."""
+    unsafe = value in ("auto", "bypassPermissions")
+    return [scope for scope in switch.scopes if not (unsafe and scope.in_repository)]
+
+
+def set_switch(setup: Setup, switch: Switch, scope: Scope, value: Any) -> Edit:
+    """None unsets it. A switch that is written twice in the file ends up once."""
+    file = setup.file_for(scope)
+    places = [
+        each.keys for each in switch.written if each.file.name == file.name and each.file.scope is scope
+    ]
+    keep = None if value is None else next(iter(places), switch.keys)
+    steps = [file.drop(keys) for keys in places if keys != keep]
+    if keep and file.get(*keep) != value:
+        steps.append(file.assign(keep, value))
+    if not steps:
+        raise CannotEdit(f"The {scope} file says that already.")
+    return setup.edit(
+        f"{'Unset' if value is None else 'Set'} {switch.name}", *((file, step) for step in steps)
+    )

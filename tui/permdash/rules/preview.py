@@ -1,0 +1,125 @@
+"""An edit as it is shown before it is saved: what changes, and what follows from that."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from permdash.rules.auto_mode import DEFAULTS, Section, label_of, looks_like_defaults, merge
+from permdash.rules.permissions import permission_rules
+from permdash.settings.diff import DiffLine, diff
+from permdash.settings.edits import Edit
+from permdash.settings.files import SettingsFile
+from permdash.settings.planning import FilePlan, Plan, plan
+from permdash.settings.setup import Setup
+from permdash.text import count, secrets_in
+
+
+@dataclass(frozen=True)
+class Consequence:
+    text: str
+    grave: bool = False
+    """It takes a yes of its own."""
+
+
+@dataclass(frozen=True)
+class FileDiff:
+    file: SettingsFile
+    lines: tuple[DiffLine, ...]
+
+
+@dataclass(frozen=True)
+class Preview:
+    plan: Plan
+    diffs: tuple[FileDiff, ...]
+    consequences: tuple[Consequence, ...]
+
+    @property
+    def grave(self) -> bool:
+        return any(each.grave for each in self.consequences)
+
+    @property
+    def removed_secrets(self) -> set[str]:
+        def secrets(mark: str) -> set[str]:
+            lines = (line for each in self.diffs for line in each.lines if line.mark == mark)
+            return {secret for line in lines for secret in secrets_in(line.text)}
+
+        return secrets("-") - secrets("+")
+
+    def shows_the_same_as(self, other: "Preview") -> bool:
+        mine, theirs = ([(each.file.name, each.lines) for each in side.diffs] for side in (self, other))
+        return mine == theirs and self.consequences == other.consequences
+
+
+def preview(setup: Setup, edit: Edit) -> Preview:
+    """Raises `CannotEdit`."""
+    planned = plan(setup, edit)
+    before, after = merge(planned.before), merge(planned.after)
+    diffs = tuple(_file_diff(planned.after, each) for each in planned.files)
+    consequences = (
+        *(each for name in before for each in _section_consequences(before[name], after[name])),
+        *_loading_consequences(planned),
+        *_permission_consequences(planned, diffs),
+    )
+    return Preview(planned, diffs, consequences)
+
+
+def _counterpart(after: Setup, file: SettingsFile) -> SettingsFile:
+    return next(each for each in after.files if each.path == file.path)
+
+
+def _file_diff(after: Setup, planned: FilePlan) -> FileDiff:
+    if planned.inverse.steps:
+        return FileDiff(planned.file, tuple(diff(planned.file.data, _counterpart(after, planned.file).data)))
+    text = planned.file.document.text if planned.file.document else ""
+    lines = []
+    for start, old, new in planned.splices:
+        line_number = text.count("\n", 0, start) + 1
+        lines.append(DiffLine("keys", f"line {line_number}"))
+        lines.append(DiffLine("-", old.strip()) if old else DiffLine("+", new.strip()))
+    return FileDiff(planned.file, tuple(lines))
+
+
+def _builtins_named(section: Section, texts: list[str]) -> str:
+    if section.builtins is None:
+        return "all of them (without the client they cannot be named)"
+    return f"{count(len(texts), 'rule')}: {', '.join(map(label_of, texts))}"
+
+
+def _section_consequences(before: Section, after: Section) -> Iterator[Consequence]:
+    was, now = ({rule.text for rule in side.rules} for side in (before, after))
+    if before.builtins_on and not after.builtins_on:
+        lost = [text for text in after.builtins or () if text not in now]
+        copied = len(after.builtins or ()) - len(lost)
+        text = f"The built-ins of {after.name} go OFF."
+        if lost or after.builtins is None:
+            text += f" You lose {_builtins_named(after, lost)}."
+        if copied:
+            text += f" The {copied} copied into your file stop updating; Checks will offer upstream changes."
+        yield Consequence(text, grave=True)
+    elif after.builtins_on and not before.builtins_on:
+        gained = _builtins_named(after, [text for text in after.builtins or () if text not in was])
+        why = "" if after.live else ", because an empty section means the built-ins"
+        yield Consequence(f"The built-ins of {after.name} come back ON{why}. You gain {gained}.", grave=True)
+    for text in sorted(now - was):
+        if looks_like_defaults(text) and text != DEFAULTS:
+            yield Consequence(f"“{text}” is not {DEFAULTS}: Claude Code reads it as an ordinary rule.")
+
+
+def _loading_consequences(planned: Plan) -> Iterator[Consequence]:
+    for each in planned.files:
+        problem = _counterpart(planned.after, each.file).problem
+        if problem:
+            text = f"Claude Code discards all of {each.file.short_name}, so nothing in it counts: {problem}."
+            yield Consequence(text, grave=each.file.loads)
+        elif each.file.problem:
+            yield Consequence(f"Everything in {each.file.short_name} takes effect again.")
+
+
+def _permission_consequences(planned: Plan, diffs: tuple[FileDiff, ...]) -> Iterator[Consequence]:
+    added = {(each.file.name, line.text) for each in diffs for line in each.lines if line.mark == "+"}
+    if not any(step.keys[0] == "permissions" for part in planned.edit.parts for step in part.steps):
+        return
+    known = {(rule.file.name, rule.behavior, rule.text) for rule in permission_rules(planned.before)}
+    for rule in permission_rules(planned.after):
+        new = (rule.file.name, rule.text) in added and (rule.file.name, rule.behavior, rule.text) not in known
+        if new and rule.ignored and rule.file.loads:
+            yield Consequence(f"{rule.text} will not be in effect: {rule.ignored}.")

@@ -1,0 +1,213 @@
+"""The application: it holds the latest snapshots and passes them to the screens."""
+
+import asyncio
+import gc
+import os
+import traceback
+from collections.abc import Awaitable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from textual import events
+from textual.actions import ActionParseResult
+from textual.app import App, SystemCommand
+from textual.binding import Binding
+from textual.dom import DOMNode
+from textual.screen import Screen
+from textual.timer import Timer
+
+from permdash.live.desk import Desk
+from permdash.settings.edits import CannotEdit
+from permdash.state import StateError
+from permdash.text import safe_line, visible
+from permdash.ui.home import Home
+from permdash.ui.keys import Refusal, key_name, keys_of
+from permdash.ui.markup import Para, Role, bullet
+from permdash.ui.part import Part
+from permdash.ui.screen import PaneScreen
+from permdash.ui.terminal import Terminal
+from permdash.ui.themes import DARK, LIGHT, first_theme
+
+if TYPE_CHECKING:
+    from permdash.checks.model import Finding
+    from permdash.claude.sessions import Session
+    from permdash.live.settings import Snapshot
+
+NOTICE_SECONDS = 12
+
+
+class Pane(App[None], Part, inherit_bindings=False):
+    TITLE = "permdash"
+    CSS_PATH = "pane.tcss"
+    BINDINGS = [Binding("ctrl+c", "quit", show=False)]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (70, "-medium"), (100, "-wide")]
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.own_desk = desk
+        self.snapshot: Snapshot | None = None
+        self.findings: Sequence[Finding] | None = None
+        self.dismissed: frozenset[str] = frozenset()
+        self.sessions: Mapping[str, Session] = {}
+        self.terminal = Terminal(self._write_raw, desk.state.preferences)
+        self.notice: Para | None = None
+        self.failure: str | None = None
+        self._notice_timer: Timer | None = None
+        self.animation_level = "none"
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        remembered = desk.state.preferences.get("theme")
+        self.theme = first_theme(
+            remembered if remembered in self.available_themes else None, no_color=self.no_color
+        )
+
+    def get_default_screen(self) -> Screen[None]:
+        self.home = Home()
+        return self.home
+
+    def on_ready(self) -> None:
+        from permdash.live.feeds import Listener, start_feeds
+
+        gc.freeze()
+        gc.enable()
+        self.theme_changed_signal.subscribe(self, lambda theme: self._remember_theme(theme.name))
+        if aside := self.desk.state.set_aside:
+            self.say(f"permdash's state was corrupt. It is kept as {aside}.", "warning")
+        listener = Listener(
+            history=self.from_thread(self.home.denied.history_changed),
+            settings=self.from_thread(self._take),
+            findings=self.from_thread(self._take_findings),
+            sessions=self.from_thread(self._take_sessions),
+            failure=self.from_thread(self._fail),
+        )
+        start_feeds(self.desk, listener)
+
+    def _remember_theme(self, name: str) -> None:
+        with self.explaining_refusals():
+            self.desk.state.preferences.put("theme", name)
+
+    def exit(self, *arguments: Any, **options: Any) -> None:
+        self.terminal.restore_title()
+        super().exit(*arguments, **options)
+
+    def on_unmount(self) -> None:
+        self.desk.closed.set()
+
+    def _write_raw(self, text: str) -> None:
+        if self._driver:
+            self._driver.write(text)
+
+    def _take(self, snapshot: "Snapshot") -> None:
+        if not self.snapshot or snapshot.number > self.snapshot.number:
+            self.snapshot = snapshot
+            self.settings_changed()
+
+    def _take_findings(self, findings: Sequence["Finding"], dismissed: frozenset[str]) -> None:
+        self.findings, self.dismissed = findings, dismissed
+        self.settings_changed()
+
+    def _take_sessions(self, sessions: Mapping[str, "Session"]) -> None:
+        self.sessions = sessions
+        self.home.denied.sessions_changed()
+
+    def _fail(self, error: Exception) -> None:
+        with self.explaining_refusals():
+            raise error
+
+    def settings_changed(self) -> None:
+        for screen in self.screen_stack:
+            if isinstance(screen, PaneScreen) and screen.is_mounted:
+                screen.settings_changed()
+
+    async def reread_settings(self) -> None:
+        self._take(await asyncio.to_thread(self.desk.snapshot_of))
+        self.settings_changed()
+
+    async def settings(self) -> "Snapshot":
+        """Waits for the first snapshot, if a key beats it."""
+        while not self.snapshot:
+            await self.reread_settings()
+        return self.snapshot
+
+    def open_findings(self) -> list["Finding"]:
+        if not self.findings:
+            return []
+        from permdash.checks.dismissals import is_hidden
+
+        return [finding for finding in self.findings if not is_hidden(finding, self.dismissed)]
+
+    def say(self, text: str | None, role: Role = "plain") -> None:
+        """Above the hints, until the next key."""
+        self.notice = bullet({"good": "✓", "plain": "›"}.get(role, "!"), text, role) if text else None
+        for screen in self.screen_stack:
+            if isinstance(screen, PaneScreen):
+                screen.footer.announce(self.notice)
+        if self._notice_timer:
+            self._notice_timer.stop()
+        self._notice_timer = self.set_timer(NOTICE_SECONDS, partial(self.say, None)) if text else None
+
+    async def on_event(self, event: events.Event) -> None:
+        if self.notice and isinstance(event, events.Key) and not event.is_forwarded:
+            self.say(None)
+        await super().on_event(event)
+
+    @contextmanager
+    def explaining_refusals(self) -> Iterator[None]:
+        try:
+            yield
+        except (Refusal, CannotEdit, StateError) as refusal:
+            self.say(str(refusal), "warning")
+
+    async def run_action(
+        self,
+        action: "str | ActionParseResult",
+        default_namespace: DOMNode | None = None,
+        namespaces: Mapping[str, DOMNode] | None = None,
+    ) -> bool:
+        with self.explaining_refusals():
+            return await super().run_action(action, default_namespace, namespaces)
+        return True
+
+    async def attempt(self, work: Awaitable[None]) -> None:
+        with self.explaining_refusals():
+            await work
+
+    def perform(self, node: DOMNode, action: str) -> None:
+        """Run an action in turn with the keys, as if its key had been pressed."""
+        self.call_later(self.run_action, action, node)
+
+    async def copy(self, text: str) -> str:
+        """Says how sure it is that the text arrived."""
+        from permdash.retry.clipboard import copy
+
+        self.copy_to_clipboard(visible(text))
+        return await asyncio.to_thread(copy, visible(text))
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for node, binding in keys_of(*screen.key_owners()) if isinstance(screen, PaneScreen) else ():
+            if binding.key != "ctrl+p":
+                run = partial(self.perform, node, binding.action)
+                yield SystemCommand(binding.tooltip.partition(";")[0], f"key: {key_name(binding)}", run)
+        yield SystemCommand("Theme", "Choose the colours", self.action_change_theme)
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual's own report prints local variables and messages, which here can hold secrets."""
+        cause = getattr(error, "error", error)
+        frames = traceback.extract_tb(cause.__traceback__)
+        ours = [frame for frame in frames if f"{os.sep}permdash{os.sep}" in frame.filename] or frames
+        where = f" in {os.path.basename(ours[-1].filename)}:{ours[-1].lineno}" if ours else ""
+        self.failure = safe_line(f"stopped by an internal error: {type(cause).__name__}{where}")
+        self._return_code, self._exception = 1, self._exception or error
+        self._exception_event.set()
+        self.panic()
+
+
+def run(desk: Desk) -> None:
+    pane = Pane(desk)
+    try:
+        pane.run()
+    finally:
+        desk.close()
+    if pane.failure:
+        raise RuntimeError(pane.failure)

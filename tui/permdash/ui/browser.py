@@ -1,0 +1,152 @@
+"""A list with a detail beside or below it: the shape of every tab and page."""
+
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, ClassVar, TypeVar
+
+from textual.app import ComposeResult
+from textual.message import Message
+from textual.widget import Widget
+
+from permdash.ui.keys import Refusal, alias, key
+from permdash.ui.markup import Para, Span, para
+from permdash.ui.part import Part
+from permdash.ui.widgets.header import TabName
+from permdash.ui.widgets.prose import Prose
+from permdash.ui.widgets.rows import Item, Rows
+
+if TYPE_CHECKING:
+    from permdash.ui.widgets.field import Field
+
+SomeItem = TypeVar("SomeItem", bound=Item)
+
+
+class Browser(Widget, Part):
+    BINDINGS = [
+        key("down,j", "move(1)", "move", "Next row; ↑ or k for the one before", shown="↓ j"),
+        alias("up,k", "move(-1)"),
+        key("pagedown", "page(1)", "page", "Next page; also pageup, home and end"),
+        alias("pageup", "page(-1)"),
+        alias("home", "jump(0)"),
+        alias("end", "jump(-1)"),
+        key("enter", "open", "open", "Show the whole item"),
+        key("slash", "find", "find", "Find; esc clears it"),
+        key("y", "copy", "copy", "Copy the item"),
+        key("v", "reveal", "reveal", "Reveal or mask the item's secrets"),
+    ]
+    ROW_HEIGHT: ClassVar[int] = 1
+    MORE: ClassVar[str] = "enter for more"
+    HINTS: ClassVar[tuple[str, ...]] = ("open", "find", "copy")
+
+    class Changed(Message):
+        """The status or the hints may be different now."""
+
+    def __init__(self, name: TabName) -> None:
+        super().__init__()
+        self.tab_name = name
+        self.rows = Rows(self.ROW_HEIGHT, self.steered)
+        self.prose = Prose(more=self.MORE, classes="detail")
+        self.wanted = ""
+        self._finder: Field | None = None
+        self._detailed: Hashable = None
+
+    def compose(self) -> ComposeResult:
+        yield self.rows
+        yield self.prose
+
+    def items(self) -> Sequence[Item]:
+        """The rows that match `wanted`."""
+        raise NotImplementedError
+
+    def placeholder(self) -> list[Para]:
+        """What will appear in the empty list, and how."""
+        return []
+
+    def status(self) -> Sequence[Span]:
+        return ()
+
+    def hints(self) -> Sequence[str]:
+        """The actions for the footer, the most useful first."""
+        return self.HINTS
+
+    def matching(self, items: Sequence[SomeItem]) -> Sequence[SomeItem]:
+        for word in self.wanted.casefold().split():
+            items = [item for item in items if word in item.text.casefold()]
+        return items
+
+    def reload(self, *, select: Hashable = None, from_top: bool = False) -> None:
+        current = self.rows.selected
+        items = self.items()
+        if not items:
+            nothing_found = [
+                para(f"Nothing matches “{self.wanted}”."),
+                para("esc clears the search.", "muted"),
+            ]
+            self.rows.placeholder = nothing_found if self.wanted else self.placeholder()
+        self.rows.show(items, select or (current.key if current and not from_top else None))
+        self.selection_moved()
+        self.post_message(self.Changed())
+
+    def settings_changed(self) -> None:
+        self.reload()
+
+    def steered(self) -> None:
+        """The person has moved the selection."""
+        self.selection_moved()
+
+    def selection_moved(self) -> None:
+        item = self.rows.selected
+        subject = item.key if item else None
+        self.prose.show(item.detail() if item else [], anew=subject != self._detailed)
+        self._detailed = subject
+
+    def chosen(self, kind: type[SomeItem], otherwise: str) -> SomeItem:
+        if not isinstance(self.rows.selected, kind):
+            raise Refusal(otherwise if self.rows.selected else "The list is empty.")
+        return self.rows.selected
+
+    def action_move(self, rows: int) -> None:
+        self.rows.select(self.rows.cursor + rows)
+
+    def action_page(self, pages: int) -> None:
+        self.action_move(pages * self.rows.page)
+
+    def action_jump(self, index: int) -> None:
+        self.rows.select(index % max(1, len(self.rows.items)))
+
+    async def action_open(self) -> None:
+        from permdash.ui.dialogs.dialog import Reader
+
+        await self.pane.push_screen(Reader(self.tab_name.full, self.chosen(Item, "").whole()))
+
+    async def action_copy(self) -> None:
+        self.pane.say(await self.pane.copy(self.chosen(Item, "").text))
+
+    def action_reveal(self) -> None:
+        self.prose.toggle_secrets()
+        self.pane.say("Secrets are shown until the selection moves." if self.prose.revealed else "Masked.")
+
+    async def action_find(self) -> None:
+        from permdash.ui.widgets.field import Field
+
+        if not self._finder:
+            self._finder = Field(placeholder="find")
+            await self.mount(self._finder)
+        self.screen.set_focus(self._finder)
+
+    def on_text_area_changed(self) -> None:
+        if self._finder and self._finder.value != self.wanted:
+            self.wanted = self._finder.value
+            self.reload(from_top=True)
+
+    def on_field_submitted(self) -> None:
+        self.screen.set_focus(self.rows)
+
+    async def step_back(self) -> bool:
+        """What Esc does here; False if there is nothing to take back."""
+        if not self._finder:
+            return False
+        finder, self._finder, self.wanted = self._finder, None, ""
+        self.screen.set_focus(self.rows)
+        await finder.remove()
+        self.reload()
+        return True

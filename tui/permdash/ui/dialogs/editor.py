@@ -1,0 +1,173 @@
+"""Typing an entry, with the change that it makes shown underneath."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from textual.widget import Widget
+
+from permdash.rules.preview import Consequence, Preview, preview
+from permdash.settings.edits import CannotEdit, Edit
+from permdash.settings.setup import Setup
+from permdash.ui.dialogs.dialog import Dialog, Then
+from permdash.ui.dialogs.review import Review, commit, describe
+from permdash.ui.external import edit_text
+from permdash.ui.keys import Refusal, key
+from permdash.ui.markup import GAP, Para, Span, bullet
+from permdash.ui.widgets.field import Field
+from permdash.ui.widgets.prose import Prose
+
+
+@dataclass
+class Choice:
+    label: str
+    options: Sequence[str]
+    value: str
+
+    def advance(self) -> None:
+        self.value = self.options[(self.options.index(self.value) + 1) % len(self.options)]
+
+    def paragraph(self) -> Para:
+        spans = [
+            span
+            for option in self.options
+            for span in (Span(option, "active" if option == self.value else "muted"), Span(" "))
+        ]
+        return Para(spans, Span(f"{self.label}  " if self.label else "", "muted"))
+
+
+class Draft:
+    """What is being written, and how it becomes an edit."""
+
+    title: str
+    text = ""
+    placeholder = ""
+    multiline = False
+    place: Choice | None = None
+    scope: Choice | None = None
+    warnings: Sequence[Consequence] = ()
+    replayable = False
+
+    def edit(self, setup: Setup, text: str) -> Edit:
+        """Raises `CannotEdit`."""
+        raise NotImplementedError
+
+    def explain(self, setup: Setup, text: str) -> list[Para]:
+        return []
+
+    def complete(self, text: str) -> str:
+        return ""
+
+    async def replay(self, editor: "Editor", setup: Setup, text: str) -> None:
+        raise Refusal("Only a permission rule can be replayed.")
+
+
+class Editor(Dialog):
+    BINDINGS = [
+        key("enter", "submit", "save", "Save; ctrl+j starts a new line, and tab completes"),
+        key("ctrl+s", "submit_document", "save", "Save a document"),
+        key("shift+tab", "next('place')", "list", "Choose the list or section"),
+        key("ctrl+o", "next('scope')", "file", "Choose the file"),
+        key("ctrl+r", "replay", "replay", "Replay the rule over the last seven days"),
+        key("ctrl+g", "external", "$EDITOR", "Continue in $VISUAL or $EDITOR"),
+        key("escape", "close", "cancel", "Cancel; twice if there is a draft"),
+    ]
+
+    def __init__(self, draft: Draft, project: Path, then: Then | None = None) -> None:
+        super().__init__(draft.title)
+        self._draft, self._project, self._then = draft, project, then
+        self.field = Field(
+            draft.text, placeholder=draft.placeholder, multiline=draft.multiline, complete=draft.complete
+        )
+        self._choices = Prose(self._choice_rows(), classes="choices")
+        self._shown: tuple[object, Preview] | None = None
+        self._warned_at: str | None = None
+        self.set_class(draft.multiline, "document")
+
+    def controls(self) -> Iterable[Widget]:
+        return self._choices, self.field
+
+    def hints(self) -> Sequence[str]:
+        draft = self._draft
+        optional = {"next('place')": draft.place, "next('scope')": draft.scope, "replay": draft.replayable}
+        saving = "submit_document" if draft.multiline else "submit"
+        return [saving, *(action for action, there in optional.items() if there), "external", "close"]
+
+    def on_mount(self) -> None:
+        self.set_focus(self.field)
+        self.settings_changed()
+
+    def _choice_rows(self) -> list[Para]:
+        return [choice.paragraph() for choice in (self._draft.place, self._draft.scope) if choice]
+
+    @property
+    def _typed(self) -> tuple[str, list[Para]]:
+        return self.field.value, self._choice_rows()
+
+    def on_text_area_changed(self) -> None:
+        self.settings_changed()
+
+    def settings_changed(self) -> None:
+        self.in_background("preview", partial(self._look, self.field.value), partial(self._show, self._typed))
+
+    def _look(self, text: str) -> tuple[Preview | None, list[Para]]:
+        setup = self.desk.snapshot_of(self._project).setup
+        about = self._draft.explain(setup, text)
+        about += [GAP] if about else []
+        try:
+            shown = preview(setup, self._draft.edit(setup, text))
+        except CannotEdit as error:
+            untouched = text == self._draft.text
+            return None, about if untouched else [bullet("✗", str(error), "bad"), GAP, *about]
+        return shown, about + describe(shown, self._draft.warnings)
+
+    def _show(self, typed: object, looked: tuple[Preview | None, list[Para]]) -> None:
+        self._shown = (typed, looked[0]) if looked[0] else None
+        self.prose.show(looked[1], anew=False)
+
+    def action_next(self, which: str) -> None:
+        choice = self._draft.place if which == "place" else self._draft.scope
+        if not choice:
+            raise Refusal("There is nothing to choose here.")
+        choice.advance()
+        self._choices.show(self._choice_rows())
+        self.settings_changed()
+
+    async def action_replay(self) -> None:
+        await self._draft.replay(self, self.desk.snapshot_of(self._project).setup, self.field.value)
+
+    def action_external(self) -> None:
+        text = edit_text(self.pane, self.field.value)
+        self.field.value = text if self._draft.multiline else text.removesuffix("\n")
+
+    def action_close(self) -> None:
+        if self.field.value not in (self._draft.text, self._warned_at):
+            self._warned_at = self.field.value
+            raise Refusal("Press esc again to discard the draft.")
+        self.close()
+
+    def on_field_submitted(self) -> None:
+        self.pane.perform(self, "submit")
+
+    def action_submit_document(self) -> None:
+        self.field.post_message(Field.Submitted())
+
+    async def action_submit(self) -> None:
+        if not self.is_active:
+            return
+        if self._shown and self._shown[0] == self._typed:
+            shown = self._shown[1]
+        else:
+            setup = self.desk.snapshot_of(self._project).setup
+            shown = await asyncio.to_thread(preview, setup, self._draft.edit(setup, self.field.value))
+        if shown.consequences or self._draft.warnings:
+            await self.pane.push_screen(Review(shown, self._saved, self._draft.warnings))
+        else:
+            await commit(self.pane, shown, self._saved)
+
+    async def _saved(self) -> None:
+        self.close()
+        if self._then:
+            await self._then()

@@ -1,0 +1,52 @@
+"""The page that the pane opens on: the tabs of /permissions, in their order."""
+
+from collections.abc import Sequence
+
+from permdash.text import count
+from permdash.ui.browser import Browser
+from permdash.ui.markup import Span
+from permdash.ui.page import Page, Tab
+from permdash.ui.tabs.denied import Denied
+from permdash.ui.widgets.header import TabName
+
+
+def _permissions(name: TabName) -> Browser:
+    from permdash.ui.tabs.permissions import Permissions
+
+    return Permissions(name)
+
+
+def _auto_mode(name: TabName) -> Browser:
+    from permdash.ui.tabs.auto_mode import AutoMode
+
+    return AutoMode(name)
+
+
+def _workspace(name: TabName) -> Browser:
+    from permdash.ui.tabs.workspace import Workspace
+
+    return Workspace(name)
+
+
+class Home(Page):
+    def __init__(self) -> None:
+        self.denied = Denied(TabName("Recently denied", "Denied"))
+        super().__init__(
+            Tab(self.denied.tab_name, lambda _: self.denied),
+            *(Tab(TabName(name, name), _permissions) for name in ("Allow", "Ask", "Deny")),
+            Tab(TabName("Auto mode", "Auto"), _auto_mode),
+            Tab(TabName("Workspace", "Dirs"), _workspace),
+        )
+
+    def last_hint(self) -> str:
+        return "help"
+
+    def corner(self) -> Sequence[Span]:
+        severities = [each.severity for each in self.pane.open_findings() if each.severity != "note"]
+        if not severities:
+            return ()
+        return [Span(f"! {count(len(severities), 'check')}", "bad" if "error" in severities else "warning")]
+
+    async def open_tab(self, short_name: str) -> Browser:
+        await self.action_tab([tab.name.short.lower() for tab in self.tabs].index(short_name))
+        return self.browser

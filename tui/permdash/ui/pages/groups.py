@@ -1,0 +1,108 @@
+"""Patterns: denials grouped by rule, destination, project or session."""
+
+import time
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+
+from permdash.denials.causes import cause_of
+from permdash.denials.context import session_title
+from permdash.denials.model import DAYS, Group, GroupBy
+from permdash.text import age, count, short_path
+from permdash.ui.browser import Browser
+from permdash.ui.keys import key
+from permdash.ui.markup import GAP, Line, Para, Span, field, para
+from permdash.ui.page import Page, Tab
+from permdash.ui.tabs.event_rows import project_name
+from permdash.ui.widgets.header import TabName
+from permdash.ui.widgets.rows import Item
+
+_BARS = "▁▂▃▄▅▆▇█"
+_TITLED_SESSIONS = 200
+
+Show = Callable[[GroupBy, str, str], None]
+
+
+def sparkline(days: Sequence[int]) -> str:
+    peak = max(days, default=0)
+    return "".join(_BARS[(day * len(_BARS) - 1) // peak] if day else "·" for day in days)
+
+
+def _name(by: GroupBy, group: Group, *, titled: bool) -> str:
+    if by is GroupBy.RULE:
+        return cause_of(group.newest) or "No label"
+    if by is GroupBy.SESSION:
+        return (titled and session_title(group.newest)) or f"{project_name(group.newest)} {group.key[:8]}"
+    return project_name(group.newest) if by is GroupBy.PROJECT else group.key or "No destination"
+
+
+class GroupRow(Item):
+    def __init__(self, group: Group, name: str) -> None:
+        self.group, self._name = group, name
+
+    @property
+    def key(self) -> Hashable:
+        return "group", self.group.key
+
+    @property
+    def text(self) -> str:
+        return self._name
+
+    def lines(self) -> Sequence[Line]:
+        figures = [Span(f"{self.group.count:,} ", "strong"), Span(sparkline(self.group.days), "accent")]
+        return [Line([Span(self._name)], figures)]
+
+    def detail(self) -> list[Para]:
+        group, newest = self.group, self.group.newest
+        return [
+            para(self._name, "strong"),
+            para(
+                f"{count(group.count, 'call')}; {sum(group.days):,} in the last {DAYS} days, "
+                f"{group.days[-1]:,} today."
+            ),
+            GAP,
+            field("Latest", newest.target, "code"),
+            field("Where", f"{short_path(newest.project)}, {age(time.time() - newest.time)} ago"),
+        ]
+
+
+class Groups(Browser):
+    BINDINGS = [key("enter", "open", "list them", "List the group's calls")]
+    HINTS = ("open", "turn(1)", "find")
+
+    def __init__(
+        self, by: GroupBy, groups: Callable[[GroupBy], list[Group]], show: Show, name: TabName
+    ) -> None:
+        super().__init__(name)
+        self._by, self._groups, self._show = by, groups, show
+        self._rows: list[GroupRow] | None = None
+
+    def on_mount(self) -> None:
+        self.in_background("groups", self._count, self._take)
+
+    def _count(self) -> list[GroupRow]:
+        groups = enumerate(self._groups(self._by))
+        return [
+            GroupRow(group, _name(self._by, group, titled=rank < _TITLED_SESSIONS)) for rank, group in groups
+        ]
+
+    def _take(self, rows: list[GroupRow]) -> None:
+        self._rows = rows
+        self.reload()
+
+    def items(self) -> Sequence[Item]:
+        return self.matching(self._rows or [])
+
+    def placeholder(self) -> list[Para]:
+        return [para("Counting…" if self._rows is None else "There is nothing to group yet.", "muted")]
+
+    def status(self) -> Sequence[Span]:
+        return [Span(f"most frequent first · bars: {DAYS} days", "muted")]
+
+    async def action_open(self) -> None:
+        row = self.chosen(GroupRow, "")
+        await self.pane.pop_screen()
+        self._show(self._by, row.group.key, row.text)
+
+
+def groups_page(groups: Callable[[GroupBy], list[Group]], show: Show) -> Page:
+    return Page(*(Tab(TabName(f"By {by}", by.title()), partial(Groups, by, groups, show)) for by in GroupBy))

@@ -1,0 +1,69 @@
+"""How the built-in rules changed between the releases that permdash has met."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from permdash.checks.builtin_history import Change, changes, known
+from permdash.text import count
+from permdash.ui.browser import Browser
+from permdash.ui.markup import GAP, Line, Para, Role, Span, para
+from permdash.ui.widgets.header import TabName
+from permdash.ui.widgets.rows import Entry, Item
+
+_KINDS: dict[str, Span] = {
+    "added": Span("+ ", "good"),
+    "removed": Span("- ", "bad"),
+    "reworded": Span("~ ", "warning"),
+}
+# Brackets as well as colour, in the manner of a word diff.
+_RUNS: dict[str, tuple[str, Role]] = {
+    "same": ("{}", "muted"),
+    "old": ("[-{}-]", "bad"),
+    "new": ("{{+{}+}}", "good"),
+}
+
+
+def _row(release: str, change: Change) -> Entry:
+    if change.kind == "reworded":
+        words = [Span(_RUNS[run][0].format(text), _RUNS[run][1]) for run, text in change.words]
+    else:
+        words = [Span(text) for _, text in change.words]
+    line = Line([Span("  "), _KINDS[change.kind], Span(change.label)], [Span(change.section, "muted")])
+    detail = [para(f"{change.kind.title()} in {release}", "strong"), GAP, Para(words)]
+    return Entry((release, change.section, change.label, change.kind), line, detail)
+
+
+class Upgrades(Browser):
+    def __init__(self, name: TabName) -> None:
+        super().__init__(name)
+        self._rows: list[Entry] = []
+
+    def settings_changed(self) -> None:
+        self.in_background("changes", self._compare, self._take)
+
+    def _compare(self) -> list[Entry]:
+        rows = []
+        for old, new in reversed(list(pairwise(known(self.desk.state)))):
+            found, title = changes(old, new), f"{old.release} → {new.release}"
+            line = Line([Span(title, "strong")], [Span(count(len(found), "change"), "muted")])
+            rows += [Entry(title, line, [para("+ added   - removed   ~ reworded")])]
+            rows += (_row(new.release, change) for change in found)
+        return rows
+
+    def _take(self, rows: list[Entry]) -> None:
+        self._rows = rows
+        self.reload()
+
+    def items(self) -> Sequence[Item]:
+        return self.matching(self._rows)
+
+    def placeholder(self) -> list[Para]:
+        return [
+            para("No upgrade seen yet.", "strong"),
+            para(
+                "When Claude Code's built-in rules change, what was added, removed or reworded appears here."
+            ),
+        ]
+
+    def status(self) -> Sequence[Span]:
+        return [Span("built-in rules over time", "muted")]

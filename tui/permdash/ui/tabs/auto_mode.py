@@ -1,0 +1,181 @@
+"""The Auto mode tab: the four prose lists, and the built-ins within them."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from functools import partial
+
+from permdash.claude.client import SECTIONS
+from permdash.rules import auto_edits
+from permdash.rules.auto_mode import Entry, Section, label_of
+from permdash.rules.auto_mode import Rule as RuleInEffect
+from permdash.rules.preview import Consequence
+from permdash.rules.switches import default_mode
+from permdash.settings.places import Scope
+from permdash.ui import drafts
+from permdash.ui.dialogs.dialog import Picker
+from permdash.ui.dialogs.review import propose
+from permdash.ui.keys import Refusal, key
+from permdash.ui.markup import para
+from permdash.ui.tabs.auto_rows import Builtin, Defaults, Heading, InSection, Rule
+from permdash.ui.tabs.settings_tab import SettingsTab, Trouble
+from permdash.ui.widgets.header import TabName
+from permdash.ui.widgets.rows import Item
+
+
+class AutoMode(SettingsTab):
+    BINDINGS = [
+        key("m", "relocate", "move", "Move the rule to another section"),
+        key("b", "builtins", "built-ins", "Switch the section's built-ins on or off"),
+        key("space", "unfold", "unfold", "Open or close the section's built-ins"),
+        key("p", "denials", "denials", "List the denials that carry the rule's label"),
+        key("E", "document", "as text", "Edit your environment as one document"),
+        key("F", "form", "form", "Fill in the environment slot by slot"),
+        key("C", "critique", "critique", "Have Claude critique your rules; it spends tokens"),
+        key("R", "reset", "reset", "Remove your whole autoMode block"),
+    ]
+
+    def __init__(self, name: TabName, project: str | None = None) -> None:
+        super().__init__(name, project)
+        self._opened: set[str] = set()
+
+    def summary(self) -> str:
+        return f"mode {default_mode(self.setup)} · {self.setup.release or 'no client'}"
+
+    def hints(self) -> Sequence[str]:
+        selected = self.rows.selected
+        if isinstance(selected, Trouble):
+            return ["open_file", "checks"]
+        environment = isinstance(selected, InSection) and selected.section.name == "environment"
+        extra = ["form", "document"] if environment else []
+        if isinstance(selected, Heading | Defaults):
+            return ["add", *extra, "builtins", "unfold", "take_back('undo')", "find"]
+        return ["add", "edit", "delete", "take_back('undo')", "relocate", *extra, "find"]
+
+    def selection_moved(self) -> None:
+        super().selection_moved()
+        self.post_message(self.Changed())
+
+    def entries(self) -> Sequence[Item]:
+        rows: list[Item] = []
+        for section in self.snapshot.sections.values():
+            found = self.matching(list(self._section_rows(section)))
+            if found or not self.wanted:
+                rows += Heading(self.setup, section), *found
+        return rows
+
+    def reload(self, *, select: Hashable = None, from_top: bool = False) -> None:
+        super().reload(select=select, from_top=from_top)
+        if from_top and self.wanted:
+            self.rows.select(1)
+
+    def _section_rows(self, section: Section) -> Iterator[Item]:
+        marker = next(iter(section.markers), None)
+        if not marker:
+            yield from self._builtin_rows(section, None)
+        for entry in section.entries:
+            if entry is marker:
+                yield from self._builtin_rows(section, entry)
+            else:
+                yield Rule(self.setup, section, entry)
+
+    def _builtin_rows(self, section: Section, marker: Entry | None) -> Iterator[Item]:
+        opened = section.name in self._opened
+        yield Defaults(self.setup, section, marker, opened)
+        if opened or self.wanted:
+            yield from (Builtin(self.setup, section, text) for text in section.builtins or ())
+
+    def show_rule(self, rule: RuleInEffect) -> None:
+        section = self.snapshot.sections[rule.section]
+        if not rule.entry:
+            self._opened.add(rule.section)
+        row = Rule(self.setup, section, rule.entry) if rule.entry else Builtin(self.setup, section, rule.text)
+        self.reload(select=row.key)
+
+    @property
+    def _section(self) -> Section:
+        selected = self.rows.selected
+        return selected.section if isinstance(selected, InSection) else self.snapshot.sections["soft_deny"]
+
+    def _own_rule(self, verb: str) -> Entry:
+        self.editable(f"Select a rule to {verb}. Press a to add one, or b to switch the built-ins.")
+        return self.chosen(Rule, "").entry
+
+    async def action_open(self) -> None:
+        if isinstance(self.rows.selected, Defaults):
+            self.action_unfold()
+        else:
+            await super().action_open()
+
+    def action_unfold(self) -> None:
+        section = self._section
+        if section.builtins is None:
+            raise Refusal(f"The built-in rules cannot be shown: {self.setup.unverified}.")
+        self._opened ^= {section.name}
+        self.reload(select=Defaults(self.setup, section, None, opened=False).key)
+
+    async def action_add(self) -> None:
+        await self.pane.settings()
+        await self.write(drafts.AutoRule(self._section.name))
+
+    async def action_edit(self) -> None:
+        if isinstance(selected := self.rows.selected, Builtin):
+            auto_edits.refuse_if_pinned(selected.section)
+            await self.write(drafts.BuiltinRule(selected.section.name, selected.text))
+        else:
+            entry = self._own_rule("edit")
+            await self.write(drafts.AutoRule(entry.section, entry))
+
+    async def action_delete(self) -> None:
+        selected = self.rows.selected
+        if isinstance(selected, Builtin):
+            await self.propose(
+                auto_edits.override_builtin(self.setup, self._section.name, selected.text, None)
+            )
+        elif isinstance(selected, Defaults) and selected.section.builtins_on:
+            await self.action_builtins()
+        else:
+            await self.propose(auto_edits.delete(self.setup, self._own_rule("delete")))
+
+    async def action_shift(self, by: int) -> None:
+        if isinstance(selected := self.rows.selected, Defaults) and (entry := selected.entry):
+            await self.propose(auto_edits.shift(self.setup, entry.file, entry.keys, entry.item, by))
+        else:
+            await super().action_shift(by)
+
+    async def action_relocate(self) -> None:
+        entry = self._own_rule("move")
+        own = entry.file.scope is Scope.USER
+
+        async def move(section: str) -> None:
+            await self.propose(auto_edits.move(self.setup, entry, section, entry.text))
+
+        options = [(name, "", partial(move, name)) for name in SECTIONS if name != entry.section or not own]
+        title = "Move to which section?" if own else "Move to which section of your user file?"
+        await self.pane.push_screen(Picker(title, options, [para(entry.text)]))
+
+    async def action_builtins(self) -> None:
+        await self.propose(auto_edits.switch_builtins(self.setup, self._section.name))
+
+    async def action_document(self) -> None:
+        await self.write(drafts.Environment(self.setup))
+
+    async def action_form(self) -> None:
+        from permdash.ui.pages.environment import environment_page
+
+        await self.pane.push_screen(environment_page(self.setup))
+
+    async def action_critique(self) -> None:
+        from permdash.ui.dialogs.critique import offer_critique
+
+        await offer_critique(self.pane)
+
+    async def action_reset(self) -> None:
+        warning = Consequence("This removes all your auto mode rules and classifyAllShell.", grave=True)
+        await propose(self.pane, auto_edits.reset(self.setup), warnings=[warning])
+
+    async def action_denials(self) -> None:
+        from permdash.ui.pages.replay import labelled_page
+
+        selected = self.rows.selected
+        if not isinstance(selected, Rule | Builtin) or not selected.section.name.endswith("deny"):
+            raise Refusal("Only soft_deny and hard_deny rules give denials a label.")
+        await self.pane.push_screen(labelled_page(label_of(selected.text)))

@@ -1,0 +1,289 @@
+"""The Recently denied tab, which also lists what ran."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from permdash.denials.causes import cause_of
+from permdash.denials.model import Denial, GroupBy, Kind, Query, Row
+from permdash.live.desk import WEEK
+from permdash.text import count
+from permdash.ui.keys import Refusal, key
+from permdash.ui.markup import GAP, Para, Span, para
+from permdash.ui.tabs.event_rows import EventRow, project_name, streak_warning
+from permdash.ui.tabs.events import Events
+from permdash.ui.widgets.header import TabName
+from permdash.ui.widgets.rows import Item
+
+if TYPE_CHECKING:
+    from permdash.denials.ran import RanCalls
+    from permdash.live.history import Progress
+
+AUTO_MODE_KINDS = frozenset({Kind.CLASSIFIER, Kind.NO_VERDICT})
+_WINDOW = 100
+_TICK_SECONDS = 5
+
+
+class Denied(Events):
+    BINDINGS = [
+        key("r", "retry", "retry", "Retry the call, in the way that can work"),
+        key("f", "fix", "fix", "Explain the cause and offer fixes"),
+        key("space", "seen", "seen", "Mark the row seen or unseen"),
+        key("S", "all_seen", "all seen", "Mark everything in the list seen"),
+        key("e", "rule", "rule", "Go to the rule that decided the call"),
+        key("a", "kinds", "kinds", "Show all kinds of denial, or auto mode's alone"),
+        key("p", "project", "project", "Show this project alone, or all"),
+        key("g", "groups", "group", "Group by rule, destination, project or session"),
+        key("w", "ran", "what ran", "Switch to the calls that ran in the last seven days, and back"),
+        key("n", "alerts", "alerts", "Choose the bell, a notification or silence for a new block"),
+    ]
+
+    def __init__(self, name: TabName) -> None:
+        super().__init__(name)
+        self.scope = Query(kinds=AUTO_MODE_KINDS)
+        self.fixed: dict[str, float] = {}
+        """The rows whose rules `f` has changed, and when their session will have noticed."""
+        self._group_name = ""
+        self._limit = _WINDOW
+        self._scanned: float | None = 0.0
+        self._ran: RanCalls | None = None
+        self._ran_scan: threading.Event | None = None
+        self._ran_scanned = 0.0
+        self._steered = False
+        self._skipped = 0
+
+    def on_mount(self) -> None:
+        self.set_interval(_TICK_SECONDS, self._tick)
+
+    def on_unmount(self) -> None:
+        self._leave_ran()
+
+    def items(self) -> Sequence[Item]:
+        query = replace(self.scope, text=self.wanted)
+        if self._ran_scan:
+            rows = self._ran.rows(replace(query, kinds=None), self._limit) if self._ran else []
+        else:
+            rows = self.desk.index.rows(query, self._limit)
+        items = [EventRow(row, self.known) for row in rows]
+        selected = self.rows.selected
+        # New denials can push the selected row out of the window, but never take the selection.
+        if (
+            len(rows) == self._limit
+            and isinstance(selected, EventRow)
+            and selected.event.time < rows[-1].event.time
+        ):
+            items += [] if any(row.key == selected.key for row in rows) else [selected]
+        return items
+
+    def reload(self, *, select: Hashable = None, from_top: bool = False) -> None:
+        if from_top:
+            self.rows.items, self._limit = (), _WINDOW
+        unseen = self.desk.index.unseen(replace(self.scope, group=None))
+        self.tab_name = self.tab_name._replace(badge=f"{unseen:,}" if unseen else "")
+        self.pane.terminal.show_unseen(unseen)
+        super().reload(select=select, from_top=from_top)
+
+    def selection_moved(self) -> None:
+        super().selection_moved()
+        self.call_after_refresh(self._follow_if_scrolled)
+
+    def steered(self) -> None:
+        """The window of rows grows as the person nears its end."""
+        self._steered = True
+        if self._limit <= len(self.rows.items) <= self.rows.cursor + self.rows.page:
+            self._limit += _WINDOW
+            self.call_after_refresh(self.reload)
+        super().steered()
+
+    def placeholder(self) -> list[Para]:
+        if self._ran_scan:
+            return [
+                para("Nothing ran in the last seven days." if self._ran else "Reading the last seven days…")
+            ]
+        if self._scanned is not None:
+            return [para("Reading the transcripts, newest first…", "muted")]
+        what = "Auto mode has blocked nothing" if self.scope.kinds else "Nothing has been denied"
+        return [
+            para(f"{what}{' in this project' if self.scope.project else ''}.", "strong"),
+            para(
+                "A denial in any Claude Code session appears here as it happens. There is nothing to set up."
+            ),
+            GAP,
+            para("Press a to show or hide the other kinds: rules, hooks and your own refusals.", "muted"),
+        ]
+
+    def status(self) -> Sequence[Span]:
+        for session in self.known.sessions.values():
+            alarm = (
+                session.state
+                if session.waiting
+                else streak_warning(self.known.streaks.get(session.session_id))
+            )
+            if alarm and not (self._ran_scan or self.scope.group):
+                return [Span(f"▲ {session.cwd.rpartition('/')[2]}: {alarm}", "warning")]
+        progress = (None if self._ran else self._ran_scanned) if self._ran_scan else self._scanned
+        facts = [
+            self._group_name if self.scope.group else "",
+            "what ran, 7 days" if self._ran_scan else "" if self.scope.kinds else "all kinds",
+            self.desk.places.project.name if self.scope.project else "all projects",
+            "demo" if self.desk.demo else "",
+            f"{len(self.known.sessions)} live" if progress is None else f"reading {progress:.0%}",
+            f"{count(self._skipped, 'row')} unreadable" if self._skipped else "",
+        ]
+        return [Span(" · ".join(filter(None, facts)), "muted")]
+
+    def hints(self) -> Sequence[str]:
+        if self._ran_scan:
+            return ["fix", "find", "groups", "back"]
+        return ["retry", "fix", "seen", "find", "kinds", "project", "groups", "ran", "rule"]
+
+    def history_changed(self, progress: "Progress") -> None:
+        catching_up = self._scanned is not None and not self._steered and not progress.fresh
+        self._scanned, self._skipped = progress.fraction, self.desk.index.skipped()
+        # A session that grew without a denial changes no row.
+        if progress.fresh or not progress.sessions:
+            self.reload(from_top=catching_up and not self._ran_scan)
+        for denial in progress.fresh:
+            if denial.kind in AUTO_MODE_KINDS:
+                self.pane.terminal.alert(
+                    f"{project_name(denial)}: {cause_of(denial) or 'a call was blocked'}"
+                )
+        self.call_after_refresh(self.follow)
+
+    def sessions_changed(self) -> None:
+        self.known.sessions = self.pane.sessions
+        self._refresh_rows()
+        self.follow()
+
+    def _tick(self) -> None:
+        """Ages move on, a waiting retry can time out, and another pane may have marked rows."""
+        if self.display and self.screen.is_active:
+            self.reload()
+            self.follow()
+
+    def _rows_in_view(self) -> list[Row]:
+        return [item.row for item in self.rows.in_view if isinstance(item, EventRow)]
+
+    def _follow_if_scrolled(self) -> None:
+        if any(
+            isinstance(row.event, Denial) and row.event.id not in self.known.outcomes
+            for row in self._rows_in_view()
+        ):
+            self.follow()
+
+    def follow(self) -> None:
+        if self.pane.snapshot:
+            work = partial(self.desk.follow, self._rows_in_view(), frozenset(self.known.sessions))
+            self.in_background("follow", work, self._take_news)
+
+    def _take_news(self, news: tuple[dict[str, Any], dict[str, Any]]) -> None:
+        if news != (self.known.outcomes, self.known.streaks):
+            self.known.outcomes, self.known.streaks = news
+            self._refresh_rows()
+
+    def _refresh_rows(self) -> None:
+        self.rows.redraw()
+        self.selection_moved()
+        self.post_message(self.Changed())
+
+    def denial(self) -> EventRow:
+        row = self.chosen(EventRow, "")
+        if not isinstance(row.event, Denial):
+            raise Refusal("This call ran. Press f for a rule against it, or w for the denials.")
+        return row
+
+    def mark_seen(self, row: EventRow, seen: bool = True) -> None:
+        if isinstance(row.event, Denial):
+            self.desk.index.mark_seen(row.row, seen)
+            self.reload()
+
+    async def action_retry(self) -> None:
+        from permdash.ui.retrying import Retry
+
+        await Retry(self, self.denial()).start()
+
+    async def action_fix(self) -> None:
+        from permdash.ui.pages.fixes import open_fixes
+
+        await open_fixes(self, *await self.studied())
+
+    def action_seen(self) -> None:
+        row = self.denial()
+        self.mark_seen(row, not row.row.seen)
+        self.action_move(0 if row.row.seen else 1)
+
+    async def action_all_seen(self) -> None:
+        self.denial()
+        await asyncio.to_thread(self.desk.index.mark_seen, replace(self.scope, text=self.wanted), True)
+        self.reload()
+
+    async def action_rule(self) -> None:
+        from permdash.ui.jump import go_to_rule
+
+        row, study = await self.studied()
+        await go_to_rule(self.pane, row.event.project, study.explanation)
+
+    def _rescope(self, **changes: Any) -> None:
+        self.scope = replace(self.scope, **changes)
+        self.reload(from_top=True)
+
+    def action_kinds(self) -> None:
+        if self._ran_scan:
+            raise Refusal("Kinds belong to denials. Press w to go back to them.")
+        self._rescope(kinds=None if self.scope.kinds else AUTO_MODE_KINDS)
+
+    def action_project(self) -> None:
+        self._rescope(project=None if self.scope.project else str(self.desk.places.project))
+
+    def action_alerts(self) -> None:
+        self.pane.say(self.pane.terminal.next_way())
+
+    async def action_groups(self) -> None:
+        from permdash.ui.pages.groups import groups_page
+
+        if self._ran_scan and not self._ran:
+            raise Refusal("The last seven days are still being read.")
+        query = replace(
+            self.scope, text=self.wanted, group=None, kinds=None if self._ran else self.scope.kinds
+        )
+        await self.pane.push_screen(
+            groups_page(partial((self._ran or self.desk.index).groups, query), self._show_group)
+        )
+
+    def _show_group(self, by: GroupBy, group: str, name: str) -> None:
+        self._group_name = name
+        self._rescope(group=(by, group))
+
+    def action_ran(self) -> None:
+        from permdash.denials.ran import scan_ran
+
+        if not self._leave_ran():
+            self._ran_scan, self._ran_scanned = threading.Event(), 0.0
+            progress = self.from_thread(self._ran_progress)
+            scan = partial(scan_ran, self.desk.config_dir, time.time() - WEEK, progress, self._ran_scan)
+            self.in_background("ran", scan, partial(self._take_ran, self._ran_scan))
+        self._rescope(group=None)
+
+    def _ran_progress(self, fraction: float) -> None:
+        self._ran_scanned = fraction
+        self.post_message(self.Changed())
+
+    def _take_ran(self, scan: threading.Event, ran: "RanCalls") -> None:
+        if scan is self._ran_scan:
+            self._ran = ran
+            self.reload(from_top=True)
+
+    def _leave_ran(self) -> bool:
+        scan, self._ran_scan, self._ran = self._ran_scan, None, None
+        if scan:
+            scan.set()
+        return scan is not None
+
+    async def step_back(self) -> bool:
+        if not await super().step_back() and (self.scope.group or self._leave_ran()):
+            self._rescope(group=None)
+        return True

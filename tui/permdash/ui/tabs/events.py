@@ -1,0 +1,78 @@
+"""A list of calls from the transcripts, each explained once it is selected."""
+
+import asyncio
+from collections.abc import Hashable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from permdash.denials.model import Event
+from permdash.ui.browser import Browser
+from permdash.ui.tabs.event_rows import EventRow, Knowledge
+from permdash.ui.widgets.header import TabName
+
+if TYPE_CHECKING:
+    from permdash.live.desk import Study
+
+_STUDIES_KEPT = 32
+
+
+class Events(Browser):
+    ROW_HEIGHT = 2
+
+    def __init__(self, name: TabName) -> None:
+        super().__init__(name)
+        self.known = Knowledge()
+        self._current: set[str] = set()
+        """The studies made since the settings last changed."""
+
+    def settings_changed(self) -> None:
+        self._current.clear()
+        super().settings_changed()
+
+    def reload(self, *, select: Hashable = None, from_top: bool = False) -> None:
+        self.known.sessions = self.pane.sessions
+        super().reload(select=select, from_top=from_top)
+
+    def selection_moved(self) -> None:
+        super().selection_moved()
+        # After the paint, so that the thread does not slow it.
+        self.call_after_refresh(self._study_nearby)
+
+    def _study_nearby(self) -> None:
+        """The selected row, then its neighbours, so that the next key finds its detail ready."""
+        rows, cursor = self.rows.items, self.rows.cursor
+        for index in (cursor, cursor + 1, cursor - 1) if self.pane.snapshot else ():
+            row = rows[index] if 0 <= index < len(rows) else None
+            if isinstance(row, EventRow) and row.event.id not in self._current:
+                self.in_background(
+                    "study", partial(self.desk.study, row.event), partial(self._learn, row.event)
+                )
+                return
+
+    def _learn(self, event: Event, study: "Study") -> None:
+        studies = self.known.studies
+        studies.pop(event.id, None)
+        studies[event.id] = study
+        self._current.add(event.id)
+        for old in list(studies)[:-_STUDIES_KEPT]:
+            del studies[old]
+            self._current.discard(old)
+        self.selection_moved()
+
+    def is_selected(self, row: EventRow) -> bool:
+        return isinstance(self.rows.selected, EventRow) and self.rows.selected.event == row.event
+
+    async def studied(self, row: EventRow | None = None) -> tuple[EventRow, "Study"]:
+        """A row, by default the selected one, as things stand at this instant."""
+        row = row or self.chosen(EventRow, "")
+        study = await asyncio.to_thread(self.desk.study, row.event)
+        self._learn(row.event, study)
+        return row, study
+
+    async def action_open(self) -> None:
+        await self.studied()
+        await super().action_open()
+
+    async def action_copy(self) -> None:
+        await self.studied()
+        await super().action_copy()

@@ -1,0 +1,172 @@
+"""What the tabs that show settings share: their snapshot, files in trouble, and `$EDITOR`."""
+
+from collections.abc import Hashable, Sequence
+
+from permdash.live.settings import Snapshot
+from permdash.rules.auto_edits import shift
+from permdash.settings.edits import Edit, Keys
+from permdash.settings.edits import Item as ListItem
+from permdash.settings.files import Fault, SettingsFile
+from permdash.settings.places import Scope
+from permdash.settings.setup import NOT_ASKED, Setup
+from permdash.ui.browser import Browser
+from permdash.ui.dialogs.dialog import Then
+from permdash.ui.dialogs.editor import Draft, Editor
+from permdash.ui.dialogs.review import propose
+from permdash.ui.external import edit_settings
+from permdash.ui.keys import Refusal, key
+from permdash.ui.markup import GAP, Line, Para, Span, caution, field, para
+from permdash.ui.widgets.header import TabName
+from permdash.ui.widgets.rows import Entry, Item
+
+
+class Written(Item):
+    """An entry of a list in a file."""
+
+    __slots__ = ("file", "item", "keys")
+
+    def __init__(self, file: SettingsFile, keys: Keys, item: ListItem) -> None:
+        self.file, self.keys, self.item = file, keys, item
+
+    @property
+    def key(self) -> Hashable:
+        return key_of(self.file, self.keys, self.text, self.item.occurrence)
+
+    @property
+    def text(self) -> str:
+        return str(self.item.value)
+
+    def line(self, mark: Span, flag: str | None, *, ignored: bool) -> Line:
+        text = (
+            Span(self.text, "gone" if ignored else "plain") if self.text.strip() else Span("(blank)", "muted")
+        )
+        return Line([mark, text], [*([Span(f"{flag} ", "warning")] if flag else []), source_tag(self.file)])
+
+
+def key_of(file: SettingsFile, keys: Keys, text: str, occurrence: int = 0) -> Hashable:
+    return file.scope, file.name, keys, text, occurrence
+
+
+def source_tag(file: SettingsFile) -> Span:
+    return Span(file.scope, "muted") if file.scope.editable else Span(f"◆ {file.scope}", "accent")
+
+
+def source_fields(setup: Setup, file: SettingsFile, ignored: str | None) -> list[Para]:
+    paragraphs = [caution(f"Not in effect: {ignored}."), GAP] if ignored else []
+    paragraphs.append(field("Source", file.brief_name))
+    if file.scope is Scope.MANAGED:
+        paragraphs += (
+            field("Access", "◆ read-only: your organisation sets it"),
+            field("Policy", str(setup.policy)),
+        )
+    elif file.scope is Scope.FLAG:
+        paragraphs.append(field("Access", "◆ read-only: it comes from --settings"))
+    return paragraphs
+
+
+class Trouble(Entry):
+    """A file that Claude Code does not load."""
+
+    def __init__(self, file: SettingsFile, refusal: str | None) -> None:
+        self.file = file
+        detail = [
+            para(f"Nothing in {file.brief_name} is in effect.", "bad"),
+            para(str(file.problem)),
+            *([caution(f"Claude Code will not start: {refusal}.")] if refusal else []),
+            GAP,
+            para(
+                "Press o to open it in your editor, or ! for a fix." if file.scope.editable else "Read-only.",
+                "muted",
+            ),
+        ]
+        line = Line([Span(f"✗ {file.scope} file not in effect: ", "bad"), Span(str(file.problem))])
+        super().__init__(("trouble", file.scope, file.name), line, detail)
+
+
+class SettingsTab(Browser):
+    BINDINGS = [
+        key("a", "add", "add", "Add an entry"),
+        key("e", "edit", "edit", "Edit the entry"),
+        key("d,delete", "delete", "delete", "Delete the entry"),
+        key("J,shift+down", "shift(1)", "down", "Move the entry down in its file"),
+        key("K,shift+up", "shift(-1)", "up", "Move the entry up in its file"),
+        key("o", "open_file", "file", "Open the entry's file in $VISUAL or $EDITOR"),
+    ]
+
+    def __init__(self, name: TabName, project: str | None = None) -> None:
+        """`project` is for looking at another project than the pane's."""
+        super().__init__(name)
+        self._project = project
+        self._foreign: Snapshot | None = None
+
+    @property
+    def snapshot(self) -> Snapshot:
+        snapshot = self._foreign or self.pane.snapshot
+        if not snapshot:
+            raise Refusal("The settings are still being read.")
+        return snapshot
+
+    @property
+    def setup(self) -> Setup:
+        return self.snapshot.setup
+
+    def entries(self) -> Sequence[Item]:
+        raise NotImplementedError
+
+    def summary(self) -> str:
+        raise NotImplementedError
+
+    def items(self) -> Sequence[Item]:
+        if self._project:
+            self._foreign = self.desk.snapshot_of(self._project)
+        elif not self.pane.snapshot:
+            return []
+        setup = self.setup
+        troubled = [
+            file for file in setup.files if file.problem and file.problem.fault is not Fault.OUTRANKED
+        ]
+        rows: list[Item] = [Trouble(file, setup.refusal) for file in troubled]
+        if setup.policy.doubts:
+            line = Line([Span("? Managed rules may differ from these", "warning")])
+            rows.append(Entry("policy", line, [para(str(setup.policy))]))
+        return [*self.matching(rows), *self.entries()]
+
+    def status(self) -> Sequence[Span]:
+        if not (self._foreign or self.pane.snapshot):
+            return [Span("reading the settings…", "muted")]
+        doubt = " · loading unverified" if self.setup.unverified not in (None, NOT_ASKED) else ""
+        return [Span(self.summary(), "muted"), Span(doubt, "warning")]
+
+    def editable(self, otherwise: str) -> Written:
+        """The selected entry, if the person may change it."""
+        if isinstance(self.rows.selected, Trouble):
+            raise Refusal("This file does not load. Press o to open it in your editor, or ! for a fix.")
+        written = self.chosen(Written, otherwise)
+        self.setup.writable_path(written.file)
+        return written
+
+    async def write(self, draft: Draft) -> None:
+        await self.pane.push_screen(Editor(draft, self.setup.places.project, self._follower()))
+
+    async def propose(self, edit: Edit) -> None:
+        await propose(self.pane, edit, self._follower())
+
+    def _follower(self) -> Then:
+        """After a save, selects the entry that is new."""
+        before = {item.key for item in self.rows.items}
+
+        async def follow() -> None:
+            new = [item for item in self.rows.items if isinstance(item, Written) and item.key not in before]
+            if new:
+                self.reload(select=new[-1].key)
+
+        return follow
+
+    async def action_shift(self, by: int) -> None:
+        written = self.editable("Only an entry of your own can be moved.")
+        await self.propose(shift(self.setup, written.file, written.keys, written.item, by))
+
+    async def action_open_file(self) -> None:
+        selected = self.rows.selected
+        file = selected.file if isinstance(selected, Written | Trouble) else self.setup.file_for(Scope.USER)
+        await edit_settings(self.pane, self.setup, file)

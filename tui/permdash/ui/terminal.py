@@ -1,0 +1,47 @@
+"""Reaching the person outside the pane: its title, the bell and desktop notifications."""
+
+import os
+import time
+from collections.abc import Callable
+
+from permdash.state import Shelf
+from permdash.text import safe_line
+
+ALERTS = {"bell": "rings the bell", "notification": "raises a terminal notification", "off": "is silent"}
+QUIET_SECONDS = 10.0
+
+
+class Terminal:
+    def __init__(self, write: Callable[[str], None], preferences: Shelf) -> None:
+        self._write = write
+        self._preferences = preferences
+        self._quiet_until = 0.0
+        self._title = ""
+
+    def show_unseen(self, unseen: int) -> None:
+        title = f"({unseen}) permdash" if unseen else "permdash"
+        if title != self._title:
+            push = "" if self._title else "\x1b[22;2t"
+            self._write(f"{push}\x1b]2;{title}\x1b\\")
+            self._title = title
+
+    def restore_title(self) -> None:
+        self._write("\x1b[23;2t" if self._title else "")
+        self._title = ""
+
+    def alert(self, text: str) -> None:
+        way = self._preferences.get("alerts", "bell")
+        if way == "off" or time.monotonic() < self._quiet_until:
+            return
+        self._quiet_until = time.monotonic() + QUIET_SECONDS
+        notification = f"\x1b]9;permdash: {safe_line(text)[:200]}\a"
+        if "TMUX" in os.environ:
+            # tmux passes it on only with allow-passthrough, so the bell rings as well.
+            notification = f"\x1bPtmux;\x1b{notification}\x1b\\\a"
+        self._write("\a" if way == "bell" else notification)
+
+    def next_way(self) -> str:
+        ways = list(ALERTS)
+        way = ways[(ways.index(self._preferences.get("alerts", "bell")) + 1) % len(ways)]
+        self._preferences.put("alerts", way)
+        return f"A new block now {ALERTS[way]}."

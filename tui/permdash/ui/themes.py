@@ -1,0 +1,55 @@
+"""The pane's own two themes, and which theme it opens in."""
+
+import os
+
+from textual.theme import Theme
+
+_TEXT_COLOURS = ("primary", "accent", "success", "warning", "error")
+
+
+def _theme(name: str, *, dark: bool, **colours: str) -> Theme:
+    # These are chosen to be read as text, so Textual's paler variants are not needed.
+    variables = {f"text-{role}": colours[role] for role in _TEXT_COLOURS}
+    return Theme(
+        name,
+        colours["primary"],
+        accent=colours["accent"],
+        foreground=colours["foreground"],
+        background=colours["background"],
+        surface=colours["surface"],
+        dark=dark,
+        variables=variables,
+    )
+
+
+DARK = _theme(
+    "permdash-dark",
+    dark=True,
+    background="#15181f",
+    surface="#232834",
+    foreground="#dde2ec",
+    primary="#82b4ff",
+    accent="#ffab70",
+    success="#7fd88f",
+    warning="#f0cd66",
+    error="#ff8087",
+)
+LIGHT = _theme(
+    "permdash-light",
+    dark=False,
+    background="#fcfcfa",
+    surface="#e9ebf0",
+    foreground="#14171d",
+    primary="#1450b4",
+    accent="#a84300",
+    success="#156b2c",
+    warning="#7d5600",
+    error="#b81c2b",
+)
+
+
+def first_theme(remembered: str | None, *, no_color: bool) -> str:
+    light = os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15")
+    if no_color:
+        return "ansi-light" if light else "ansi-dark"
+    return remembered or (LIGHT if light else DARK).name

@@ -1,0 +1,59 @@
+"""The bottom of every screen: what just happened, and the keys that matter here."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from textual.binding import Binding
+from textual.geometry import Region, Size
+from textual.strip import Strip
+
+from permdash.ui.keys import key_name
+from permdash.ui.markup import Para, Span
+from permdash.ui.widgets.canvas import Canvas, width_of, wrap
+
+
+class Footer(Canvas):
+    def __init__(self, hints: Callable[[], Sequence[Binding]], *, rows: int = 1) -> None:
+        """Hints that do not fit in `rows` are dropped from the end, but for the last."""
+        super().__init__()
+        self._hints = hints
+        self._most_rows = rows
+        self._notice: Para | None = None
+
+    def announce(self, notice: Para | None) -> None:
+        if notice != self._notice:
+            self._notice = notice
+            self.redraw(layout=True)
+
+    def _hint_rows(self, width: int) -> list[list[Binding]]:
+        hints = list(self._hints())
+        while True:
+            rows: list[list[Binding]] = [[]]
+            for hint in hints:
+                if sum(width_of(_spans(each)) for each in (*rows[-1], hint)) > width + 2:
+                    rows.append([])
+                rows[-1].append(hint)
+            if len(rows) <= self._most_rows or len(hints) < 2:
+                return rows
+            del hints[-2]
+
+    def _notice_rows(self, width: int) -> list[list[Span]]:
+        return list(wrap([self._notice], width))[: self.app.size.height // 2] if self._notice else []
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._notice_rows(width)) + len(self._hint_rows(width))
+
+    def draw(self, width: int, height: int) -> Iterable[Strip]:
+        rows = self._notice_rows(width)
+        for hints in self._hint_rows(width):
+            row: list[Span] = []
+            for hint in hints:
+                region = Region(width_of(row), len(rows), width_of(_spans(hint)), 1)
+                self.clickable(region, partial(self.app.simulate_key, hint.key.split(",")[0]))
+                row += _spans(hint)
+            rows.append(row)
+        return map(self.strip, rows)
+
+
+def _spans(hint: Binding) -> list[Span]:
+    return [Span(key_name(hint), "key"), Span(f" {hint.description}  ", "muted")]

@@ -1,0 +1,50 @@
+"""The top of a page: its tabs, and a line of status."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from textual.geometry import Region
+from textual.strip import Strip
+
+from permdash.ui.markup import Line, Span
+from permdash.ui.widgets.canvas import Canvas, fit, width_of
+
+
+class TabName(NamedTuple):
+    full: str
+    short: str
+    badge: str = ""
+
+
+class Heading(NamedTuple):
+    tabs: Sequence[TabName]
+    current: int
+    status: Line
+
+
+class Header(Canvas):
+    def __init__(self, heading: Callable[[], Heading], open_tab: Callable[[int], object]) -> None:
+        super().__init__()
+        self._heading = heading
+        self._open_tab = open_tab
+
+    def draw(self, width: int, height: int) -> Iterable[Strip]:
+        tabs, current, status = self._heading()
+        for short, gap in ((False, "   "), (False, "  "), (True, "  "), (True, " ")):
+            labels = [_label(tab, short, index == current) for index, tab in enumerate(tabs)]
+            if sum(width_of(label) + len(gap) for label in labels) - len(gap) <= width:
+                break
+        row: list[Span] = []
+        for index, label in enumerate(labels):
+            row += [Span(gap)] if index else []
+            self.clickable(Region(width_of(row), 0, width_of(label), 1), partial(self._open_tab, index))
+            row += label
+        taken = width_of(status.right)
+        self.clickable(Region(width - taken, 1, taken, 1), partial(self.app.simulate_key, "!"))
+        return [self.strip(fit(Line(row), width)), self.strip(fit(status, width))]
+
+
+def _label(tab: TabName, short: bool, current: bool) -> list[Span]:
+    name = Span(tab.short if short else tab.full, "active" if current else "muted")
+    return [name, Span(f" {tab.badge}", "key")] if tab.badge else [name]

@@ -1,0 +1,68 @@
+"""Wrapped paragraphs that scroll."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from textual.geometry import Size
+from textual.strip import Strip
+
+from permdash.ui.markup import Line, Para, Span
+from permdash.ui.widgets.canvas import Canvas, fit, wrap
+
+
+class Prose(Canvas):
+    def __init__(self, paragraphs: Sequence[Para] = (), *, more: str = "↓ more", classes: str = "") -> None:
+        super().__init__(classes=classes)
+        self.paragraphs = paragraphs
+        self.revealed = False
+        self._more = more
+        self._top = 0
+        self._wrapped_at = 0
+        self._rows: list[list[Span]] = []
+        self._unwrapped: Iterator[list[Span]] = iter(())
+
+    def show(self, paragraphs: Sequence[Para], *, anew: bool = True) -> None:
+        """`anew` means another subject, shown from the top and masked."""
+        if anew:
+            self._top, self.revealed = 0, False
+        elif paragraphs == self.paragraphs:
+            return
+        self.paragraphs, self._wrapped_at = paragraphs, 0
+        self.redraw(layout=self.styles.is_auto_height)
+
+    def toggle_secrets(self) -> None:
+        self.revealed, self._wrapped_at = not self.revealed, 0
+        self.redraw(layout=self.styles.is_auto_height)
+
+    def has_in_view(self, paragraphs: Sequence[Para]) -> bool:
+        """Whether these, as the first paragraphs, are on screen to their last row."""
+        width, height = self.size
+        return not self._top and len(list(islice(wrap(paragraphs, width), height))) < height
+
+    def scroll_rows(self, rows: int) -> None:
+        self._top = max(0, self._top + rows)
+        self.redraw()
+
+    def _first_rows(self, wanted: int, width: int) -> list[list[Span]]:
+        if width != self._wrapped_at:
+            self._wrapped_at, self._rows = width, []
+            self._unwrapped = wrap(self.paragraphs, width, self.revealed)
+        self._rows += islice(self._unwrapped, max(0, wanted - len(self._rows)))
+        return self._rows
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._first_rows(viewport.height, width))
+
+    def draw(self, width: int, height: int) -> Iterable[Strip]:
+        rows = self._first_rows(self._top + height + 1, width)
+        self._top = max(0, min(self._top, len(rows) - height))
+        shown = rows[self._top : self._top + height]
+        if len(rows) > self._top + height and height > 1:
+            shown[-1] = fit(Line((), [Span(self._more, "muted")]), width)
+        return map(self.strip, shown)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.scroll_rows(2)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.scroll_rows(-2)

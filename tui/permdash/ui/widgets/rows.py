@@ -1,0 +1,118 @@
+"""A list that draws only the rows in view, however many there are."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+
+from textual import events
+from textual.strip import Strip
+
+from permdash.ui.markup import Line, Para, Span
+from permdash.ui.widgets.canvas import Canvas, fit, scrollbar, wrap
+
+
+class Item:
+    """A row, with what the detail says of it."""
+
+    @property
+    def key(self) -> Hashable:
+        """What keeps it selected when the list is rebuilt."""
+        raise NotImplementedError
+
+    @property
+    def text(self) -> str:
+        """What `/` searches and `y` copies."""
+        raise NotImplementedError
+
+    def lines(self) -> Sequence[Line]:
+        raise NotImplementedError
+
+    def detail(self) -> list[Para]:
+        raise NotImplementedError
+
+    def whole(self) -> list[Para]:
+        """What Enter shows."""
+        return self.detail()
+
+
+class Entry(Item):
+    """An item that is cheap enough to lay out in advance."""
+
+    def __init__(self, key: Hashable, line: Line, detail: Sequence[Para] = ()) -> None:
+        self._key, self._line, self._detail = key, line, detail
+
+    @property
+    def key(self) -> Hashable:
+        return self._key
+
+    @property
+    def text(self) -> str:
+        return "".join(span.text for span in self._line.left).strip()
+
+    def lines(self) -> Sequence[Line]:
+        return [self._line]
+
+    def detail(self) -> list[Para]:
+        return list(self._detail)
+
+
+class Rows(Canvas, can_focus=True):
+    def __init__(self, row_height: int, moved: Callable[[], None]) -> None:
+        super().__init__()
+        self.items: Sequence[Item] = ()
+        self.cursor = 0
+        self.placeholder: Sequence[Para] = ()
+        self._row_height = row_height
+        self._moved = moved
+        self._top = 0
+
+    @property
+    def selected(self) -> Item | None:
+        return self.items[self.cursor] if self.items else None
+
+    @property
+    def page(self) -> int:
+        return max(1, self.size.height // self._row_height)
+
+    @property
+    def in_view(self) -> Sequence[Item]:
+        self._top = max(
+            0, min(self._top, self.cursor, len(self.items) - self.page), self.cursor - self.page + 1
+        )
+        return self.items[self._top : self._top + self.page]
+
+    def show(self, items: Sequence[Item], keep: Hashable) -> None:
+        """The item with the key `keep` is selected; if it is gone, whatever now stands in its place."""
+        place = min(self.cursor, max(0, len(items) - 1))
+        found = next((index for index, item in enumerate(items) if item.key == keep), place) if keep else 0
+        # Rows that arrive above push nothing out of view, unless the top of the list is showing.
+        self._top += found - self.cursor if self._top else 0
+        self.items, self.cursor = items, found
+        self.redraw()
+
+    def select(self, index: int) -> None:
+        self.cursor = max(0, min(index, len(self.items) - 1))
+        self.redraw()
+        self._moved()
+
+    def draw(self, width: int, height: int) -> Iterable[Strip]:
+        if not self.items:
+            return [self.strip([Span(" "), *row]) for row in ([], *wrap(self.placeholder, width - 2))]
+        strips: list[Strip] = []
+        items = self.in_view
+        bar = scrollbar(self._top * self._row_height, len(self.items) * self._row_height, height)
+        for index, item in enumerate(items, self._top):
+            selected = index == self.cursor
+            for line in item.lines()[:height]:
+                spans = [Span("▌" if selected else " ", "accent"), *fit(line, width - 2), bar[len(strips)]]
+                strips.append(self.strip(spans, selected=selected))
+        return strips
+
+    def on_click(self, event: events.Click) -> None:
+        point = event.get_content_offset(self)
+        if point and (index := self._top + point.y // self._row_height) < len(self.items):
+            self.select(index)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.select(self.cursor + 1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.select(self.cursor - 1)
