@@ -1,15 +1,17 @@
 """What a check finds, and how it is mended."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from permdash.rules.auto_mode import Section
 from permdash.settings.edits import Edit, Step
 from permdash.settings.files import SettingsFile
 from permdash.settings.setup import Setup
 from permdash.text import mask
 
+Sections = Mapping[str, Section]
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 _LONGEST_QUOTE = 70

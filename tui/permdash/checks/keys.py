@@ -1,0 +1,183 @@
+"""Checks on keys that Claude Code passes over: misspelt, misplaced, or newer than it is."""
+
+import json
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+from functools import partial
+from typing import Any
+
+from permdash.checks.loading import distinct_files
+from permdash.checks.model import Finding, Remedy, Severity, remedy, remedy_in
+from permdash.claude.client import SECTIONS
+from permdash.rules import auto_edits
+from permdash.rules.auto_mode import DEFAULTS, merge
+from permdash.settings.edits import Edit, Insert, Keys, held_at
+from permdash.settings.files import SettingsFile
+from permdash.settings.places import Scope
+from permdash.settings.setup import FileSteps, Setup
+
+_KNOWN: dict[Keys, tuple[str, ...]] = {
+    (): ("autoMode", "permissions", "disableAutoMode"),
+    ("autoMode",): (*SECTIONS, "classifyAllShell"),
+    ("permissions",): (
+        *("allow", "ask", "deny", "defaultMode", "additionalDirectories"),
+        *("disableAutoMode", "disableBypassPermissionsMode"),
+    ),
+}
+_OTHER_NAMES: dict[Keys, Keys] = {
+    ("allowedTools",): ("permissions", "allow"),
+    ("disallowedTools",): ("permissions", "deny"),
+    ("permissionMode",): ("permissions", "defaultMode"),
+    ("autoMode", "deny"): ("autoMode", "soft_deny"),
+    ("autoMode", "soft_allow"): ("autoMode", "allow"),
+    ("autoMode", "env"): ("autoMode", "environment"),
+    # Prose under autoMode would not be a permission rule.
+    ("autoMode", "ask"): (),
+}
+_COMMENT_KEY = r"(?i)[_/$#]|.*(comment|note|description)"
+_INTRODUCED = (
+    (("autoMode",), (2, 1, 83)),
+    (("autoMode", "hard_deny"), (2, 1, 136)),
+    (("autoMode", "classifyAllShell"), (2, 1, 193)),
+)
+_MODE = ("permissions", "defaultMode")
+
+
+def misspelt_keys(setup: Setup) -> Iterator[Finding]:
+    for file in distinct_files(setup):
+        for parent, known in _KNOWN.items():
+            block = file.get(*parent)
+            for name in block if isinstance(block, dict) else ():
+                if name not in known and not re.match(_COMMENT_KEY, name):
+                    yield from _unknown_key(setup, file, (*parent, name))
+
+
+def _unknown_key(setup: Setup, file: SettingsFile, keys: Keys) -> Iterator[Finding]:
+    meant, name = _meant(keys), ".".join(keys)
+    if meant:
+        message = f"Claude Code ignores {name} without a word. The key is {'.'.join(meant)}."
+        title = f"Move it to {'.'.join(meant)}"
+        fix = remedy_in(file, title, partial(_move, setup, title, file, keys, file, meant))
+        fits = _fits(file.get(*keys), file, meant)
+        severity: Severity = "error" if meant[-1].endswith("deny") and file.get(*keys) else "warning"
+        yield Finding(
+            "misspelt-key", severity, file, f"Ignored key {keys[-1]}", message, name, fix if fits else None
+        )
+    elif keys[0] == "autoMode":
+        message = f"Claude Code ignores {name}. The keys there are {', '.join(_KNOWN['autoMode',])}."
+        fix = remedy(setup, file, "Remove it", file.drop(keys))
+        yield Finding("misspelt-key", "warning", file, f"Ignored key {keys[-1]}", message, name, fix)
+
+
+def _meant(keys: Keys) -> Keys:
+    """The key that was probably meant: a near spelling in the same block, or the same name in another."""
+    if keys in _OTHER_NAMES:
+        return _OTHER_NAMES[keys]
+    written = _letters(keys[-1][:60])
+    siblings = {_letters(name): name for name in _KNOWN[keys[:-1]]}
+    # The top level has many keys that permdash does not know, so a likeness there must be close.
+    for near in get_close_matches(written, siblings, 1, 0.75 if len(keys) > 1 else 0.87):
+        return (*keys[:-1], siblings[near])
+    elsewhere = ((*parent, name) for parent in reversed(_KNOWN) for name in _KNOWN[parent])
+    return next((each for each in elsewhere if _letters(each[-1]) == written), ())
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[^a-z]", "", name.lower())
+
+
+def _fits(value: Any, file: SettingsFile, target: Keys) -> bool:
+    """Whether the value can go there without overwriting anything or making the file invalid."""
+    from permdash.settings.schema import first_violation
+
+    nested = value
+    for key in reversed(target):
+        nested = {key: nested}
+    return not first_violation(nested) and _merges(value, held_at(file.data, target))
+
+
+def _merges(value: Any, present: tuple[Any, ...]) -> bool:
+    if present and isinstance(value, dict) and isinstance(present[0], dict):
+        return all(_merges(each, held_at(present[0], (key,))) for key, each in value.items())
+    return present in ((), (value,)) or (isinstance(value, list) and isinstance(present[0], list))
+
+
+def _move(
+    setup: Setup, title: str, source: SettingsFile, keys: Keys, file: SettingsFile, target: Keys
+) -> Edit:
+    return setup.edit(title, *_placed(setup, source.get(*keys), file, target), (source, source.drop(keys)))
+
+
+def _placed(setup: Setup, value: Any, file: SettingsFile, keys: Keys) -> FileSteps:
+    """Steps that merge a value into a file."""
+    if isinstance(value, dict):
+        return [step for key, each in value.items() for step in _placed(setup, each, file, (*keys, key))]
+    if not isinstance(value, list):
+        return [(file, file.assign(keys, value))]
+    present = file.get(*keys) or []
+    new = [each for each in value if each not in present]
+    if file.scope is Scope.USER and keys[0] == "autoMode" and keys[-1] in SECTIONS and new:
+        return auto_edits.addition(setup, keys[-1], new)
+    return [(file, Insert(keys, each)) for each in new]
+
+
+def keys_ignored_in_projects(setup: Setup) -> Iterator[Finding]:
+    reads_local = any(
+        entry.file.scope is Scope.LOCAL for each in merge(setup).values() for entry in each.live
+    )
+    for file in distinct_files(setup):
+        if not file.scope.in_repository:
+            continue
+        if file.get("autoMode") and not (file.scope is Scope.LOCAL and reads_local):
+            message = "Claude Code ignores autoMode in a project's files, so none of it applies."
+            message += " In your user settings it would hold for all projects."
+            fix = _adoption(setup, file, ("autoMode",))
+            yield Finding(
+                "project-auto-mode", "warning", file, "autoMode in a project file", message, fix=fix
+            )
+        if (mode := file.get(*_MODE)) in ("auto", "bypassPermissions"):
+            message = f'A project\'s file cannot set defaultMode to "{mode}", so Claude Code skips it.'
+            fix = (
+                _adoption(setup, file, _MODE)
+                if mode == "auto"
+                else remedy(setup, file, "Remove it", file.drop(_MODE))
+            )
+            yield Finding(
+                "project-default-mode", "warning", file, "defaultMode is skipped", message, mode, fix
+            )
+
+
+def _adoption(setup: Setup, file: SettingsFile, keys: Keys) -> Remedy | None:
+    user, value, title = setup.file_for(Scope.USER), file.get(*keys), "Move it to your user settings"
+    if not user.loads or not (keys == _MODE or _fits(value, user, keys)):
+        return None
+    written = f"{'.'.join(keys)}: {json.dumps(value, indent=2, ensure_ascii=False)}"
+    return Remedy(title, partial(_move, setup, title, file, keys, user, keys), written)
+
+
+def managed_only_keys(setup: Setup) -> Iterator[Finding]:
+    keys = ("allowManagedPermissionRulesOnly",)
+    for file in distinct_files(setup):
+        if file.scope is not Scope.MANAGED and file.get(*keys) is True:
+            message = f"{keys[0]} counts only in managed settings, so it restricts nothing here."
+            fix = remedy(setup, file, "Remove it", file.drop(keys))
+            yield Finding("managed-only-key", "warning", file, "Key for managed settings", message, fix=fix)
+
+
+def keys_too_new(setup: Setup) -> Iterator[Finding]:
+    def finding(file: SettingsFile, name: str, effect: str) -> Finding:
+        message = f"Claude Code {setup.release} {effect}. Upgrade it with `claude update`."
+        return Finding("key-too-new", "warning", file, f"{name} needs a newer client", message, name)
+
+    for file in distinct_files(setup):
+        for keys, version in _INTRODUCED:
+            if file.get(*keys) and setup.older_than(*version):
+                yield finding(
+                    file, keys[-1], f"ignores {keys[-1]}, which came in {'.'.join(map(str, version))}"
+                )
+    for section in merge(setup).values():
+        marker = next((entry for entry in section.live if entry.is_defaults), None)
+        if marker and not section.expands_defaults:
+            effect = f"reads {DEFAULTS} as an ordinary rule, so the built-ins of {section.name} are off"
+            yield finding(marker.file, f"{DEFAULTS} in {section.name}", effect)

@@ -1,0 +1,60 @@
+"""`permdash check`: what is silently wrong in the settings."""
+
+from collections import Counter
+from dataclasses import replace
+
+from permdash.checks import builtin_history
+from permdash.checks.dismissals import Dismissals, is_hidden
+from permdash.checks.model import SEVERITIES, Finding
+from permdash.checks.run import run_checks
+from permdash.claude.client import Builtins
+from permdash.reports.output import Request, print_doubts, print_json, print_note, print_text
+from permdash.rules.matcher import Matcher
+from permdash.state import State, StateError
+from permdash.text import count, safe_line
+
+
+def report(request: Request) -> int:
+    setup = request.setup()
+    known, dismissed = _remembered(State(request.storage.state))
+    found = run_checks(Matcher(setup), known)
+    findings = [each for each in found if not is_hidden(each, dismissed)]
+    # A file that does not load is among the findings already.
+    print_doubts(replace(setup, files=()))
+    for finding in findings:
+        (_print_as_json if request.as_json else _print_for_people)(finding)
+    if not request.as_json:
+        print_text(_summary(findings, len(found) - len(findings)))
+    return int(any(each.severity == "error" for each in findings))
+
+
+def _remembered(state: State) -> tuple[list[Builtins], frozenset[str]]:
+    try:
+        # A report leaves no state file behind.
+        if state.path.exists():
+            return builtin_history.known(state), Dismissals(state).keys()
+    except (StateError, OSError) as error:
+        print_note(f"dismissed findings are shown too. {error}")
+    return [], frozenset()
+
+
+def _print_as_json(finding: Finding) -> None:
+    file = finding.file.source if finding.file else None
+    print_json({"id": finding.id, "severity": finding.severity, "file": file, "message": finding.message})
+
+
+def _print_for_people(finding: Finding) -> None:
+    print_text(f"{finding.severity}: {safe_line(finding.title)} [{finding.id}]")
+    if finding.file:
+        print_text(f"  {safe_line(finding.file.short_name)}")
+    for line in finding.message.split("\n"):
+        print_text(f"  {line}")
+    if finding.fix:
+        print_text(f"  Fix, with ! in the pane: {safe_line(finding.fix.title)}")
+    print_text()
+
+
+def _summary(findings: list[Finding], hidden: int) -> str:
+    tally = Counter(each.severity for each in findings)
+    summary = ", ".join(count(tally[each], each) for each in SEVERITIES if tally[each]) or "No findings"
+    return f"{summary}; {hidden} dismissed." if hidden else f"{summary}."
