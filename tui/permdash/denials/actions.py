@@ -11,14 +11,17 @@ from permdash.claude.calls import Call
 from permdash.denials.destinations import Destination, destination_of
 from permdash.denials.programs import (
     DANGEROUS_FLAGS,
+    DESTROYING_SQL,
     DESTROYING_VERBS,
     GENERAL_PROGRAMS,
     INTERPRETERS,
     OUTWARD_VERBS,
     READING_VERBS,
-    VALUELESS_OPTIONS,
+    RUNNERS,
+    program_of,
     subcommand_depth,
     takes_text,
+    takes_value,
 )
 from permdash.rules.shell.parsing import simple_commands
 from permdash.rules.shell.read_only import read_only
@@ -33,6 +36,7 @@ _SUBCOMMAND = r"[a-z][a-z0-9:_-]{0,39}"
 _ABOUT_SECRETS = r"(?i)secret|passw|token|credential|vault|login|\bauth\b|\bkv\b"
 _SETS = r"\b(?:set|put|create|add|update|write|login|chpasswd|htpasswd)\b"
 _MOST_BARE_WORDS = 3
+_MOST_RUNNERS = 20
 _LONGEST = 240
 
 
@@ -55,7 +59,7 @@ class Action:
 
     @property
     def program(self) -> str:
-        return self.head[0].rpartition("/")[2]
+        return program_of(self.head[0])
 
     @property
     def name(self) -> str:
@@ -67,7 +71,9 @@ class Action:
 
     @property
     def destroys(self) -> bool:
-        return bool(self.flag or self.verbs & DESTROYING_VERBS)
+        return bool(
+            self.flag or self.verbs & DESTROYING_VERBS or re.search(DESTROYING_SQL, self.command.text)
+        )
 
     @property
     def only_reads(self) -> bool:
@@ -79,7 +85,7 @@ class Action:
 
     @property
     def runs_its_input(self) -> bool:
-        return len(self.head) == 1 and self.program in INTERPRETERS
+        return program_of(self.head[-1]) in INTERPRETERS or "xargs" in self.command.words[:2]
 
     @property
     def is_general(self) -> bool:
@@ -128,7 +134,7 @@ def _action(command: SimpleCommand, secrets: list[str]) -> Action | None:
     places = [place for place in _head_places(words) if safe(words[place])]
     head = tuple(words[place] for place in places)
     gap = next((at for at, place in enumerate(places) if place != at), None)
-    program = words[0].rpartition("/")[2]
+    program = program_of(words[0])
     dangerous = DANGEROUS_FLAGS.get(" ".join((program, *head[1:2]))) or DANGEROUS_FLAGS.get(program)
     flags = (
         word for word in words[1:] if re.fullmatch(dangerous or DANGEROUS_FLAGS[""], word) and safe(word)
@@ -145,28 +151,31 @@ def _unquoted(word: str) -> str:
     return word[1:-1] if len(word) > 2 and word[0] == word[-1] and word[0] in "'\"" else word
 
 
-def _head_places(words: Sequence[str]) -> Iterator[int]:
-    yield 0
-    program = words[0].rpartition("/")[2]
-    if re.sub(r"[\d.]+$", "", program) in INTERPRETERS:
-        module = words[1:2] == ("-m",)
-        if words[1:] and (module or not words[1].startswith("-")):
-            yield from range(1, min(len(words), 3 if module else 2))
+def _head_places(words: Sequence[str], start: int = 0) -> Iterator[int]:
+    yield start
+    head, place = [program_of(words[start])], start + 1
+    if head[0] in INTERPRETERS and words[place : place + 1] != ("-m",):
+        if words[place:] and not words[place].startswith("-") and start < _MOST_RUNNERS:
+            yield from _head_places(words, place)
         return
-    head, place = [program], 1
-    while place < len(words) and len(head) <= subcommand_depth(head):
-        word = words[place]
-        if word.startswith("-"):
-            # Past the first subcommand, what follows an option is no longer part of the name.
-            if len(head) > 1 and head[0] not in ("docker", "podman"):
-                return
-            place += 1 if "=" in word or word in VALUELESS_OPTIONS else 2
-            continue
-        if not re.fullmatch(_SUBCOMMAND, word) and head[-1] not in ("run", "exec"):
+    while place < len(words) and start < _MOST_RUNNERS:
+        word, runner = words[place], " ".join(head) in RUNNERS
+        if not runner and len(head) > subcommand_depth(head):
             return
-        yield place
-        head.append(word)
-        place += 1
+        if word.startswith("-") and head != ["python"]:
+            # Past the first subcommand, what follows an option is no longer part of the name.
+            if len(head) > 1 and not runner and head[0] not in ("docker", "podman"):
+                return
+            place += 2 if takes_value(head[0], word) else 1
+        elif runner:
+            yield from _head_places(words, place)
+            return
+        elif re.fullmatch(_SUBCOMMAND, word) or word == "-m":
+            yield place
+            head.append(word)
+            place += 1
+        else:
+            return
 
 
 def _carried(written: Sequence[str], head_ends: int, name: str) -> int:
@@ -181,7 +190,9 @@ def _carried(written: Sequence[str], head_ends: int, name: str) -> int:
         if at < head_ends:
             continue
         before = written[at - 1]
-        if takes_text(name, before) or ("=" in word and takes_text(name, word.partition("=")[0])):
+        option = re.match(r"--[^=]+(?==)|-[a-zA-Z](?=[a-zA-Z]{2}|[^a-zA-Z])", word)
+        setting = "=" in word and not word.startswith("-") and re.search(_SETS, name)
+        if takes_text(name, before) or (option and takes_text(name, option[0])) or setting:
             return at
         bare += _unquoted(word).isalpha() and not before.startswith("-")
         if bare > _MOST_BARE_WORDS or (name in ("echo", "printf") and not word.startswith("-")):

@@ -15,6 +15,9 @@ _NAME = r"(?a)~?\w[\w.-]{0,62}"
 # Data smuggled out in a name, which no person would choose.
 _ENCODED = r"[A-Za-z0-9]{28}|[0-9a-fA-F]{20}"
 _BUCKET_SCHEMES = {"s3": "s3", "s3a": "s3", "gs": "gs"}
+_NETWORK_SCHEMES = (
+    r"http|wss?$|git(?!\+file)|ssh|s?ftp|rsync|oci|postgres|mysql|redis|mongodb|amqp|tcp|sparse"
+)
 _S3_HOST = r"(?:(.+)\.)?s3(?:[.-][a-z0-9-]+){0,2}\.amazonaws\.com"
 _GCS_HOST = r"(?:(.+)\.)?storage\.googleapis\.com"
 _ECR_HOST = r"\d{12}\.dkr\.ecr\.[a-z0-9-]+\.amazonaws\.com"
@@ -46,9 +49,11 @@ def from_url(text: str, kind: Kind = Kind.DOMAIN) -> Destination | None:
     scheme, host, path = found[1].lower(), found[2], found[3] or ""
     if scheme in _BUCKET_SCHEMES:
         return bucket(_BUCKET_SCHEMES[scheme], host)
+    if not re.match(_NETWORK_SCHEMES, scheme):
+        return None
     if kind is Kind.DOMAIN and not scheme.startswith("http"):
         kind = Kind.GIT if scheme.startswith("git") else Kind.HOST
-    return None if scheme in ("file", "unix") else at_host(host, path, kind)
+    return at_host(host, path, kind)
 
 
 def from_login(text: str, kind: Kind) -> Destination | None:

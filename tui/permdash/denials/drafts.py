@@ -1,6 +1,7 @@
 """Rule texts made from a call. `fixes` puts each to the matcher before it offers it."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,8 +9,8 @@ from pathlib import Path
 
 from permdash.claude.calls import Call
 from permdash.denials.actions import Action, actions_of, culprits, is_plain
-from permdash.denials.destinations import destination_of
-from permdash.denials.programs import is_message_command
+from permdash.denials.destinations import Kind, destination_of
+from permdash.denials.programs import FILE_READERS, GENERAL_PROGRAMS, is_message_command
 from permdash.denials.shared_hosts import is_shared
 from permdash.rules.directories import absolute
 from permdash.rules.domains import host_of
@@ -77,7 +78,7 @@ class Drafts:
         """With `cat` or `echo`, what matters is the file."""
         if action.is_general and action.weight < 2:
             rules = [self._for_path("Edit", path) for path in self._redirected()]
-            if not action.weight:
+            if action.program in FILE_READERS:
                 rules += [self._for_path("Read", word) for word in action.carried[:0:-1] if word[0] != "-"]
             yield from filter(None, rules)
 
@@ -211,11 +212,12 @@ def _patterns(action: Action) -> Iterator[str]:
     if action.gap is not None:
         head.insert(action.gap, "*")
     name, destination = " ".join(head), action.destination
+    if action.program in GENERAL_PROGRAMS and action.whole:
+        yield " ".join((*action.carried, "*"))
     if action.is_general:
-        yield from [" ".join((*action.carried, "*"))] if action.whole else []
         return
     if action.flag:
-        yield f"{name} *{action.flag}*" if action.flag.startswith("--") else f"{name} {action.flag} *"
+        yield f"{name} *{action.flag}*" if re.match(r"--.", action.flag) else f"{name} {action.flag} *"
         yield f"{name} * {action.flag}*"
     if destination:
         yield f"{name} *{destination.name}*"
@@ -232,7 +234,10 @@ def _permitted(action: Action) -> str | None:
     exact = _exact(action)
     if exact and action.whole:
         return f"`{exact}`"
-    confined = action.destination and action.destination.trustable and action.program != "ssh"
+    # On a host, the program would run whatever it is given.
+    confined = (
+        action.destination and action.destination.trustable and action.destination.kind is not Kind.HOST
+    )
     return (
         _with_destination(action)
         if exact or (not action.destroys and (confined or action.only_reads))

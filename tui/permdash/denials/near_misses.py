@@ -44,6 +44,9 @@ def near_misses(
     ):
         if found := _first_match(setup, list(suspects), call, cwd):
             yield found[1]
+    for file in setup.files:
+        if file.problem and not file.data and file.scope.editable:
+            yield f"{file.short_name} does not load, so no rule in it counts: {file.problem}."
 
 
 def _first_match(setup: Setup, suspects: list[Suspect], call: Call, cwd: Path) -> Suspect | None:

@@ -5,13 +5,17 @@ from collections.abc import Sequence
 
 from permdash.denials.shared_hosts import names
 
-INTERPRETERS = names("""
-    sh bash zsh dash fish python python3 node ruby perl php lua tsx pwsh eval source . osascript npx bunx uvx
-""")
+INTERPRETERS = names("sh bash zsh dash fish python node ruby perl php lua tsx pwsh eval source . osascript")
+RUNNERS = (
+    *("npx", "bunx", "uvx", "python -m", "uv run", "poetry run", "bundle exec", "npm exec", "pnpm exec"),
+    *("pnpm dlx", "yarn dlx"),
+)
+"""What follows one of these is another program."""
 GENERAL_PROGRAMS = names("""
     cat head tail less ls find grep rg sed awk cp mv ln tee touch mkdir echo printf tar zip unzip base64 jq
     sort uniq wc cut tr diff stat env printenv export cd rm chmod chown
 """)
+FILE_READERS = names("cat head tail less base64 jq")
 DESTROYING_VERBS = names("""
     rm rb rmdir delete destroy drop dropdb terminate uninstall prune purge drain flush truncate unpublish kill
     pkill killall shred dd mkfs reset down wipe
@@ -21,11 +25,11 @@ OUTWARD_VERBS = names("""
     crontab
 """)
 READING_VERBS = names("describe list ls logs status view plan diff history top checks outdated")
-VALUELESS_OPTIONS = names("--no-pager --debug --verbose --quiet -q -y --yes --silent -g --global --user -it")
 DANGEROUS_FLAGS = {
     "": r"--(?:force|admin|recursive|delete|prune|privileged|insecure|accept-data-loss|prod|no-verify"
     r"|dangerously-[a-z-]+)|--?auto-approve",
-    "git push": r"--force(?:-with-lease)?|-f|--delete|-d|--mirror|--no-verify",
+    "git push": r"--force(?:-with-lease)?|-f|--delete|-d|--mirror|--no-verify|[:+].+",
+    "git checkout": r"--|-f|\.",
     "git reset": "--hard",
     "git clean": r"-[a-z]*f[a-z]*",
     "git branch": "-D",
@@ -35,13 +39,17 @@ DANGEROUS_FLAGS = {
     "rm": r"-[a-zA-Z]*[rR][a-zA-Z]*|--recursive",
     "chmod": "0?777",
     "find": "-delete",
+    "redis-cli": "(?i:flushall|flushdb|del)",
 }
+DESTROYING_SQL = r"(?i)\b(?:drop (?:table|database|schema)|truncate|delete from)\b"
 
 _DEPTHS = {
     **dict.fromkeys(names("git npm pnpm yarn bun pip pip3 uv poetry cargo gem go twine make just brew"), 1),
     **dict.fromkeys(names("apt apt-get dnf kubectl oc helm terraform tofu pulumi cdk docker podman"), 1),
     **dict.fromkeys(names("gsutil systemctl fly flyctl vercel netlify heroku firebase rails rake mvn"), 1),
-    **dict.fromkeys(names("launchctl alembic serverless bundle docker-compose rclone deno gradle"), 1),
+    **dict.fromkeys(
+        names("launchctl alembic serverless bundle docker-compose rclone deno python manage.py artisan"), 1
+    ),
     **dict.fromkeys(names("gh glab aws vault wrangler prisma argocd supabase stripe op"), 2),
     **dict.fromkeys(("gcloud", "az"), 4),
 }
@@ -51,27 +59,35 @@ _GROUPS = {
     "kubectl": "rollout config get delete create",
     "terraform": "state workspace",
     "docker": "compose system volume image container network buildx",
-    "uv": "pip run tool",
-    "poetry": "run",
-    "bundle": "exec",
+    "uv": "pip tool",
     "fly": "secrets apps machine",
-    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "run exec dlx config"),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "run config"),
 }
 _CLOUD_VERBS = (
     r"(?:create|delete|update|deploy|describe|list|access|add|remove|set|get|start|stop|ssh|upload)"
 )
+_VALUELESS_OPTIONS = names("--no-pager --debug --verbose --quiet -q -y --yes --silent -g --global --user")
 _TEXT_OPTIONS = (
-    r"--(?:message|body|title|notes|description|comment|reason|subject|text|value|data\S*|json|header|user"
-    r"|secret-string|from-literal|set\S*|cookie|command|query|eval|env|var|build-arg|\S*-message)|-m|-var"
+    r"--(?:message|body|title|notes|description|comment|reason|subject|text|value|data(?:-\S+)?|json|header|user"
+    r"|secret-string|from-literal|set(?:-\S+)?|cookie|command|query|eval|env|var|build-arg|\S*-message)|-m|-var"
 )
 _SHORT_TEXT_OPTIONS = {
-    "git": "-am",
+    "git": "-[a-zA-Z]*m",
     "gh": "-b|-t|-f|-F|-n|-d|-c",
     "glab": "-d|-t",
     "curl": "-d|-H|-u|-b|-F",
     "redis-cli": "-a",
     "docker": "-e",
 }
+
+
+def program_of(word: str) -> str:
+    return re.sub(r"(?<=^python)[\d.]+$", "", word.rpartition("/")[2])
+
+
+def takes_value(program: str, option: str) -> bool:
+    """For an option before the subcommand."""
+    return "=" not in option and option not in _VALUELESS_OPTIONS and (program, option) != ("gsutil", "-m")
 
 
 def subcommand_depth(head: Sequence[str]) -> int:
