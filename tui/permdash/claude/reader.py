@@ -9,7 +9,7 @@ from permdash.claude.calls import Call
 from permdash.claude.conversation import Speaker, message_in, title_in
 from permdash.claude.denial_formats import verdict_of
 from permdash.claude.lines import Line, Lines
-from permdash.claude.rows import TranscriptRow, parse
+from permdash.claude.rows import TranscriptRow, parse, parse_whole, salvage
 from permdash.claude.verdicts import Denied, Verdict
 
 REACH = 64 << 20
@@ -70,20 +70,21 @@ class Reader(Lines):
         """The lines that may hold a denial."""
         return self.forward(_ERROR, start, stop, _IS_TRUE, bulk=True)
 
-    def denials_in(self, line: Line) -> list[Exchange] | None:
-        """None if the line cannot be read."""
-        row = parse(line.data)
+    def denials_in(self, line: Line) -> tuple[list[Exchange], bool]:
+        """Also whether the whole line could be read."""
+        whole = parse_whole(line.data)
+        row = whole or salvage(line.data)
         if row is None:
-            return None
+            return [], False
         results = row.results
-        if not results and row.type in ("user", None):
-            return None
-        found = []
-        for call_id, result in results.items():
-            if isinstance(verdict := verdict_of(row, result), Denied):
-                placed = Placed(row, line.start, line.end)
-                found.append(Exchange(call_id, verdict, placed, self._request(call_id, line.start)))
-        return found
+        placed = Placed(row, line.start, line.end)
+        denials = [
+            Exchange(call_id, verdict, placed, self._request(call_id, line.start))
+            for call_id, result in results.items()
+            if isinstance(verdict := verdict_of(row, result), Denied)
+        ]
+        # Rows of other types only quote results.
+        return denials, whole is not None and (bool(results) or row.type not in ("user", None))
 
     def _request(self, call_id: str, before: int) -> Placed | None:
         lines = self.backward(marker_for_id(call_id), before - REACH, before)

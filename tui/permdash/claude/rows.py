@@ -32,6 +32,8 @@ _Time = Annotated[
     AwareDatetime, Field(gt=datetime(1971, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))
 ]
 
+VALUE_LIMIT = 500_000
+_STRING = rb'"(?:[^"\\]++|\\.)*+"?'
 _ROW_START = b'{"parentUuid"'
 _ESCAPES = r"(?i)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})"
 
@@ -159,13 +161,30 @@ class TranscriptRow(_CamelCase):
 
 def parse(data: bytes) -> TranscriptRow | None:
     """None if the line holds no row that can be read."""
+    return parse_whole(data) or salvage(data)
+
+
+def parse_whole(data: bytes) -> TranscriptRow | None:
+    if _has_too_many_values(data):
+        return None
     with suppress(ValidationError):
         return TranscriptRow.model_validate_json(data)
-    # After a crash, the next row is appended to the torn one.
-    for start in sorted({0, max(0, data.rfind(_ROW_START))}):
-        with suppress(ValidationError):
-            return TranscriptRow.model_validate_json(_well_formed(data[start:]))
+    with suppress(ValidationError):
+        return TranscriptRow.model_validate_json(_well_formed(data))
     return None
+
+
+def salvage(data: bytes) -> TranscriptRow | None:
+    """After a crash, the next row is appended to the torn one."""
+    start = data.rfind(_ROW_START)
+    return parse_whole(data[start:]) if start > 0 else None
+
+
+def _has_too_many_values(data: bytes) -> bool:
+    """A parsed value takes far more memory than its text, and the parser aborts if it gets none."""
+    if len(data) <= VALUE_LIMIT or data.count(b",") <= VALUE_LIMIT:
+        return False
+    return re.sub(_STRING, b"", data).count(b",") > VALUE_LIMIT
 
 
 def _well_formed(data: bytes) -> str:

@@ -103,7 +103,8 @@ class Index(Catalogue):
     def appended(self, path: str, old_size: int, new_size: int) -> list[Denial]:
         """The denials that a file gained as it grew, other than a fork's copies."""
         statement = """SELECT record, input FROM files CROSS JOIN events ON file = files.number
-            WHERE path = ? AND end > ? AND end <= ? AND counted AND NOT is_copy ORDER BY end"""
+            WHERE path = ?1 AND end > ?2 AND end <= ?3 AND counted AND NOT (is_copy AND ?2 = 0)
+            ORDER BY end"""
         return [denial for denial, _ in self._denials(statement, os.fsencode(path), old_size, new_size)]
 
     def settled_stamps(self) -> dict[str, int | None]:

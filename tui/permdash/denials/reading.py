@@ -59,6 +59,7 @@ class _Pass:
         if stop < size:
             # Stopped short: the file counts as having had this size, and as changed since.
             self._reading.after = Cursor(start, stop, stop, 0, self._inode, self._checksum(stop))
+            self._reading.has_growth_left = True
             return self._reading
         # A marker may be half written at the very end.
         stop = max(0, size - OVERLAP) if self._unfinished_row is None else self._unfinished_row
@@ -68,12 +69,11 @@ class _Pass:
     def _search(self, start: int, stop: int) -> int:
         """Returns how far it got, which is past `stop` if a row is."""
         for line in self._reader.errors_between(start, stop):
-            exchanges = self._reader.denials_in(line)
-            if exchanges is not None:
-                self._reading.findings += map(self._describer.finding, exchanges)
-            elif line.end == self._reader.size and line.data:
+            exchanges, readable = self._reader.denials_in(line)
+            self._reading.findings += map(self._describer.finding, exchanges)
+            if not readable and line.end == self._reader.size and line.data:
                 self._unfinished_row = line.start
-            else:
+            elif not readable:
                 self._reading.unreadable_offsets.append(line.start)
             stop = max(stop, line.end)
         return stop

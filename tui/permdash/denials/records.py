@@ -41,6 +41,11 @@ class Reading:
     """What was known of the file no longer holds."""
     findings: list[Finding] = field(default_factory=list)
     unreadable_offsets: list[int] = field(default_factory=list)
+    has_growth_left: bool = False
+
+    @property
+    def has_history_left(self) -> bool:
+        return self.after is not None and self.after.start > 0
 
 
 def encode(event: Event) -> str:
@@ -50,9 +55,13 @@ def encode(event: Event) -> str:
 
 
 def decode(record: str) -> Event:
-    where, *values = json.loads(record)
-    if len(values) == len(Ran.__match_args__):
-        return Ran(*values, location=Location(*where))
-    *common, kind, label, reason, obstacle = values
-    values = [*common, Kind(kind), label, reason, obstacle and Obstacle(obstacle)]
-    return Denial(*values, location=Location(*where))
+    """Raises ValueError if the record is damaged."""
+    try:
+        where, *values = json.loads(record)
+        if len(values) == len(Ran.__match_args__):
+            return Ran(*values, location=Location(*where))
+        *common, kind, label, reason, obstacle = values
+        values = [*common, Kind(kind), label, reason, obstacle and Obstacle(obstacle)]
+        return Denial(*values, location=Location(*where))
+    except TypeError as error:
+        raise ValueError("damaged record") from error

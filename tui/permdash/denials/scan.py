@@ -1,9 +1,11 @@
 """Brings the index up to date with the transcripts, newest first and in short steps."""
 
+import math
 import os
-import threading
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain, groupby
 from operator import attrgetter
 
 from permdash.claude.transcripts import Listed, list_transcripts
@@ -12,8 +14,12 @@ from permdash.denials.records import Cursor, Reading
 
 _FILE_COST = 64 << 10
 """What opening a file is worth in bytes read, for the estimate of progress."""
-_BULK_STEP_SECONDS = 0.05
-_MOST_THREADS = 4
+_BULK_STEP_SECONDS = 0.2
+_WORTH_WORKERS = 200 << 20
+_MOST_WORKERS = 8
+_BATCH_BYTES = 32 << 20
+
+_Task = tuple[str, Cursor | None]
 
 
 def _read(path: str, before: Cursor | None, deadline: float) -> Reading:
@@ -23,19 +29,25 @@ def _read(path: str, before: Cursor | None, deadline: float) -> Reading:
     return read_transcript(path, before, deadline)
 
 
-def _unfinished(reading: Reading) -> bool:
-    return reading.after is not None and (reading.after.start > 0 or reading.after.stamp == 0)
+def _read_whole(tasks: list[_Task]) -> list[Reading]:
+    return [_read(*task, math.inf) for task in tasks]
+
+
+def _cost(file: Listed) -> int:
+    return file.size + _FILE_COST
+
+
+def _batches(files: list[Listed]) -> Iterator[list[Listed]]:
+    totals = accumulate(map(_cost, files))
+    return (list(batch) for _, batch in groupby(files, lambda _file: next(totals) // _BATCH_BYTES))
 
 
 class Scan:
-    """Several threads may call `step` at once."""
-
     def __init__(self, index: Index) -> None:
         self._index = index
         self._backlog: list[Listed] = []
         self._known: set[str] = set()
         self._remaining = self._total = 0
-        self._counting = threading.Lock()
 
     @property
     def fraction(self) -> float | None:
@@ -55,7 +67,7 @@ class Scan:
             yield file
         self.forget(stamps)
         backlog.sort(key=attrgetter("modified"))
-        self._remaining = sum(file.size + _FILE_COST for file in backlog)
+        self._remaining = sum(map(_cost, backlog))
         self._total = max(self._remaining, self._total if self._backlog else 0)
         self._backlog, self._known = backlog, known
 
@@ -67,30 +79,53 @@ class Scan:
 
     def step(self, seconds: float) -> bool:
         """Work on the backlog for about this long. False if there was nothing to do."""
-        deadline = time.monotonic() + seconds
-        batch: list[tuple[Listed, Reading]] = []
-        while not batch or time.monotonic() < deadline:
-            try:
-                file = self._backlog.pop()
-            except IndexError:
-                break
-            before = self._index.cursor(file.path) if file.path in self._known else None
-            batch.append((file, _read(file.path, before, deadline)))
-        if not batch:
+        if not self._backlog:
             return False
-        late = {reading.path for reading in self._index.store(reading for _, reading in batch)}
-        with self._counting:
-            for file, reading in reversed(batch):
-                self._remaining -= file.size + _FILE_COST
-                if file.path in late or _unfinished(reading):
-                    self._resume(file, reading)
+        deadline = time.monotonic() + seconds
+        files: list[Listed] = []
+        readings = []
+        while self._backlog and (not files or time.monotonic() < deadline):
+            files.append(self._backlog.pop())
+            readings.append(_read(*self._task(files[-1]), deadline))
+        self._store(files, readings)
         return True
 
+    def finish(self) -> None:
+        """For a caller with nothing else to do and no other thread: a large backlog takes every core."""
+        workers = min(os.cpu_count() or 1, _MOST_WORKERS)
+        if workers > 1 and self._remaining > _WORTH_WORKERS:
+            self._delegate(workers)
+        while self.step(_BULK_STEP_SECONDS):
+            pass
+
+    def _delegate(self, workers: int) -> None:
+        """What the workers do not deliver stays in the backlog."""
+        from permdash.denials.workers import map_in_workers
+
+        batches = list(_batches(self._backlog))
+        self._backlog = []
+        tasks = [[self._task(file) for file in batch] for batch in batches]
+        delivered = 0
+        for readings in map_in_workers(_read_whole, tasks, workers):
+            self._store(batches[delivered], readings)
+            delivered += 1
+        self._backlog += chain.from_iterable(batches[delivered:])
+
+    def _task(self, file: Listed) -> _Task:
+        return file.path, self._index.cursor(file.path) if file.path in self._known else None
+
+    def _store(self, files: list[Listed], readings: list[Reading]) -> None:
+        late = {reading.path for reading in self._index.store(readings)}
+        for file, reading in zip(reversed(files), reversed(readings), strict=True):
+            self._remaining -= _cost(file)
+            if file.path in late or reading.has_history_left or reading.has_growth_left:
+                self._resume(file, reading)
+
     def _resume(self, file: Listed, reading: Reading) -> None:
-        left = reading.after.start if reading.after else 0
+        rest = file._replace(size=reading.after.start if reading.after else 0)
         self._known.add(file.path)
-        self._backlog.append(file._replace(size=left))
-        self._remaining += left + _FILE_COST
+        self._backlog.append(rest)
+        self._remaining += _cost(rest)
         self._total = max(self._total, self._remaining)
 
     def follow(self, file: Listed, seconds: float) -> None:
@@ -100,37 +135,19 @@ class Scan:
             if before and before.stamp == file.stamp:
                 return
             reading = _read(file.path, before, time.monotonic() + seconds)
-            if not self._index.store([reading]) and not (reading.after and reading.after.stamp == 0):
+            # The backlog may still list the file as new.
+            if self._backlog:
+                self._known.add(file.path)
+            if not self._index.store([reading]) and not reading.has_growth_left:
                 break
-        if reading.restarted and _unfinished(reading):
-            with self._counting:
-                self._resume(file, reading)
+        if reading.restarted and reading.has_history_left:
+            self._resume(file, reading)
 
 
 def scan_everything(index: Index) -> None:
-    """For a caller with nothing else to do. Reads release the GIL, so threads share the copying."""
     generation = None
     while generation != index.generation:
         generation = index.generation
         scan = Scan(index)
-        for _ in scan.survey():
-            pass
-        if scan.fraction is not None:
-            _drain(scan)
-
-
-def _drain(scan: Scan) -> None:
-    from concurrent.futures import ThreadPoolExecutor
-
-    stop = threading.Event()
-
-    def work(_number: int) -> None:
-        while not stop.is_set() and scan.step(_BULK_STEP_SECONDS):
-            pass
-
-    threads = min(os.cpu_count() or 1, _MOST_THREADS)
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            list(pool.map(work, range(threads)))
-        finally:
-            stop.set()
+        deque(scan.survey(), maxlen=0)
+        scan.finish()

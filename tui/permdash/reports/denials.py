@@ -23,11 +23,16 @@ def report(request: Request, *, since: float | None, kinds: list[str] | None, he
         project=str(request.places.project) if here else None,
         since=None if since is None else time.time() - since,
     )
-    scan_everything(index)
-    printed = 0
-    for denial, masked_input in index.with_inputs(query):
-        print(_as_json(denial, masked_input) if request.as_json else _for_people(denial))
-        printed += 1
+    printed: set[str] = set()
+    generation = None
+    # Damage to the index may show only while it is being listed.
+    while generation != index.generation:
+        scan_everything(index)
+        generation = index.generation
+        for denial, masked_input in index.with_inputs(query):
+            if denial.id not in printed:
+                printed.add(denial.id)
+                print(_as_json(denial, masked_input) if request.as_json else _for_people(denial))
     if not printed and not request.as_json:
         matching = "" if query == Query() else " match"
         print_note(f"no denials{matching} in {short_path(index.config_dir)}")

@@ -1,0 +1,1 @@
+"""Benchmarks. Run `PYTHONPATH=tests python -m bench FOLDER` from the checkout."""

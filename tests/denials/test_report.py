@@ -1,0 +1,80 @@
+"""`permdash denials`."""
+
+import json
+import time
+
+from permdash.claude.calls import Call
+from permdash.demo.transcript import Transcript
+from permdash.denials.model import Kind
+from support.history import transcript
+
+
+def reported(world, *options):
+    done = world.permdash("denials", "--json", *options)
+    assert (done.returncode, done.stderr) == (0, "")
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def test_json_has_the_whole_masked_input(world):
+    session = transcript(world, clock=1_700_000_000)
+    first = session.denied("mysql -phunter2", label="Production Reads", reason="Not asked")
+    helper = session.subagent()
+    helper.denied(
+        Call("Write", {"file_path": "a", "content": "x" * 50_000 + " token=hunter2"}), reason="y" * 900
+    )
+    newest, oldest = reported(world)
+    assert oldest == {
+        "id": first,
+        "time": "2023-11-14T22:13:20.020Z",
+        "kind": "classifier",
+        "tool": "Bash",
+        "input": {"command": "mysql -p•••", "description": "Run a command"},
+        "reason": "[Production Reads] Not asked",
+        "label": "Production Reads",
+        "session": session.session,
+        "agent": None,
+        "project": str(world.project),
+    }
+    assert newest["input"]["content"] == "x" * 50_000 + " token=•••"
+    assert (newest["reason"], newest["label"], newest["agent"]) == ("y" * 900, None, helper.agent)
+    assert reported(world) == [newest, oldest]
+
+
+def test_filters(world):
+    session = transcript(world, clock=time.time() - 3 * 86400)
+    old = session.denied("deploy")
+    session.clock = time.time() - 60
+    repeat, ruled = session.denied("deploy"), session.denied("rm", Kind.RULE)
+    away = transcript(world, "/elsewhere").denied("curl", Kind.HOOK)
+    for options, expected in {
+        "": [away, ruled, repeat, old],
+        "--since 1d": [away, ruled, repeat],
+        "--here": [ruled, repeat, old],
+        "--kind rule --kind hook": [away, ruled],
+    }.items():
+        assert [each["id"] for each in reported(world, *options.split())] == expected
+
+
+def test_text_for_people_is_inert(world):
+    session = transcript(world)
+    session.denied("echo \x1b[2J\u202e\npassword=hunter2", label="A\x07", reason="Because")
+    session.write(b'{"is_error":true,\n')
+    done = world.permdash("denials")
+    assert (
+        done.stdout[18:]
+        == "classifier: A‹U+0007›  project\n  Bash  echo ‹U+001B›[2J‹U+202E›↵password=•••\n  Because\n"
+    )
+    assert (done.returncode, done.stderr) == (0, "permdash: skipped 1 unreadable row or file\n")
+
+
+def test_no_history(world):
+    assert reported(world) == []
+    assert world.permdash("denials").stderr == "permdash: no denials in ~/.claude\n"
+
+
+def test_a_moved_config_folder_and_no_usable_storage(world):
+    world.write("user", {"env": {"CLAUDE_CONFIG_DIR": str(world.root / "moved")}})
+    call_id = Transcript(world.root / "moved", world.project).denied("deploy")
+    for name in (".cache", ".local"):
+        (world.home / name).write_text("a file, where a folder should be")
+    assert [each["id"] for each in reported(world)] == [call_id]

@@ -1,0 +1,77 @@
+"""Transcripts on the scratch machine, and what the scan makes of them."""
+
+import os
+import sys
+import threading
+from contextlib import contextmanager
+
+import pytest
+
+from permdash.demo.transcript import Transcript
+from permdash.denials.index import Index
+from permdash.denials.model import Query
+from permdash.denials.scan import scan_everything
+
+BLOCKED = "Permission for this action was denied by the Claude Code auto mode classifier. Reason: "
+
+
+def transcript(world, project=None, **options):
+    return Transcript(world.config, project or world.project, **options)
+
+
+def open_index(world, config=None):
+    return Index(world.storage, world.state, config or world.config)
+
+
+def scanned(world, config=None):
+    index = open_index(world, config)
+    scan_everything(index)
+    return index
+
+
+def listed(index, **query):
+    """Every denial in the index, newest first."""
+    return [denial for denial, _ in index.with_inputs(Query(**query))]
+
+
+def targets(index, **query):
+    return [denial.target for denial in listed(index, **query)]
+
+
+def denial_bytes(world, command):
+    """The rows of a blocked call, for a test to write as badly as it likes."""
+    scratch = Transcript(world.root / "scratch", world.project)
+    scratch.denied(command)
+    return scratch.path.read_bytes()
+
+
+def append_hole(path, size):
+    """Lengthen a file by a line of zeros that takes no room on disk."""
+    if sys.platform == "win32":
+        pytest.skip("files are not sparse by default")
+    os.truncate(path, path.stat().st_size + size)
+    with path.open("ab") as file:
+        file.write(b"\n")
+
+
+@contextmanager
+def in_thread(loop):
+    """Run `loop(stop)` meanwhile. It must end without an error once it is told to."""
+    stop, errors = threading.Event(), []
+
+    def run():
+        try:
+            loop(stop)
+        except Exception as error:
+            errors.append(error)
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join(20)
+        if errors:
+            raise errors[0]
+    assert not thread.is_alive()
