@@ -1,7 +1,7 @@
 """The command patterns of Bash rules: exact, `prefix:*` and with wildcards."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ class CommandPattern(NamedTuple):
     """The literal text around the wildcards; one piece for an exact command."""
     stem: str | None = None
     """The command without arguments, where that matches too."""
+    literal: str | None = None
+    """The command for which the rule ranks as an exact one."""
 
     @property
     def exact(self) -> bool:
@@ -32,10 +34,10 @@ class CommandPattern(NamedTuple):
 def command_pattern(content: str) -> CommandPattern:
     if content.endswith(":*") and len(content) > 2 and "\n" not in content:
         stem = _BLANKS.sub(" ", content[:-2])
-        return CommandPattern((f"{stem} ", ""), stem)
+        return CommandPattern((f"{stem} ", ""), stem, stem)
     pieces = _STAR.split(_BLANKS.sub(" ", content.strip()))
     if len(pieces) == 1:
-        return CommandPattern((content,))
+        return CommandPattern((content,), literal=content)
     pieces = [piece.replace("\\*", "*").replace("\\\\", "\\") for piece in pieces]
     optional = len(pieces) == 2 and pieces[0].endswith(" ") and not pieces[1]
     return CommandPattern(tuple(pieces), pieces[0][:-1] if optional else None)
@@ -46,12 +48,15 @@ class CommandRules:
 
     def __init__(self, rules: Iterable[PermissionRule]) -> None:
         self._exact: dict[str, PermissionRule] = {}
+        self._verbatim: dict[str, PermissionRule] = {}
         self._wild: dict[tuple[str, ...], list[tuple[str, CommandPattern, PermissionRule]]] = {}
         for rule in rules:
             pattern = command_pattern(rule.parsed.content or "")
             if pattern.exact:
-                self._exact.setdefault(pattern.pieces[0], rule)
-            else:
+                self._verbatim.setdefault(pattern.pieces[0], rule)
+            if pattern.literal is not None:
+                self._exact.setdefault(pattern.literal, rule)
+            if not pattern.exact:
                 words = pattern.pieces[0].split(" ")[:-1][:_INDEXED_WORDS]
                 hint = max(pattern.pieces, key=len).rstrip()
                 self._wild.setdefault(tuple(words), []).append((hint, pattern, rule))
@@ -59,14 +64,16 @@ class CommandRules:
     def exact(self, spellings: Iterable[str]) -> PermissionRule | None:
         return next((self._exact[each] for each in spellings if each in self._exact), None)
 
-    def wildcard(self, spellings: Iterable[str]) -> PermissionRule | None:
-        return next(self.wildcards(spellings), None)
+    def verbatim(self, command: str) -> PermissionRule | None:
+        """The rule without any wildcard that spells out this command."""
+        return self._verbatim.get(command)
 
-    def wildcards(self, spellings: Iterable[str]) -> Iterator[PermissionRule]:
+    def wildcard(self, spellings: Iterable[str]) -> PermissionRule | None:
         for spelling in spellings if self._wild else ():
             command = _BLANKS.sub(" ", spelling)
             words = command.split(" ", _INDEXED_WORDS)[:_INDEXED_WORDS]
             for length in range(len(words), -1, -1):
                 for hint, pattern, rule in self._wild.get(tuple(words[:length]), ()):
                     if hint in command and pattern.matches(command):
-                        yield rule
+                        return rule
+        return None

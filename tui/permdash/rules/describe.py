@@ -33,7 +33,7 @@ def _subject(rule: Parsed, behavior: str, scope: Scope) -> tuple[str | None, str
     parameter = rule.parameter if behavior != "allow" else None
     if tool in SHELL_TOOLS and not (parameter and parameter[0] in _SHELL_PARAMETERS):
         return _command(content, behavior)
-    if tool == "Skill" and not (parameter and parameter[0] in ("skill", "args")):
+    if tool == "Skill" and behavior != "ask" and not (parameter and parameter[0] in ("skill", "args")):
         prefix = content.endswith((":*", " *"))
         return (f"skills whose name starts with {content[:-2]}" if prefix else f"the skill {content}"), ""
     if parameter:

@@ -14,13 +14,17 @@ def host_of(url: str) -> str | None:
         host = unquote(urlsplit(url.strip().replace("\\", "/")).hostname or "")
     except ValueError:
         return None
+    return f"[{host}]" if ":" in host else _normal(host) or None
+
+
+def _normal(host: str) -> str:
     with suppress(UnicodeError):
-        host = host.encode("idna").decode()
-    return f"[{host}]" if ":" in host else host.rstrip(".") or None
+        host = host if host.isascii() else host.encode("idna").decode()
+    return host.lower().rstrip(".")
 
 
 def domain_of(content: str) -> str:
-    return content.removeprefix(PREFIX).lower().rstrip(".")
+    return _normal(content.removeprefix(PREFIX))
 
 
 def covers(domain: str, host: str) -> bool:

@@ -44,6 +44,8 @@ def _read(tool: str, paths: tuple[str, ...], at: Situation) -> Verdict:
         return by_rule(rule, "A rule that allows editing also allows reading." * (rule.parsed.tool == "Edit"))
     if at.in_workspace(paths):
         return unasked("No rule matches. Reading inside the working directories needs none.")
+    if at.may_read(paths) and (rule := at.read_grant(paths[-1:]) or at.read_grant(paths[:1])):
+        return by_rule(rule)
     if len(paths) > 1:
         return set_aside(at.read_grant(paths[:1]), f"the path is a link to {paths[-1]}")
     return set_aside(None, "the path is outside the working directories")
@@ -59,7 +61,7 @@ def _write(tool: str, paths: tuple[str, ...], at: Situation) -> Verdict:
     rule = at.edit_grant(paths) or _tool_grant(tool, paths, at)
     if cause := protection(paths) or ("plan mode approves no edits" if at.mode == "plan" else None):
         return set_aside(rule, cause)
-    if len(paths) > 1 and not at.edit_grant(paths) and not at.in_workspace(paths):
+    if at.leads_out(paths) and not at.edit_grant(paths):
         return set_aside(rule or at.edit_grant(paths[:1]), f"the path is a link to {paths[-1]}")
     if rule:
         return by_rule(rule)

@@ -21,7 +21,8 @@ def judge_other_call(call: Call, at: Situation) -> Verdict:
             return unknown("the call has no URL with a host")
         return _first(call, at, lambda rules: _for_host(rules, host))
     if call.tool == "Skill":
-        return _first(call, at, lambda rules: _for_skill(rules, target.strip().removeprefix("/")))
+        name = target.strip().removeprefix("/")
+        return _first(call, at, lambda rules: None if rules is at.ask else _for_skill(rules, name))
     if call.tool == "Agent":
         return _agent(target or "general-purpose", at)
     lists = (at.deny, at.ask, at.allow)

@@ -59,7 +59,8 @@ def path_pattern(content: str, allows: bool) -> PathPattern:
     segments = [_for_fnmatch(segment) for segment in body.strip("/").split("/")]
     hint = max(_SPECIAL.split(body), key=len)
     lead = () if anchored else (_ANY_DEPTH,)
-    return PathPattern(start, (*lead, *segments), negated, body.endswith("/"), hint)
+    folders_only = body.endswith("/") and not body.endswith("/**/")
+    return PathPattern(start, (*lead, *segments), negated, folders_only, hint)
 
 
 def _for_fnmatch(segment: str) -> str:
@@ -72,12 +73,20 @@ class PathRules:
     def __init__(self, rules: Iterable[PermissionRule], setup: Setup) -> None:
         self._groups: dict[tuple[str | None, Scope], list[tuple[PathPattern, PermissionRule]]] = {}
         home, project = str(setup.places.home), str(setup.places.project)
+        resolved: dict[str, str | None] = {}
         for rule in rules:
             pattern = path_pattern(rule.parsed.content or "", rule.behavior == "allow")
             own_folder = pattern.start == "/" and rule.file.scope in (Scope.USER, Scope.FLAG)
             folder = os.path.dirname(rule.file.name) if own_folder and rule.file.path else project
             root = {"//": os.sep, "~/": home, "/": folder}.get(pattern.start)
             self._groups.setdefault((root, rule.file.scope), []).append((pattern, rule))
+            # A restriction also holds where the links in its own path lead.
+            if root and rule.behavior != "allow":
+                written = f"{root}/{(rule.parsed.content or '')[len(pattern.start) :]}"
+                if real := _through_links(written, resolved):
+                    self._groups.setdefault((os.sep, rule.file.scope), []).append(
+                        (path_pattern(real, False), rule)
+                    )
 
     def __bool__(self) -> bool:
         return bool(self._groups)
@@ -88,6 +97,22 @@ class PathRules:
             if relative and (rule := _deciding(patterns, relative.lower())):
                 return rule
         return None
+
+
+def _through_links(pattern: str, resolved: dict[str, str | None]) -> str | None:
+    """A rule's content with the links among its leading names followed; None if there are none."""
+    names = [name for name in _posix(pattern).split("/") if name]
+    written = real = ""
+    for name in names:
+        path = f"{real}/{name}"
+        if path not in resolved:
+            exists = name != ".." and not _SPECIAL.search(name) and os.path.lexists(path)
+            resolved[path] = os.path.realpath(path) if exists else None
+        if not (target := resolved[path]):
+            break
+        written, real = f"{written}/{name}", target
+    rest = names[written.count("/") :]
+    return "/".join((f"/{real}", *rest)) if real != written else None
 
 
 def below(path: str, folder: str) -> str | None:

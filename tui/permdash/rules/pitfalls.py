@@ -40,6 +40,9 @@ def pitfall(rule: Parsed, behavior: str) -> Remark | None:
         return Remark("This is read as one rule, which matches nothing. Give each its own entry.")
     if rule.tool == "WebFetch":
         return _domain_pitfall(rule.content)
+    unread = rule.tool == "WebSearch" or (rule.tool in ("Agent", "Skill") and behavior == "ask")
+    if unread and not (rule.parameter and behavior != "allow"):
+        return Remark(f"{rule.tool} does not look at this specifier in the {behavior} list.", rule.tool)
     field = Call(rule.tool, {}).main_field
     takes_paths = rule.tool in READING_TOOLS + WRITING_TOOLS
     if (takes_paths or rule.tool in SHELL_TOOLS) and rule.content.startswith(f"{field}:"):

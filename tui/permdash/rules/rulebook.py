@@ -44,7 +44,7 @@ class RuleList:
     def whole_tool(self, tool: str) -> PermissionRule | None:
         """The rule that matches every call of this tool."""
         server = "__".join(tool.split("__")[:2]) if tool.startswith("mcp__") else tool
-        globs = (rule for pieces, rule in self._globs if _names(pieces, tool, server))
+        globs = (rule for pieces, rule in self._globs if wildcards.fits(pieces, tool))
         return self._whole.get(tool) or self._whole.get(server) or next(globs, None)
 
     def specific(self, tool: str) -> dict[str, PermissionRule]:
@@ -60,10 +60,6 @@ class RuleList:
                 for pattern, rule in self._parameters.get((call.tool, name), ()):
                     if (text := _scalar(value)) is not None and wildcards.matches(pattern, text):
                         yield rule
-
-
-def _names(pieces: list[str], tool: str, server: str) -> bool:
-    return wildcards.fits(pieces, tool) or wildcards.fits(pieces, server)
 
 
 def _scalar(value: Any) -> str | None:

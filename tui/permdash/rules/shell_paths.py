@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from permdash.rules.path_patterns import below
@@ -13,6 +14,7 @@ from permdash.rules.shell.script import RUNTIME, Redirect, Script, SimpleCommand
 from permdash.rules.situation import Situation
 
 _GLOB = re.compile(r"[*?\[]")
+_FED_READERS = ("cat", "grep", "egrep", "fgrep", "head", "tail", "wc")
 
 
 class Objection(NamedTuple):
@@ -29,25 +31,41 @@ Finding = PermissionRule | Objection | None
 class PathCheck:
     def __init__(self, script: Script, at: Situation) -> None:
         self.at = at
-        moves = [words for words in map(effective_words, script.commands) if words[:1] == ("cd",)]
-        folders = [at.locate(path)[0] for words in moves for path in operands(words).reads[:1]]
-        self.moves = len(moves)
-        self.other_folders = [folder for folder in folders if folder != at.cwd][:4]
+        self.moves = [each for each in script.commands if self._destination(each) not in (None, at.cwd)]
+        self._folders = [at.cwd, *filter(None, map(self._destination, self.moves[:4]))]
+        leads = self.moves == script.commands[:1] and len(self.moves) == 1
+        self._anchored = leads and self.moves[0].words[-1].startswith(("/", "./", "../"))
+        operators = {token for token in script.tokens if isinstance(token, str)}
+        # Only when the rest cannot run unless the cd worked does the client follow it.
+        self._followed = self._anchored and operators <= {"&&", "|"} and not script.sequential
+        self._lost = bool(self.moves) and not self._followed
+
+    def _destination(self, command: SimpleCommand) -> str | None:
+        words = effective_words(command)
+        return self.at.locate(operands(words).reads[0])[0] if words[:1] == ("cd",) else None
+
+    def stays(self, command: SimpleCommand) -> bool:
+        """Whether this is a cd to where the shell already is, which the client drops."""
+        return self._destination(command) == self.at.cwd
 
     def command(self, command: SimpleCommand) -> Finding:
         """A deny rule for one of its files, else the strongest objection."""
-        words = effective_words(command)
+        at, words = self.at, effective_words(command)
         reads, writes = operands(words)
         name = words[0] if words else ""
-        findings = [self._read(path, moving=name == "cd") for path in reads]
-        findings += [self._write(path) for path in writes]
-        if name in ("rm", "rmdir"):
-            findings += [self.removal(path) for path in writes]
+        if name == "cd":
+            return self._reach(reads[0], at.locate(reads[0])) if self.moves == [command] else None
+        findings = [*map(self._read, reads), *map(self._write, writes)]
         if name in ("cp", "mv") and any(word.startswith("-") for word in words):
+            findings = [each for each in findings if isinstance(each, PermissionRule)]
             findings.append(Objection(f"options make it unclear which files {name} changes"))
-        if name == "git" and self.other_folders:
-            findings.append(Objection("git runs after a cd, where another repository's hooks could run"))
-        return strongest(findings)
+        if name == "git" and self.moves:
+            findings.append(Objection("git runs beside a cd, where another repository's hooks could run"))
+        if name == "xargs" and set(words) & set(_FED_READERS) and (at.deny.reads or at.ask.reads):
+            findings.append(
+                Objection("the files that xargs feeds it cannot be checked against the Read rules")
+            )
+        return strongest([*findings, self.removal(command)])
 
     def redirect(self, redirect: Redirect) -> Finding:
         """Also the Edit rule that allows a write, which a redirect needs."""
@@ -55,51 +73,73 @@ class PathCheck:
         if path == "/dev/null":
             return None
         if not redirect.writes:
-            unsure = Objection("its input is read after a cd") if self.other_folders else None
-            return strongest([self._read(path), unsure])
-        paths = at.locate(path)
-        if found := self._write(path):
+            return strongest(
+                [self._read(path), Objection("its input is read after a cd") if self._lost else None]
+            )
+        paths = self._locate(path)
+        if found := at.matching_any(at.deny.edits, paths) or self._write(path):
             return found
         if at.mode == "acceptEdits" and at.in_workspace(paths):
             return None
         return at.edit_grant(paths) or Objection(f"writing to {path} needs an Edit allow rule")
 
-    def removal(self, path: str) -> Objection | None:
-        at = self.at
-        target = at.locate(re.sub(r"(?:^|(?<=/))\*$", ".", path))[0]
-        vital = os.path.dirname(target) == os.sep or target == at.home or below(at.cwd, target) is not None
-        if vital or re.fullmatch(r"\$\{?\w+\}?/\*?", path):
-            return Objection(f"removing {path} always needs approval", firm=True)
+    def removal(self, command: SimpleCommand) -> Objection | None:
+        """Removing the root, a folder in it, home or the working folder."""
+        at, words = self.at, effective_words(command)
+        for path in operands(words).writes if words[:1] in (("rm",), ("rmdir",)) else ():
+            target = self._locate(re.sub(r"(?:^|(?<=/))\*$", ".", path))[0]
+            vital = (
+                os.path.dirname(target) == os.sep or target == at.home or below(at.cwd, target) is not None
+            )
+            if vital or re.fullmatch(r"\$\{?\w+\}?/\*?|\$\(.*\)", path):
+                return Objection(f"removing {path} always needs approval", firm=True)
         return None
 
-    def _everywhere(self, path: str) -> tuple[str, ...]:
-        folders = (self.at.cwd, *self.other_folders)
-        return tuple(each for folder in folders for each in self.at.locate(path, folder))
+    def _locate(self, path: str) -> tuple[str, ...]:
+        return self.at.locate(path, self._folders[-1] if self._followed else None)
 
-    def _read(self, path: str, *, moving: bool = False) -> Finding:
+    def _everywhere(self, path: str) -> tuple[str, ...]:
+        """Where a path may lead. A wildcard stands for the folder that it starts in."""
+        if wildcard := _GLOB.search(path):
+            path = os.path.dirname(path[: wildcard.start()])
+        if self._followed:
+            return self._locate(path)
+        return tuple(each for folder in self._folders for each in self.at.locate(path, folder))
+
+    def _reach(self, path: str, paths: tuple[str, ...]) -> Finding:
+        if rule := self.at.matching_any(self.at.deny.reads, paths):
+            return rule
+        return None if self.at.may_read(paths) else Objection(f"{path} is outside the working directories")
+
+    def _read(self, path: str) -> Finding:
         at = self.at
         if rule := at.matching_any(at.deny.reads, self._everywhere(path)):
             return rule
-        paths = at.locate(path)
-        if RUNTIME not in path and not at.in_workspace(paths) and not at.read_grant(paths):
-            return Objection(f"{path} is outside the working directories")
-        if self.other_folders and at.deny.reads and not moving and not os.path.isabs(path):
+        if RUNTIME not in path and (found := self._reach(path, self._locate(_GLOB.sub("_", path)))):
+            return found if isinstance(found, Objection) else None
+        if self.moves and not self._anchored and at.deny.reads and not os.path.isabs(path):
             return Objection(f"after a cd, {path} cannot be checked against the Read deny rules")
-        return None
+        return _backtracking(path)
 
     def _write(self, path: str) -> Finding:
-        at = self.at
+        at, paths = self.at, self._locate(path)
         if rule := at.matching_any(at.deny.edits, self._everywhere(path)):
             return rule
-        paths = at.locate(path)
         if _GLOB.search(path) or RUNTIME in path:
             return Objection(f"the files that {path} stands for are only known when it runs")
+        if self._lost:
+            return Objection("it writes beside a cd")
         if cause := protection(paths):
             return Objection(cause, firm=True)
         if not at.in_workspace(paths) and not at.edit_grant(paths):
-            leaves = len(paths) > 1 and at.in_workspace(paths[:1])
-            return Objection(f"{paths[-1]} is outside the working directories", firm=leaves)
-        return Objection("it writes after a cd") if self.other_folders else None
+            return Objection(f"{paths[-1]} is outside the working directories", firm=at.leads_out(paths))
+        return _backtracking(path)
+
+
+def _backtracking(path: str) -> Objection | None:
+    names = [name for name in path.split("/") if name not in ("", ".")]
+    doubles_back = any(before != ".." and name == ".." for before, name in pairwise(names))
+    return Objection(f"the .. in {path} could lead anywhere through a link") if doubles_back else None
 
 
 def strongest(findings: list[Finding]) -> Finding:

@@ -33,9 +33,17 @@ class Situation:
     def in_workspace(self, paths: tuple[str, ...]) -> bool:
         return all(any(below(path, folder) is not None for folder in self.workspace) for path in paths)
 
+    def leads_out(self, paths: tuple[str, ...]) -> bool:
+        """Whether this is a link from inside the working directories to outside them."""
+        return self.in_workspace(paths[:1]) and not self.in_workspace(paths)
+
     def matching_any(self, rules: PathRules, paths: tuple[str, ...]) -> PermissionRule | None:
-        """A restriction needs to match only one end of a link."""
-        return next((rule for path in paths if (rule := rules.match(path, self.cwd))), None)
+        """A restriction needs to match only one end of a link, from here or from the project."""
+        folders = dict.fromkeys((self.cwd, self.workspace[0]))
+        return next(filter(None, (rules.match(path, folder) for path in paths for folder in folders)), None)
+
+    def may_read(self, paths: tuple[str, ...]) -> bool:
+        return all(self.in_workspace((path,)) or self.read_grant((path,)) for path in paths)
 
     def matching_all(self, rules: PathRules, paths: tuple[str, ...]) -> PermissionRule | None:
         """A grant must match both ends."""

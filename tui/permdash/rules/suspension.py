@@ -5,12 +5,45 @@ from functools import lru_cache
 
 from permdash.rules.syntax import CACHED_RULES, SHELL_TOOLS, parse
 
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 _DELEGATING_TOOLS = ("Agent", "Monitor", "CronCreate", "ScheduleWakeup")
-_RUNNERS = re.compile(
-    r"(?:python|pypy|node|nodejs|deno|bun run|bun|bunx|tsx|ruby|perl|php|lua|npx|bash|sh|zsh|fish|dash|ksh|pwsh"
-    r"|powershell|cmd|ssh|eval|exec|env|xargs|sudo|doas|su|timeout|nohup|nice|time|command|watch|osascript"
-    r"|(?:npm|yarn|pnpm|bun) (?:run|exec|dlx)|iex|invoke-expression|start-process)[\d.]*(?= |$|\*)"
+_SHELLS = _names("sh ash bash csh dash fish hush ksh mksh rbash tcsh zsh pwsh powershell busybox toybox")
+_INTERPRETERS = _SHELLS | _names(
+    "python node nodejs deno bun tsx ruby perl php lua tclsh wish expect osascript npx bunx pnpx "
+    "sudo env genv xargs exec ssh rsh"
 )
+_WRAPPERS = _names(
+    "time gtime nice gnice nohup gnohup stdbuf gstdbuf ionice setsid strace ltrace command builtin noglob doas "
+    "pkexec arch proot rlwrap caffeinate fakeroot fakechroot firejail nsenter unshare sandbox-exec coproc "
+    ". ! if do then else elif while until"
+)
+_WRAPPERS_WITH_AN_OPERAND = _names("timeout gtimeout flock chroot gchroot chrt taskset")
+# Any wildcard among their arguments can become a command, or an instruction to an agent.
+_OPEN_ENDED = _names(
+    "eval watch su runuser script parallel at batch crontab cmd wsl tmux tmate screen byobu zellij abduco dtach "
+    "socat gxargs claude codex gemini aider amp auggie cline crush droid junie kilo kimi qwen copilot "
+    "cursor-agent opencode openhands plandex kiro-cli"
+)
+_RUNNING_SUBCOMMANDS = {
+    "npm": _names("run run-script rum urn exec x init create innit explore"),
+    "yarn": _names("run exec dlx create eval node"),
+    "pnpm": _names("run run-script exec dlx create eval node"),
+    "bun": _names("run exec x create eval repl node"),
+    "deno": _names("run exec x eval repl task node serve"),
+}
+_POWERSHELL_RUNNERS = _names(
+    "iex invoke-expression icm invoke-command saps start start-process start-job sajb start-threadjob add-type "
+    "new-object enter-pssession etsn new-pssession nsn register-objectevent register-engineevent "
+    "register-wmievent register-scheduledjob"
+)
+_RUNNERS = _INTERPRETERS | _WRAPPERS | _WRAPPERS_WITH_AN_OPERAND | _OPEN_ENDED
+_BEGINNINGS = frozenset(name[:end] for name in _RUNNERS for end in range(len(name) + 1)) | {"j", "v"}
+_TOKEN = re.compile(r"""(?:'[^']*'?|"[^"]*"?|\\.|[<>]&|[^\s'"|&;()\\])+|[|&;(]""", re.DOTALL)
+_MOST_WORDS = 200
 
 
 @lru_cache(CACHED_RULES)
@@ -21,15 +54,101 @@ def suspension(text: str, classify_all_shell: bool) -> str | None:
         return f"it would let {rule.tool} start work that the classifier has not seen"
     if rule.tool not in SHELL_TOOLS:
         return None
-    if rule.content is None or _runs_any_code(rule.content):
+    content = re.sub(r":\*$", " *", (rule.content or "*").strip().lower()) or "*"
+    if any(map(_open, _commands(content))) or (rule.tool == "PowerShell" and _open_in_powershell(content)):
         return "it would let arbitrary code run unreviewed"
     return "classifyAllShell sends every shell command to the classifier" if classify_all_shell else None
 
 
-def _runs_any_code(content: str) -> bool:
-    command = re.sub(r"^\S*/", "", content.strip().lower().replace(":*", " *"))
-    if command.startswith("*") or re.fullmatch(r"py?\*", command):
+def _commands(content: str) -> list[list[str]]:
+    commands: list[list[str]] = [[]]
+    for token in _TOKEN.findall(content)[:_MOST_WORDS]:
+        if token in "|&;(":
+            commands.append([])
+        else:
+            commands[-1].append(token.replace('"', "").replace("'", ""))
+    return [words for words in commands if words]
+
+
+@lru_cache(4096)
+def _program(word: str) -> str:
+    """A program's name without its folder, version and `.exe`."""
+    name = word.rpartition("/")[2].removesuffix(".exe")
+    if re.fullmatch(r"(?:python|pypy|py)[\d.]*[dmtw]*(?:[-_](?:dbg|config))?", name):
+        return "python"
+    return name.rstrip("0123456789.") or name
+
+
+def _open(words: list[str]) -> bool:
+    """Whether these words leave it open which code runs."""
+    if not words:
         return True
-    runner = _RUNNERS.match(command)
-    rest = command[runner.end() :].strip() if runner else "x"
-    return bool(re.fullmatch(r"|\*.*|-\S+|-.*\*", rest)) and not re.match(r"-m \w+\.", rest)
+    first, rest = words[0], words[1:]
+    if "=" in first and re.match(r"\w+=", first):
+        return "*" in first or (bool(rest) and _open(rest))
+    if "*" in first:
+        return _could_name_a_runner(first.partition("*")[0])
+    name = _program(first)
+    if name in _RUNNING_SUBCOMMANDS and _runs_through_subcommand(name, rest):
+        return True
+    if name in _OPEN_ENDED:
+        return not rest or any("*" in word for word in rest) or rest[0].startswith("-")
+    if name in _INTERPRETERS:
+        return _open_interpreter(name, rest)
+    if name in _WRAPPERS or name in _WRAPPERS_WITH_AN_OPERAND:
+        return _open_wrapper(name, rest)
+    return first.startswith("$") and "/" not in first
+
+
+def _could_name_a_runner(beginning: str) -> bool:
+    folder, slash, name = beginning.rpartition("/")
+    if name or not slash:
+        return name in _BEGINNINGS or _program(name) in _RUNNERS
+    outside = folder in ("", ".") or folder.startswith(("/", "~", "..", "$"))
+    return outside or bool(re.search(r"[^.]/\.?bin$", folder))
+
+
+def _runs_through_subcommand(name: str, arguments: list[str]) -> bool:
+    subcommands = _RUNNING_SUBCOMMANDS[name]
+    after_option = False
+    for position, word in enumerate(arguments):
+        if word in subcommands:
+            return _open_interpreter(name, arguments[position + 1 :])
+        if not word.startswith("-"):
+            beginning = word.partition("*")[0]
+            if beginning and beginning != word and any(each.startswith(beginning) for each in subcommands):
+                return True
+            if not after_option:
+                return name != "npm" and word != "*" and _open(arguments[position:])
+        after_option = word.startswith("-")
+    return False
+
+
+def _open_interpreter(name: str, arguments: list[str]) -> bool:
+    if not arguments or re.match(r"\d?[<>]", arguments[0]):
+        return True
+    option = arguments[0]
+    if not option.startswith("-"):
+        return _open(arguments) or (name in ("ssh", "rsh") and "-" in (*arguments, "-")[1][:1])
+    if name == "python" and option == "-m" and re.fullmatch(r"\w+(?:\.\w+)+", "".join(arguments[1:2])):
+        return False
+    inline = ("-e", "-c", "-m") if name == "python" else ("-e", "-c") if name in _SHELLS else ("-e",)
+    settled = option in inline and len(arguments) > 1
+    return not settled or any("*" in word or re.match(r"\d?[<>]", word) for word in arguments)
+
+
+def _open_wrapper(name: str, arguments: list[str]) -> bool:
+    position = 0
+    while position < len(arguments) and arguments[position].startswith("-"):
+        position += 1 if arguments[position + 1 : position + 2] and arguments[position + 1][:1] == "-" else 2
+    position += name in _WRAPPERS_WITH_AN_OPERAND
+    return any("*" in word for word in arguments[:position]) or _open(arguments[position:])
+
+
+def _open_in_powershell(content: str) -> bool:
+    first, _, rest = content.partition(" ")
+    if "*" in first:
+        return any(name.startswith(first.partition("*")[0]) for name in (*_POWERSHELL_RUNNERS, "&"))
+    if first == "&":
+        return rest[:1] in ("", "-", "*")
+    return first in _POWERSHELL_RUNNERS and (rest[:1] in ("", "-") or "*" in rest)

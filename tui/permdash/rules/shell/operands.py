@@ -1,24 +1,47 @@
 """The files that well-known commands read and write, as far as the client looks."""
 
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
+SED_PRINTING = re.compile(r"sed -n \d+(?:,\d+)?p(?:;\d+(?:,\d+)?p)*(?: [^-]\S*)*")
+"""The one use of sed that the client takes for reading its files."""
 # Each reader with its options that take a value.
 _READERS = {
-    **dict.fromkeys(("cat", "ls", "wc", "diff", "stat", "file", "strings", "hexdump", "od", "nl"), ""),
-    **dict.fromkeys(("base64", "md5sum", "sha1sum", "sha256sum", "uniq", "cd"), ""),
-    "head": "-n -c",
-    "tail": "-n -c",
+    **dict.fromkeys(
+        ("cat", "head", "tail", "ls", "wc", "diff", "stat", "file", "strings", "hexdump", "od", "nl"), ""
+    ),
+    **dict.fromkeys(
+        (
+            "base64",
+            "md5sum",
+            "sha1sum",
+            "sha256sum",
+            "uniq",
+            "cd",
+            "tac",
+            "rev",
+            "cmp",
+            "comm",
+            "fold",
+            "fmt",
+            "pr",
+            "expand",
+        ),
+        "",
+    ),
     "cut": "-d -f -c -b",
     "paste": "-d",
     "column": "-s -o -c",
-    "sort": "-k -t",
+    "sort": "-k",
 }
 # These take a pattern or a program before their files.
 _FILTERS = {
-    "grep": "-A -B -C -m --include --exclude --exclude-dir --max-count",
+    **dict.fromkeys(("grep", "egrep", "fgrep"), "-A -B -C -m --include --exclude --exclude-dir --max-count"),
     "rg": "-A -B -C -m -g -t -T -r --glob --type --type-not --max-count --max-depth --replace",
     "awk": "-F -v",
+    "gawk": "-F -v",
     "sed": "",
     "jq": "--indent",
 }
@@ -33,22 +56,24 @@ class Operands(NamedTuple):
 def operands(words: Sequence[str]) -> Operands:
     name, arguments = (words[0], words[1:]) if words else ("", ())
     if name in _READERS:
-        default = {"cd": ["~"], "ls": ["."]}.get(name, [])
+        default = {"cd": ["-" if "-" in arguments else "~"], "ls": ["."]}.get(name, [])
         return Operands(_positional(arguments, _READERS[name]) or default)
     if name in _WRITERS:
         return Operands(writes=[path for path in _positional(arguments) if path != "/dev/null"])
     if name in ("cp", "mv"):
         paths = _positional(arguments)
-        return Operands(paths[:-1], paths if name == "mv" else paths[-1:])
+        return Operands(paths[:-1], paths)
     if name in _FILTERS:
         paths = _filtered(arguments, _FILTERS[name])
-        in_place = name == "sed" and any(each.startswith(("-i", "--in-place")) for each in arguments)
-        return Operands(paths, paths if in_place else ())
+        return Operands(paths, paths if name == "sed" and not SED_PRINTING.fullmatch(" ".join(words)) else ())
     if name == "find":
         first_test = next((at for at, each in enumerate(arguments) if each[:1] in "-(!"), len(arguments))
-        return Operands(arguments[:first_test] or ["."])
+        compared = [path for test, path in pairwise(arguments) if test in ("-path", "-newer")]
+        return Operands([*(arguments[:first_test] or ["."]), *compared])
     if name == "git" and tuple(arguments[:1]) == ("diff",):
         return Operands(_positional(arguments[1:]))
+    if name == "git" and tuple(arguments[:1]) == ("grep",):
+        return Operands(_filtered(arguments[1:], _FILTERS["grep"]))
     return Operands()
 
 
@@ -60,6 +85,8 @@ def _positional(arguments: Sequence[str], valued: str = "") -> list[str]:
             found += list(remaining)
         elif argument in valued.split():
             next(remaining, None)
+        elif argument.startswith(("--file=", "--from-file=")):
+            found.append(argument.partition("=")[2])
         elif not argument.startswith("-"):
             found.append(argument)
     return found
@@ -67,5 +94,5 @@ def _positional(arguments: Sequence[str], valued: str = "") -> list[str]:
 
 def _filtered(arguments: Sequence[str], valued: str) -> list[str]:
     paths = _positional(arguments, f"{valued} -e --regexp --expression")
-    given_as_option = any(each in ("-e", "-f", "--regexp", "--expression", "--file") for each in arguments)
+    given_as_option = any(re.match(r"-[ef]$|--(?:regexp|expression|file)(?:=|$)", each) for each in arguments)
     return paths if given_as_option else paths[1:]

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from permdash.rules.shell.script import RUNTIME, Redirect, Script, SimpleCommand, Word
@@ -9,9 +10,10 @@ from permdash.rules.shell.script import RUNTIME, Redirect, Script, SimpleCommand
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
-LONGEST = 10_000
-"""The client parses no longer command."""
+LONGEST = 100_000
 DEEPEST = 100
+MOST_COMMANDS = 300
+_LONGEST_FOR_THE_CLIENT = 10_000
 
 _SEQUENCES = ("program", "list", "pipeline", "redirected_statement", "variable_assignments")
 _CONTROL = ("if_statement", "elif_clause", "else_clause", "while_statement", "do_group", "negated_command")
@@ -38,10 +40,12 @@ _AMBIGUOUS = (
     (r"\\[ \t]|[^ \t\n\\]\\\n", "a backslash before a space or line break"),
     (r"~\[|(?:^|[\s;&|])=[A-Za-z_]|<\d*-\d*>", "text that zsh would expand"),
 )
+_ORNATE = re.compile(r"[^ -~\t]|[{}\[\]!]|&>|\|&|(?:^|\s)[~=]|;$|(?:^|[;&|] ?)time ")
+_DOCUMENT = re.compile(r"""\$\(cat <<-?\s?(['"])(\w+)\1\n(.*?)\n?\2\n\s*\)""", re.DOTALL)
 _QUOTED = re.compile(r"""\\.|'[^']*'?|"(?:\\.|[^"\\])*"?""", re.DOTALL)
 
 
-class _TooDeep(Exception):
+class _TooLarge(Exception):
     pass
 
 
@@ -66,16 +70,23 @@ def simple_commands(command: str, home: str = "$HOME") -> Script:
         root, source = closed, source + b"'"
     reader = _Reader(source, home)
     script = reader.script
-    script.clean = not root.has_error and len(command) <= LONGEST
+    script.complete = len(command) <= LONGEST
     try:
         reader.statement(root, 0)
-    except _TooDeep:
-        script.clean = False
+    except _TooLarge:
+        script.complete = False
+    script.clean = script.complete and not root.has_error
+    script.sequential = root.named_child_count > 1
+    script.plain &= not _ORNATE.search(
+        _QUOTED.sub(lambda found: "\n" if found[0] == "\\\n" else "_", command)
+    )
     script.opaque = _ambiguity(command[:LONGEST]) or script.opaque
     return script
 
 
 def _ambiguity(command: str) -> str | None:
+    if len(command) > _LONGEST_FOR_THE_CLIENT:
+        return f"more than {_LONGEST_FOR_THE_CLIENT:,} characters"
     unquoted = _QUOTED.sub(lambda found: found[0].replace("{", " "), command)
     if any(re.search("['\"]", piece.partition("{")[2]) for piece in unquoted.split("}")):
         return "a quote after an opening brace"
@@ -96,8 +107,8 @@ class _Reader:
         self.script.opaque = self.script.opaque or cause
 
     def statement(self, node: "Node", depth: int) -> None:
-        if depth > DEEPEST:
-            raise _TooDeep
+        if depth > DEEPEST or len(self.script.commands) > MOST_COMMANDS:
+            raise _TooLarge
         kind, script = node.type, self.script
         if kind in _COMMANDS:
             self.command(node, depth + 1)
@@ -105,10 +116,18 @@ class _Reader:
             self.redirect(node, depth + 1)
         elif kind == "variable_assignment":
             script.assigned.append(self.remember(self.word(node, depth + 1)))
+            if script.assigned[-1] in ("PATH", "HOME", "IFS"):
+                self.give_up(f"an assignment to {script.assigned[-1]}")
         elif not node.is_named:
             script.background |= kind == "&"
             script.tokens.append(kind)
-        elif kind != "comment":
+        elif kind == "comment":
+            script.plain = False
+            if node.prev_sibling and re.search(
+                r"[<>]&? ?\S+[ \t]+#$", self.after_start(node.prev_sibling, node)
+            ):
+                self.give_up("a comment after a redirect")
+        else:
             self.compound(node, depth)
 
     def compound(self, node: "Node", depth: int) -> None:
@@ -124,6 +143,7 @@ class _Reader:
         elif kind == "for_statement":
             for value in node.children_by_field_name("value"):
                 self.loop_value(value, depth + 1)
+            script.assigned += map(self.text, node.children_by_field_name("variable"))
             children = node.children_by_field_name("body")
         elif kind == "subshell":
             script.subshell = True
@@ -162,6 +182,11 @@ class _Reader:
     def after(self, before: "Node", node: "Node") -> str:
         return self.source[before.end_byte : node.start_byte + 1].decode(errors="replace")
 
+    def after_start(self, before: "Node", node: "Node") -> str:
+        return self.source[max(before.start_byte, node.start_byte - 300) : node.start_byte + 1].decode(
+            errors="replace"
+        )
+
     def add_command(self, node: "Node", line: list["Node"], depth: int) -> None:
         words = [self.word(child, depth) for child in line]
         named = next((at for at, child in enumerate(line) if child.type != "variable_assignment"), len(line))
@@ -170,11 +195,17 @@ class _Reader:
         command = SimpleCommand(text, tuple(words[:named]), tuple(words[named:]))
         if any(word.startswith("-") and RUNTIME in word for word in command.words):
             self.give_up("an option whose value is only known when it runs")
+        if any(
+            _DOCUMENT.search(word.raw) and RUNTIME not in word.value and not before.value.startswith("-")
+            for before, word in pairwise(command.arguments)
+        ):
+            self.give_up("a one-line here-document that is not an option's value")
         if command.words[:1] == ("read",):
             self.variables |= dict.fromkeys(command.words[1:], RUNTIME)
         for child, word in zip(line[named:], command.arguments, strict=True):
             if child.type == "variable_assignment":
                 self.remember(word)
+        self.script.plain &= not command.assignments
         self.script.commands.append(command)
         self.script.tokens.append(command)
 
@@ -190,6 +221,7 @@ class _Reader:
                 if child.named_child_count:
                     self.statement(child, depth)
             return
+        self.script.plain &= node.type == "file_redirect"
         words = [self.word(child, depth) for child in operands]
         operator = next((child.type for child in node.children if not child.is_named), "")
         if len(words) != 1:
@@ -206,7 +238,7 @@ class _Reader:
 
     def value(self, node: "Node", depth: int) -> str:
         if depth > DEEPEST:
-            raise _TooDeep
+            raise _TooLarge
         kind, text = node.type, self.text(node)
         if kind == "raw_string":
             return text[1:-1]
@@ -268,15 +300,13 @@ class _Reader:
 
     def substitution(self, node: "Node", depth: int) -> str:
         self.script.plain = False
-        if found := re.fullmatch(
-            r"\s*\$\(cat <<-?\s?(['\"])(\w+)\1\n(.*?)\n?\2\n\s*\)", self.text(node), re.S
-        ):
-            return self.literal_document(found[3], node)
+        if found := _DOCUMENT.fullmatch(self.text(node).lstrip()):
+            return self.literal_document(found[3])
         for child in node.named_children:
             self.statement(child, depth + 1)
         return RUNTIME
 
-    def literal_document(self, body: str, node: "Node") -> str:
+    def literal_document(self, body: str) -> str:
         """The value of `$(cat <<'END' … END)`, which runs nothing."""
         if body.startswith("-"):
             self.give_up("a here-document that could be read as an option")

@@ -74,10 +74,14 @@ class Script:
     """The commands and the operators between them."""
     clean: bool = True
     """Whether it parsed. If not, the commands are a best effort."""
+    complete: bool = True
+    """Whether it is within the limits of length, nesting and number of commands."""
     opaque: str | None = None
     """What keeps the client from working out what would run."""
     plain: bool = True
     """Only literal commands and operators. Otherwise no part passes for being read-only."""
+    sequential: bool = False
+    """More than one statement stands at its top level."""
     subshell: bool = False
     background: bool = False
     assigned: list[str] = field(default_factory=list)

@@ -103,6 +103,8 @@ def spellings_to_allow(command: SimpleCommand) -> list[str]:
 def spellings_to_restrict(command: SimpleCommand) -> list[str]:
     """The texts that a deny or ask rule may match."""
     spellings = [*spellings_to_allow(command), command.spelling(len(command.assignments))]
+    if "\n" not in command.text:
+        spellings.append(command.text)
     for name, *arguments in _layers(command.words):
         spellings += (" ".join((each, *arguments)) for each in (name, name.rpartition("/")[2]))
     return list(dict.fromkeys(spellings))

@@ -1,0 +1,96 @@
+"""Judges each simple command and redirect of a shell command on its own."""
+
+import re
+from dataclasses import dataclass
+
+from permdash.rules.permissions import PermissionRule
+from permdash.rules.shell.hazards import hazard
+from permdash.rules.shell.read_only import read_only
+from permdash.rules.shell.script import Redirect, Script, SimpleCommand
+from permdash.rules.shell.wrappers import spellings_to_allow, spellings_to_restrict
+from permdash.rules.shell_paths import Objection, PathCheck
+from permdash.rules.situation import Situation
+from permdash.rules.verdicts import NO_RULE, Verdict, by_rule, set_aside, unasked, unknown
+
+_ACCEPTED_EDITS = ("mkdir", "touch", "rm", "rmdir", "cp")
+
+
+@dataclass(frozen=True)
+class Step:
+    text: str
+    verdict: Verdict
+    objection: Objection | None = None
+
+    @property
+    def passes(self) -> bool:
+        return self.verdict.decision == "allow" or self.verdict.runs_unasked
+
+
+class Steps:
+    def __init__(self, script: Script, at: Situation) -> None:
+        self._script, self._at = script, at
+        self.paths = PathCheck(script, at)
+        self.obstacle = (
+            f"it contains {script.opaque}, so the client cannot tell what would run"
+            if script.opaque
+            else next(filter(None, map(hazard, script.commands)), None)
+        )
+        """Why only a rule that spells out the whole command, or allows all of Bash, can approve it."""
+        self.commands = [self._command(each) for each in script.commands]
+        redirects = [self._redirect(each) for each in script.redirects if not script.opaque]
+        self.redirects = [step for step in redirects if not step.verdict.runs_unasked]
+
+    def _command(self, command: SimpleCommand) -> Step:
+        text, spellings = command.text, spellings_to_restrict(command)
+        deny, ask = self._at.deny.commands, self._at.ask.commands
+        if rule := deny.exact(spellings):
+            return Step(text, by_rule(rule))
+        denied = deny.wildcard(spellings)
+        if (rule := ask.exact(spellings)) and not (denied and self.obstacle):
+            remark = f"An exact ask rule beats the wildcard deny rule {denied.text}." if denied else ""
+            return Step(text, by_rule(rule, remark))
+        if denied:
+            return Step(text, by_rule(denied))
+        finding = self.paths.removal(command) if self._script.opaque else self.paths.command(command)
+        if isinstance(finding, PermissionRule):
+            return Step(text, by_rule(finding, "It covers a file that this command names."))
+        if rule := ask.wildcard(spellings):
+            return Step(text, by_rule(rule))
+        rule = self._allow_rule(command)
+        if finding:
+            return Step(text, set_aside(rule, finding.cause), finding)
+        return Step(text, by_rule(rule) if rule else self._without_rule(command))
+
+    def _allow_rule(self, command: SimpleCommand) -> PermissionRule | None:
+        allow, spellings = self._at.allow.commands, spellings_to_allow(command)
+        fed = [each.removeprefix("xargs ") for each in spellings if each.startswith("xargs ")]
+        redirected = [
+            stage
+            for stage in self._script.stages
+            if stage.startswith(command.text)
+            and re.fullmatch(r"(?: [\d&]?[<>]+ ?\S+)+", stage[len(command.text) :])
+        ]
+        return allow.exact(spellings + redirected) or allow.wildcard(spellings + fed)
+
+    def _without_rule(self, command: SimpleCommand) -> Verdict:
+        at, name = self._at, "".join(command.words[:1])
+        if self.paths.stays(command):
+            return unasked("It stays in the working folder, so it needs no rule.")
+        if at.classified:
+            return NO_RULE
+        if at.mode == "acceptEdits" and name in _ACCEPTED_EDITS:
+            return unasked("No rule matches. acceptEdits mode approves this file operation.")
+        if at.mode == "acceptEdits" and name == "sed":
+            return unknown("acceptEdits mode approves only some sed scripts")
+        harmless = read_only(command)
+        if harmless is not False and not self._script.plain:
+            return set_aside(None, f"{name} passes as read-only only in a one-line command of plain words")
+        if harmless is None:
+            return unknown(f"the client may or may not count {command.text} as read-only")
+        return unasked("No rule matches. It only reads, so it needs none.") if harmless else NO_RULE
+
+    def _redirect(self, redirect: Redirect) -> Step:
+        finding = self.paths.redirect(redirect)
+        if isinstance(finding, Objection):
+            return Step(redirect.text, set_aside(None, finding.cause), finding)
+        return Step(redirect.text, by_rule(finding) if finding else unasked("It needs no rule."))
