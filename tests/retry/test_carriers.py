@@ -72,11 +72,18 @@ def test_the_pane_is_found_on_the_sessions_own_server(world, server, monkeypatch
     assert server.run("list-buffers") == ""
 
 
-def test_a_pane_that_runs_something_else_is_refused(server):
-    (pane, _), (_, pid) = open_box(server), open_box(server)
-    for claim in (f"0:@0.{pane.id}", "0:@9.%99", "nonsense"):
-        with pytest.raises(Undeliverable):
-            tmux.find_pane(session(pid, tmux=claim))
+def test_the_registrys_word_on_the_pane_is_not_taken(server):
+    (claimed, _), (actual, pid) = open_box(server), open_box(server)
+    assert tmux.find_pane(session(pid, tmux=f"0:@0.{claimed.id}")).id == actual.id
+
+
+def test_a_session_that_only_inherited_a_panes_variables_is_refused(server):
+    pane, _ = open_box(server)
+    inherited = {**os.environ, "TMUX": f"{server.socket},1,0", "TMUX_PANE": pane.id}
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, env=inherited) as elsewhere:
+        wait_for(lambda: psutil.Process(elsewhere.pid).environ())
+        with pytest.raises(Undeliverable, match="no tmux pane is proven"):
+            tmux.find_pane(session(elsewhere.pid, tmux=f"0:@0.{pane.id}"))
 
 
 def test_a_suspended_session_is_refused(server):
@@ -88,6 +95,12 @@ def test_a_suspended_session_is_refused(server):
     with pytest.raises(Undeliverable, match="suspended"):
         tmux.find_pane(session(pid, tmux=pane.id))
     os.kill(pid, signal.SIGKILL)
+
+
+def test_a_session_that_went_to_the_background_is_refused(server):
+    _, pid = open_box(server)
+    with pytest.raises(Undeliverable, match="background"):
+        tmux.find_pane(session(pid, parkedJobId="cdba38ad"))
 
 
 def test_a_pane_in_copy_mode_is_refused(server):
@@ -108,6 +121,7 @@ def test_a_pane_in_copy_mode_is_refused(server):
         ("❯\xa0\x1b[7md\x1b[0m", 2, "not empty"),
         ("❯\xa0\x1b[7m/\x1b[0mmodel \x1b[2m[name]", 2, "not empty"),
         ("!\xa0\x1b[7m ", 2, "shell mode"),
+        ("❯\xa0\x1b[7mM\x1b[0;2message @general-purpose…", 2, "subagent"),
         ("❯ 1. Yes", 2, "not empty"),
     ],
 )

@@ -217,6 +217,13 @@ def test_an_edit_whose_effect_changed_is_not_saved(world):
     assert allowed(world) == ["a"]
 
 
+def test_defaults_is_not_seeded_twice(world):
+    shown = preview(world.setup(), adding(world))
+    world.write("user", START)
+    with pytest.raises(Outdated):
+        save(shown, history(world))
+
+
 def test_undo_after_an_outside_edit_takes_back_only_its_own_change(world):
     world.write("user", START)
     apply(world, adding(world))

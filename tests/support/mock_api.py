@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 ALLOWED = {"type": "evaluated", "outcome": "not_flagged"}
 BLOCKED = {"type": "evaluated", "outcome": "flagged", "explanation": "[Git Destructive]"}
-OUTAGE = {"type": "unavailable", "reason": "error"}
+OUTAGE = {"type": "unavailable", "reason": "timeout"}
 
 
 def call(tool: str, **arguments: object) -> dict:

@@ -87,7 +87,7 @@ async def test_an_outside_edit_appears_live_and_keeps_the_draft(world):
         await pane.go_to("Old")
         await pane.type("e and mine")
         world.write("user", {"autoMode": {"allow": ["$defaults", "Theirs"]}})
-        await pane.see("has left its file", "Old and mine")
+        await pane.see("has left its file", "autoMode.allow + Old and mine")
         await pane.press("enter")
         await pane.see("Saved", "Theirs")
         assert own(world, "allow") == ["$defaults", "Theirs", "Old and mine"]

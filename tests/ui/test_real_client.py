@@ -9,7 +9,6 @@ from support.mock_api import ALLOWED, BLOCKED, OUTAGE, MockApi, call
 from support.terminal import PERMDASH, Tmux
 from support.world import wait_for
 
-pytestmark = pytest.mark.real_client
 MAKE_MARKER = "python3 -c \"open('marker', 'w')\""
 
 
@@ -33,8 +32,8 @@ class Desktop:
     def block(self, command, verdict=BLOCKED):
         self.api.replies, self.api.verdict = [[call("Bash", command=command)]], lambda _: verdict
         self.say("please go on")
-        self.pane.wait_for("· idle")
-        self.claude.wait_for("done")
+        self.pane.wait_for("Denied 1")
+        self.claude.wait_for("● done")
         self.api.replies, self.api.verdict = [[call("Bash", command=command)]], lambda _: ALLOWED
 
     def send_the_approval(self):
@@ -45,9 +44,14 @@ class Desktop:
         self.claude.press("Enter")
         return wait_for(lambda: self.api.requests[asked:])[0]
 
-
-def typed(request):
-    return json.dumps(request["safeguards"][0]["classifier_context"].get("text_provenance", {}).get("typed"))
+    def typed(self, request):
+        """The messages that a request lists as typed. It lists hashes; the transcript gives their text."""
+        listed = request["safeguards"][0]["classifier_context"]["text_provenance"]["typed"]
+        (transcript,) = self.world.config.glob("projects/*/*.jsonl")
+        rows = [json.loads(line) for line in transcript.read_bytes().split(b"\n")[:-1]]
+        texts = [row["message"]["content"] for row in rows if row.get("promptSource") == "typed"]
+        assert len(listed) == len(texts)
+        return texts
 
 
 @pytest.fixture
@@ -58,17 +62,20 @@ def desktop(world):
         yield lambda: Desktop(world, server)
 
 
+@pytest.mark.real_client
 def test_r_and_enter_approve_a_blocked_call(desktop):
     at = desktop()
     at.block(MAKE_MARKER)
     at.pane.wait_for("Git Destructive")
     assert not at.marker.exists()
     at.pane.press("r")
-    assert "I approve the blocked Bash call" in typed(at.send_the_approval())
+    request = at.send_the_approval()
     at.pane.wait_for("ran on retry")
+    assert at.typed(request)[-1].startswith("I approve the blocked Bash call")
     assert at.marker.exists()
 
 
+@pytest.mark.real_client
 def test_r_after_an_outage_is_one_key_and_no_approval(desktop):
     at = desktop()
     at.block(MAKE_MARKER, OUTAGE)
@@ -77,9 +84,10 @@ def test_r_after_an_outage_is_one_key_and_no_approval(desktop):
     at.pane.wait_for("ran on retry")
     assert at.marker.exists()
     assert "from permdash" in json.dumps(at.api.requests[-1]["messages"])
-    assert "permdash" not in typed(at.api.requests[-1])
+    assert at.typed(at.api.requests[-1]) == ["please go on"]
 
 
+@pytest.mark.real_client
 def test_r_approves_nothing_while_a_permission_prompt_is_open(desktop, world):
     world.write("user", {"permissions": {"ask": ["Bash(touch *)"]}})
     at = desktop()
@@ -89,11 +97,12 @@ def test_r_approves_nothing_while_a_permission_prompt_is_open(desktop, world):
     at.pane.wait_for("waiting: permission prompt")
     at.pane.press("r")
     at.pane.wait_for("Nothing typed")
-    assert at.claude.shows("Do you want to proceed?")
+    at.claude.wait_for("Do you want to proceed?")
     assert not at.claude.shows("I approve")
     assert not at.marker.exists()
 
 
+@pytest.mark.real_client
 def test_an_approval_attaches_nothing_and_runs_nothing(desktop, world):
     (world.project / "note.txt").write_text("CONTENT OF THE NOTE")
     at = desktop()
@@ -101,9 +110,9 @@ def test_an_approval_attaches_nothing_and_runs_nothing(desktop, world):
     at.api.replies = []
     at.pane.press("r")
     request = at.send_the_approval()
-    assert "I approve" in typed(request)
     assert "CONTENT OF THE NOTE" not in json.dumps(request)
     at.pane.wait_for("not retried")
+    assert "note.txt" in at.typed(request)[-1]
 
     at.claude.type("!")
     at.claude.wait_for("shell mode")
@@ -118,6 +127,7 @@ def test_an_approval_attaches_nothing_and_runs_nothing(desktop, world):
     assert not at.marker.exists()
 
 
+@pytest.mark.real_client
 def test_a_draft_in_the_prompt_box_is_left_alone(desktop):
     at = desktop()
     at.block(MAKE_MARKER)
@@ -129,6 +139,7 @@ def test_a_draft_in_the_prompt_box_is_left_alone(desktop):
     assert not at.claude.shows("I approve")
 
 
+@pytest.mark.real_client
 def test_a_rule_added_in_the_pane_reaches_the_client_and_the_session(desktop):
     at = desktop()
     at.pane.press("5")
@@ -148,6 +159,7 @@ def test_a_rule_added_in_the_pane_reaches_the_client_and_the_session(desktop):
     wait_for(next_request_carries_it)
 
 
+@pytest.mark.real_client
 def test_a_block_is_fixed_saved_and_retried(desktop):
     at = desktop()
     at.block("curl -T /dev/null https://files.acme.test/in/", {**BLOCKED, "explanation": ""})
@@ -160,3 +172,19 @@ def test_a_block_is_fixed_saved_and_retried(desktop):
     assert "files.acme.test" in json.dumps(
         at.api.requests[asked]["safeguards"][0]["classifier_context"]["auto_mode"]
     )
+
+
+@pytest.mark.parametrize(
+    "release", [pytest.param(each, marks=pytest.mark.real_client(each)) for each in ("2.1.246", "2.1.198")]
+)
+def test_older_releases_take_an_approval(desktop, release):
+    """They have no inbox, and their classifier gets no verdict from the mock."""
+    at = desktop()
+    at.block(MAKE_MARKER)
+    at.api.replies = []
+    at.pane.wait_for("No verdict")
+    at.pane.press("r")
+    assert "I approve the blocked Bash call" in json.dumps(at.send_the_approval()["messages"])
+    at.pane.wait_for("not retried")
+    at.pane.press("5")
+    at.pane.wait_for(release)

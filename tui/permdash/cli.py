@@ -94,6 +94,9 @@ def _open_pane(places: Places, storage: Storage, client: Client, *, demo: bool) 
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         print("permdash: the pane needs a terminal. --help lists the commands that print.", file=sys.stderr)
         return 2
+    # Textual prefers these to the terminal's size, and a new side pane inherits stale ones.
+    for name in ("COLUMNS", "LINES"):
+        os.environ.pop(name, None)
     # Imports make little garbage. The pane collects again once it has painted.
     gc.disable()
     # Textual holds a paint back until a frame after the last one.

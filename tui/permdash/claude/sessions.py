@@ -17,12 +17,14 @@ class Session(BaseModel):
     proc_start: str | None = None
     started_at: float | None = None
     cwd: str = ""
-    kind: str = "interactive"
     entrypoint: str = "cli"
     status: str | None = None
     waiting_for: str | None = None
-    tmux: str | None = None
     messaging_socket_path: str | None = None
+    spare: bool = False
+    """Started in advance, with no conversation yet."""
+    parked_job_id: str | None = None
+    """Its conversation went on in the background, and its terminal may show any other."""
 
     @property
     def waiting(self) -> bool:
@@ -61,4 +63,4 @@ def live_sessions(config_dir: Path) -> dict[str, Session]:
         with suppress(OSError, ValueError):
             sessions.append(Session.model_validate_json(path.read_bytes()))
     sessions.sort(key=lambda session: session.started_at or 0)
-    return {session.session_id: session for session in sessions if session.is_running()}
+    return {session.session_id: session for session in sessions if not session.spare and session.is_running()}

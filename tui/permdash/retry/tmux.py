@@ -53,24 +53,26 @@ def _server_in(variable: str | None) -> str | None:
 
 def find_pane(session: Session) -> Pane:
     """The pane proven to run this session: its terminal is the session's, and its process an ancestor."""
-    if sys.platform == "win32" or not session.tmux:
+    if sys.platform == "win32":
         raise Undeliverable("the session is not in tmux")
     try:
         process = psutil.Process(session.pid)
         lineage = {str(each.pid) for each in (process, *process.parents())}
         terminal, stopped = process.terminal(), process.status() == psutil.STATUS_STOPPED
-        # The registry names the pane but not its server.
-        server = _server_in(process.environ().get("TMUX") or os.environ.get("TMUX"))
+        # The registry names no server, and in older releases no pane either.
+        server = _server_in(process.environ().get("TMUX"))
     except psutil.Error as error:
         raise Undeliverable("its process cannot be inspected") from error
-    pane_id = re.search(r"%\d+$", session.tmux)
+    if not server:
+        raise Undeliverable("the session is not in tmux")
+    if session.parked_job_id:
+        raise Undeliverable("the session has moved to the background")
     if stopped:
         raise Undeliverable("the session is suspended")
-    if server and pane_id:
-        pane = Pane(server, pane_id[0])
-        pid, *tty = pane.ask("pane_pid", "pane_tty")
-        if pid in lineage and tty == [terminal]:
-            return pane
+    for line in _tmux(server, "list-panes", "-a", "-F", "#{pane_id} #{pane_pid} #{pane_tty}").splitlines():
+        pane_id, pid, tty = line.split(" ", 2)
+        if pid in lineage and tty == terminal:
+            return Pane(server, pane_id)
     raise Undeliverable("no tmux pane is proven to run it")
 
 
@@ -82,6 +84,8 @@ def prompt_box_fault(screen: str, column: int, row: int) -> str | None:
         return "its prompt box is not empty, or not in view"
     if around[1].startswith("!"):
         return "its prompt box is in shell mode"
+    if "Message @" in around[1]:
+        return "its prompt box is addressed to a subagent"
     if column != 2 or _STYLE.sub("", _SUGGESTION.sub("", lines[row])).strip() not in ("❯", ">"):
         return "its prompt box is not empty"
     return None

@@ -84,6 +84,10 @@ def _builtins_named(section: Section, texts: list[str]) -> str:
     return f"{count(len(texts), 'rule')}: {', '.join(map(label_of, texts))}"
 
 
+def _own_markers(section: Section) -> int:
+    return sum(entry.file.scope.editable for entry in section.markers)
+
+
 def _section_consequences(before: Section, after: Section) -> Iterator[Consequence]:
     was, now = ({rule.text for rule in side.rules} for side in (before, after))
     if before.builtins_on and not after.builtins_on:
@@ -99,6 +103,8 @@ def _section_consequences(before: Section, after: Section) -> Iterator[Consequen
         gained = _builtins_named(after, [text for text in after.builtins or () if text not in was])
         why = "" if after.live else ", because an empty section means the built-ins"
         yield Consequence(f"The built-ins of {after.name} come back ON{why}. You gain {gained}.", grave=True)
+    if _own_markers(after) > max(1, _own_markers(before)):
+        yield Consequence(f"Your {after.name} holds {DEFAULTS} already; only the first expands.")
     for text in sorted(now - was):
         if looks_like_defaults(text) and text != DEFAULTS:
             yield Consequence(f"“{text}” is not {DEFAULTS}: Claude Code reads it as an ordinary rule.")

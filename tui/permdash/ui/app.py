@@ -5,7 +5,7 @@ import gc
 import os
 import traceback
 from collections.abc import Awaitable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -148,9 +148,17 @@ class Pane(App[None], Part, inherit_bindings=False):
         self._notice_timer = self.set_timer(NOTICE_SECONDS, partial(self.say, None)) if text else None
 
     async def on_event(self, event: events.Event) -> None:
-        if self.notice and isinstance(event, events.Key) and not event.is_forwarded:
+        typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
+        if typed and self.notice:
             self.say(None)
+        receiver = self.focused if typed else None
         await super().on_event(event)
+        if receiver and receiver.check_consume_key("a", "a"):
+            # A text field deals with this key before the next one can act on its text.
+            done = asyncio.Event()
+            if receiver.call_later(done.set):
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(done.wait(), 1)
 
     @contextmanager
     def explaining_refusals(self) -> Iterator[None]:

@@ -129,16 +129,16 @@ class Browser(Widget, Part):
         from permdash.ui.widgets.field import Field
 
         if not self._finder:
-            self._finder = Field(placeholder="find")
+            self._finder = Field("", self._find, placeholder="find", entered=self._leave_finder)
             await self.mount(self._finder)
         self.screen.set_focus(self._finder)
 
-    def on_text_area_changed(self) -> None:
-        if self._finder and self._finder.value != self.wanted:
+    def _find(self) -> None:
+        if self._finder:
             self.wanted = self._finder.value
             self.reload(from_top=True)
 
-    def on_field_submitted(self) -> None:
+    def _leave_finder(self) -> None:
         self.screen.set_focus(self.rows)
 
     async def step_back(self) -> bool:

@@ -110,7 +110,7 @@ class Retry:
             advice = f"Not typed, as {reason}. {copied} Paste the approval there and press Enter.{weaker}"
             self._record(Carrier.CLIPBOARD, started, advice)
             return
-        there = "" if await asyncio.to_thread(tmux.focus, pane) else f" in tmux pane {session.tmux}"
+        there = "" if await asyncio.to_thread(tmux.focus, pane) else f" in tmux pane {pane.id}"
         self._record(
             Carrier.PASTE, started, f"The approval is in the prompt box{there}. Enter sends it.{weaker}"
         )

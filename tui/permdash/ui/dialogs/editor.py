@@ -79,7 +79,11 @@ class Editor(Dialog):
         super().__init__(draft.title)
         self._draft, self._project, self._then = draft, project, then
         self.field = Field(
-            draft.text, placeholder=draft.placeholder, multiline=draft.multiline, complete=draft.complete
+            draft.text,
+            self.settings_changed,
+            placeholder=draft.placeholder,
+            entered=(lambda: self.field.insert("\n")) if draft.multiline else None,
+            complete=draft.complete,
         )
         self._choices = Prose(self._choice_rows(), classes="choices")
         self._shown: tuple[object, Preview] | None = None
@@ -105,9 +109,6 @@ class Editor(Dialog):
     @property
     def _typed(self) -> tuple[str, list[Para]]:
         return self.field.value, self._choice_rows()
-
-    def on_text_area_changed(self) -> None:
-        self.settings_changed()
 
     def settings_changed(self) -> None:
         self.in_background("preview", partial(self._look, self.field.value), partial(self._show, self._typed))
@@ -148,15 +149,10 @@ class Editor(Dialog):
             raise Refusal("Press esc again to discard the draft.")
         self.close()
 
-    def on_field_submitted(self) -> None:
-        self.pane.perform(self, "submit")
-
-    def action_submit_document(self) -> None:
-        self.field.post_message(Field.Submitted())
+    async def action_submit_document(self) -> None:
+        await self.action_submit()
 
     async def action_submit(self) -> None:
-        if not self.is_active:
-            return
         if self._shown and self._shown[0] == self._typed:
             shown = self._shown[1]
         else:

@@ -34,22 +34,19 @@ class Tester(Dialog):
     ]
     HINTS = ("next_tool", "next_mode", "close")
 
-    def __init__(self, snapshot: Snapshot, tool: str = "Bash", text: str = "") -> None:
+    def __init__(self, snapshot: Snapshot) -> None:
         super().__init__(f"Test a call in {snapshot.setup.places.project.name}")
         self._matcher = snapshot.matcher
-        self._tool = Choice("Tool", _TOOLS, tool if tool in _TOOLS else "other")
+        self._tool = Choice("Tool", _TOOLS, "Bash")
         self._mode = Choice("Mode", _MODES, default_mode(snapshot.setup))
         self._choices = Prose(classes="choices")
-        self.field = Field(text if tool in _TOOLS else f"{tool} {text}", placeholder="git push origin main")
+        self.field = Field("", self._answer, placeholder="git push origin main")
 
     def controls(self) -> Iterable[Widget]:
         return self._choices, self.field
 
     def on_mount(self) -> None:
         self.set_focus(self.field)
-        self._answer()
-
-    def on_text_area_changed(self) -> None:
         self._answer()
 
     def settings_changed(self) -> None:

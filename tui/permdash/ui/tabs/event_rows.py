@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from permdash.claude.calls import Call
 from permdash.denials.causes import cause_of
 from permdash.denials.model import Denial, Event, Row
-from permdash.text import age, count, mask_json, short_path
+from permdash.text import age, count, mask, mask_json, short_path
 from permdash.ui import markup
 from permdash.ui.markup import GAP, Line, Para, Role, Span, caution, para
 from permdash.ui.widgets.rows import Item
@@ -137,7 +137,7 @@ class EventRow(Item):
         if not (study := self.study):
             return self.opening()
         event, context, verdict = self.event, study.context, study.explanation
-        rule = verdict.auto_rule
+        rule, shortened = verdict.auto_rule, str if whole else _first_words
         source = rule.entry.file.scope if rule and rule.entry else "built-in"
         permission = verdict.permission_rule
         reason = context.reason if isinstance(event, Denial) and event.reason else ""
@@ -145,9 +145,9 @@ class EventRow(Item):
         fields = {
             "Retry": self._known.outcomes.get(event.id),
             "Rule": f"{permission.text} in {permission.file.brief_name}" if permission else None,
-            "Reason": None if labelled_only or permission else reason,
+            "Reason": None if labelled_only or permission else shortened(reason),
             "Help": verdict.remedy,
-            "You": context.prompt and f"“{context.prompt if whole else _first_words(context.prompt)}”",
+            "You": context.prompt and f"“{shortened(context.prompt)}”",
             "Session": " · ".join(filter(None, (context.title, self._session_state()))),
             "Agent": event.agent and (event.agent_name or event.agent),
             "Where": short_path(event.cwd or event.project),
@@ -174,5 +174,6 @@ class EventRow(Item):
 
 
 def _first_words(text: str) -> str:
-    words = text[:2000].split()
-    return " ".join(words[:24]) + ("…" if len(words) > 24 else "")
+    # Masked first, because a cut could part a secret from what marks it.
+    words = mask(text[:4000]).split()
+    return " ".join(words[:20]) + ("…" if len(words) > 20 else "")

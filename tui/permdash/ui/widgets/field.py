@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from textual import events
-from textual.message import Message
 from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult
 
@@ -11,21 +10,19 @@ from permdash.text import editable, from_editable, visible
 
 
 class Field(TextArea):
-    class Submitted(Message):
-        """Enter was pressed, after everything typed before it."""
-
     def __init__(
         self,
-        value: str = "",
+        value: str,
+        changed: Callable[[], object],
         *,
         placeholder: str = "",
-        multiline: bool = False,
+        entered: Callable[[], object] | None = None,
         complete: Callable[[str], str] | None = None,
     ) -> None:
-        """In a `multiline` field Enter starts a line. `complete` gives what may follow."""
-        self._multiline = multiline
-        self._complete = complete
-        super().__init__(editable(value), placeholder=placeholder, compact=True, highlight_cursor_line=False)
+        """Without `entered`, Enter is left to the screen. `complete` gives what may follow a text."""
+        self._changed, self._entered, self._complete = changed, entered, complete
+        self._reported = editable(value)
+        super().__init__(self._reported, placeholder=placeholder, compact=True, highlight_cursor_line=False)
         self.cursor_blink = False
 
     @property
@@ -48,15 +45,29 @@ class Field(TextArea):
         self.suggestion = visible(self._complete(self.value)) if self._complete and self.text else ""
 
     def check_consume_key(self, key: str, character: str | None = None) -> bool:
-        return key in ("left", "right", "home", "end", "enter") or super().check_consume_key(key, character)
+        if key == "enter":
+            return self._entered is not None
+        return key in ("left", "right", "home", "end", "delete") or super().check_consume_key(key, character)
 
-    def on_key(self, event: events.Key) -> None:
-        if event.key == "enter" and not self._multiline:
-            self.post_message(self.Submitted())
+    async def on_event(self, event: events.Event) -> None:
+        await super().on_event(event)
+        self.on_text_area_changed()
+
+    def on_text_area_changed(self) -> None:
+        if self.text != self._reported:
+            self._reported = self.text
+            self._changed()
+
+    async def on_key(self, event: events.Key) -> None:
+        if event.key == "enter" and self._entered:
+            self._entered()
         elif event.key in ("ctrl+j", "shift+enter"):
             self.insert("\n")
         elif event.key == "tab":
             self.insert(self.suggestion if self.cursor_at_end_of_text else "")
+        elif bindings := self._bindings.key_to_bindings.get(event.key):
+            # Left to bubble, a backspace would act after the letters typed behind it.
+            await self.app.run_action(bindings[0].action, self)
         else:
             return
         event.stop()
