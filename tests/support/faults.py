@@ -106,7 +106,7 @@ FAULTS = [
         {"defaultMode": "plan"},
         rules(defaultMode="plan"),
     ),
-    _user("misspelt-key", "error", "permissions.deny", {"permission": {"deny": _LS}}, rules(deny=_LS)),
+    _user("misspelt-key", "error", "is permissions", {"permission": {"deny": _LS}}, rules(deny=_LS)),
     _user("misspelt-key", "warning", "The keys there", auto(ask=["x"]), auto()),
     _user("managed-only-key", "warning", "only in managed", {"allowManagedPermissionRulesOnly": True}, {}),
     Fault(

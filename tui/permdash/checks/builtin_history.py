@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import cached_property
 from typing import Literal
 
 from permdash.claude.client import SECTIONS, Builtins, parse_version
@@ -19,13 +20,24 @@ Run = tuple[Literal["same", "old", "new"], str]
 @dataclass(frozen=True)
 class Change:
     section: str
-    label: str
-    kind: Literal["added", "removed", "reworded"]
-    words: tuple[Run, ...]
+    was: str
+    now: str
+
+    @property
+    def label(self) -> str:
+        return label_of(self.now or self.was)
+
+    @property
+    def kind(self) -> Literal["added", "removed", "reworded"]:
+        return "reworded" if self.was and self.now else "added" if self.now else "removed"
+
+    @cached_property
+    def words(self) -> tuple[Run, ...]:
+        return tuple(run for run in _runs(self.was, self.now) if run[1])
 
 
 def _shelf(state: State) -> Shelf:
-    return state.shelf("built-ins", _RELEASES_KEPT)
+    return state.shelf("builtins", _RELEASES_KEPT)
 
 
 def remember(state: State, builtins: Builtins) -> None:
@@ -52,7 +64,7 @@ def predecessor(current: Builtins, releases: Sequence[Builtins]) -> Builtins | N
 
 def changes(old: Builtins, new: Builtins) -> list[Change]:
     return [
-        _change(section, was, now)
+        Change(section, was, now)
         for section in SECTIONS
         for was, now in differences(old.rules[section], new.rules[section])
     ]
@@ -79,14 +91,6 @@ def _alike(was: str, now: str) -> bool:
     """A rule that was renamed. Short ones look alike by chance."""
     words = SequenceMatcher(None, was.split(), now.split(), autojunk=False)
     return len(now.split()) > 12 and words.quick_ratio() > _ALIKE and words.ratio() > _ALIKE
-
-
-def _change(section: str, was: str, now: str) -> Change:
-    runs = tuple(run for run in _runs(was, now) if run[1])
-    kind: Literal["added", "removed", "reworded"] = (
-        "reworded" if was and now else "added" if now else "removed"
-    )
-    return Change(section, label_of(now or was), kind, runs)
 
 
 def _runs(was: str, now: str) -> Iterator[Run]:

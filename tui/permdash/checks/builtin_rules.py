@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from permdash.checks.builtin_history import differences, predecessor
+from permdash.checks.builtin_history import changes, differences, predecessor
 from permdash.checks.model import Finding, Remedy, Sections, Severity, listed, quoted, remedy
-from permdash.claude.client import SECTIONS, Builtins
+from permdash.claude.client import Builtins
 from permdash.denials.slots import slot_of
 from permdash.rules import auto_edits
 from permdash.rules.auto_mode import DEFAULTS, Section, label_of, looks_like_defaults
@@ -53,10 +53,7 @@ def builtins_off(setup: Setup, sections: Sections, known: Sequence[Builtins]) ->
 
 def builtins_changed(setup: Setup, known: Sequence[Builtins]) -> Iterator[Finding]:
     if setup.builtins and (old := predecessor(setup.builtins, known)):
-        pairs = (
-            pair for name in SECTIONS for pair in differences(old.rules[name], setup.builtins.rules[name])
-        )
-        tally = Counter("reworded" if was and now else "added" if now else "removed" for was, now in pairs)
+        tally = Counter(change.kind for change in changes(old, setup.builtins))
         if tally:
             summary = ", ".join(f"{number} {kind}" for kind, number in sorted(tally.items()))
             message = f"Built-in rules since {old.release}: {summary}. The pane shows them word by word."
@@ -100,15 +97,20 @@ def _lost(setup: Setup, section: Section) -> Finding:
     )
 
 
+def _reworded(section: Section) -> list[str]:
+    current = {slot_of(text): text for text in section.builtins or ()}
+    texts = [entry.text for entry in section.live] if section.name != "environment" else []
+    return [label_of(text) for text in texts if current.get(slot_of(text), text) != text]
+
+
 def _deliberate_copy(section: Section) -> Iterator[Finding]:
-    missing = _missing(section)
+    missing, reworded = _missing(section), _reworded(section)
     if missing or section.name != "environment":
-        left_out = f" Left out: {listed(missing)}." if missing else ""
-        message = f"{section.name} spells out its built-ins, so an upgrade does not update them.{left_out}"
-        title = f"Copied built-ins in {section.name}"
-        yield Finding(
-            "builtins-copied", "note", section.live[0].file, title, message, f"{section.name} {missing}"
-        )
+        message = f"{section.name} spells out its built-ins, so an upgrade does not update them."
+        message += f" Left out: {listed(missing)}." if missing else ""
+        message += f" Worded otherwise than the installed ones: {listed(reworded)}." if reworded else ""
+        file, title = section.live[0].file, f"Copied built-ins in {section.name}"
+        yield Finding("builtins-copied", "note", file, title, message, f"{section.name} {missing} {reworded}")
 
 
 def _stale_copy(setup: Setup, section: Section, known: Sequence[Builtins]) -> Finding | None:
@@ -145,17 +147,14 @@ def _stale_copy(setup: Setup, section: Section, known: Sequence[Builtins]) -> Fi
 
 
 def _updated(own: list[str], upstream: list[tuple[str, str]]) -> list[str]:
-    rewordings = dict(upstream)
-    kept = [new for text in own if (new := rewordings.get(text, text) if text else text) or not text]
+    successors = {was: now for was, now in upstream if was}
+    kept = [successors.get(text, text) for text in own if successors.get(text) != ""]
     return kept + [now for was, now in upstream if not was]
 
 
 def _copy_of_unknown_release(setup: Setup, section: Section) -> Finding | None:
-    current = {slot_of(text): text for text in section.builtins or ()}
-    differing = [
-        each.text for each in section.live if current.get(slot_of(each.text), each.text) != each.text
-    ]
-    if section.name == "environment" or len(differing) <= _MOST_REWORDED:
+    current, differing = set(map(slot_of, section.builtins or ())), _reworded(section)
+    if len(differing) <= _MOST_REWORDED:
         return None
     missing = _missing(section)
     message = (

@@ -27,7 +27,7 @@ _REACH = {
     for program in names(programs)
 }
 _ANY_ARGUMENTS = re.compile(r"(?:rm -\w+|([\w.-]+))(?::\*| ?\*)")
-_ROUTINE_RUNNERS = re.compile(r"(?:npm|yarn|pnpm|bun) run\b|\S+ -m \w")
+_ANY_CODE = re.compile(r"\*.*|[\w./-]+(?: -[ce]| exec| dlx)?(?::\*| ?\*)")
 _EVERYWHERE = ("//**", "//*", "//**/*", "~/**", "~/*", "~/**/*")
 
 
@@ -64,7 +64,7 @@ def broad_allows(setup: Setup, rules: Rules) -> Iterator[Finding]:
 def _breadth(rule: PermissionRule) -> tuple[str, Severity, str] | None:
     tool, content = rule.parsed.tool, rule.parsed.content or "*"
     if reason := suspension(rule.text, False):
-        if tool in SHELL_TOOLS and "*" in content and not _ROUTINE_RUNNERS.match(content):
+        if tool in SHELL_TOOLS and _ANY_CODE.fullmatch(content):
             return (
                 "broad-allow",
                 "warning",

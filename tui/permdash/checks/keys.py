@@ -60,7 +60,7 @@ def _unknown_key(setup: Setup, file: SettingsFile, keys: Keys) -> Iterator[Findi
         title = f"Move it to {'.'.join(meant)}"
         fix = remedy_in(file, title, partial(_move, setup, title, file, keys, file, meant))
         fits = _fits(file.get(*keys), file, meant)
-        severity: Severity = "error" if meant[-1].endswith("deny") and file.get(*keys) else "warning"
+        severity: Severity = "error" if _denies(meant[-1], file.get(*keys)) else "warning"
         yield Finding(
             "misspelt-key", severity, file, f"Ignored key {keys[-1]}", message, name, fix if fits else None
         )
@@ -68,6 +68,12 @@ def _unknown_key(setup: Setup, file: SettingsFile, keys: Keys) -> Iterator[Findi
         message = f"Claude Code ignores {name}. The keys there are {', '.join(_KNOWN['autoMode',])}."
         fix = remedy(setup, file, "Remove it", file.drop(keys))
         yield Finding("misspelt-key", "warning", file, f"Ignored key {keys[-1]}", message, name, fix)
+
+
+def _denies(name: str, value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(key.endswith("deny") and each for key, each in value.items())
+    return name.endswith("deny") and bool(value)
 
 
 def _meant(keys: Keys) -> Keys:

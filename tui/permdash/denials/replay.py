@@ -5,7 +5,7 @@ import re
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from permdash.claude.calls import Call
 from permdash.denials.explanation import folder_of, mode_of
@@ -78,40 +78,33 @@ class _Trial:
     """One project's rules, with the rule and without it."""
 
     def __init__(self, rule: PermissionRule, matcher: Matcher) -> None:
-        self._rule, self._matcher, self._setup = rule, matcher, matcher.setup
+        self._rule, self._setup = rule, matcher.setup
         self._loaded = any(file.name == rule.file.name for file in self._setup.files)
         self._alone = Matcher(self._setup, [rule])
-
-    @cached_property
-    def _without(self) -> Matcher:
-        def place(rule: PermissionRule) -> tuple[object, ...]:
-            return rule.behavior, rule.file.name, rule.item
-
-        return Matcher(
-            self._setup, [each for each in self._matcher.rules if place(each) != place(self._rule)]
-        )
-
-    @cached_property
-    def _with(self) -> Matcher:
-        rules = self._matcher.rules
+        others = [each for each in matcher.rules if _place(each) != _place(rule)]
         # A rule that is there keeps its place, which matters next to a `!` pattern.
-        return (
-            self._matcher
-            if len(self._without.rules) < len(rules)
-            else Matcher(self._setup, [*rules, self._rule])
-        )
+        is_new = len(others) == len(matcher.rules)
+        self._with = Matcher(self._setup, [*others, rule]) if is_new else matcher
+        self._without = matcher if is_new else Matcher(self._setup, others)
 
     def before(self, event: Event, call: Call) -> str | None:
         """The decision without the rule; None if the rule has no part in the decision with it."""
         if not self._loaded:
             return None
         mode, cwd = mode_of(event), folder_of(event, self._setup)
-        alone = self._alone.decide(call, mode=mode, cwd=cwd)
-        if not rules_in(alone) or (alone.overruled and alone.overruled.suspended):
+        verdict = self._with.decide(call, mode=mode, cwd=cwd)
+        if verdict.decision != self._rule.behavior:
             return None
-        if self._with.decide(call, mode=mode, cwd=cwd).decision != self._rule.behavior:
-            return None
+        # Where two rules match, the verdict names only one.
+        if _place(self._rule) not in map(_place, rules_in(verdict)):
+            alone = self._alone.decide(call, mode=mode, cwd=cwd)
+            if not rules_in(alone) or (alone.overruled and alone.overruled.suspended):
+                return None
         return self._without.decide(call, mode=mode, cwd=cwd).decision
+
+
+def _place(rule: PermissionRule) -> tuple[object, ...]:
+    return rule.behavior, rule.file.name, rule.item
 
 
 def _prefilter(rule: PermissionRule) -> Callable[[Event, Call], bool]:
