@@ -87,6 +87,10 @@ def test_a_command_that_only_reads_may_take_any_arguments(world):
         ("Bash(kubectl logs api-0 -n prod)",),
         ("Bash(kubectl logs *)",),
     ]
+    for command in ("make list", "aws secretsmanager list-secrets", "kubectl get pods"):
+        assert [fix.texts for fix in fixes_for(world, bash(command)) if fix.place == "allow"] == [
+            (f"Bash({command})",)
+        ]
 
 
 @pytest.mark.parametrize(
@@ -195,6 +199,10 @@ def test_a_hard_block_gets_no_exception(world):
 def test_no_way_around_a_managed_rule(world):
     world.write("managed", {"autoMode": {"soft_deny": ["$defaults", "Uploads: ask first"]}})
     assert places(world, UPLOAD, label="Uploads") == ["ask", "deny"]
+    world.write("managed", {"autoMode": {"hard_deny": ["$defaults", "Never upload dumps"]}})
+    assert places(world, UPLOAD) == ["auto_allow", "environment", "deny"], (
+        "unlabelled, so it may be that rule"
+    )
     world.write("managed", {"permissions": {"deny": ["Bash(curl *)"]}})
     assert places(world, UPLOAD) == places(world, UPLOAD, Kind.RULE) == []
 

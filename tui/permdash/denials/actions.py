@@ -16,6 +16,7 @@ from permdash.denials.programs import (
     GENERAL_PROGRAMS,
     INTERPRETERS,
     OUTWARD_VERBS,
+    QUERYING_PROGRAMS,
     READING_VERBS,
     RUNNERS,
     program_of,
@@ -78,10 +79,8 @@ class Action:
     @property
     def only_reads(self) -> bool:
         """Whatever its further arguments are."""
-        verb = self.head[-1].partition("-")[0]
-        return (
-            len(self.head) > 1 and verb in READING_VERBS and not re.search(_ABOUT_SECRETS, self.command.text)
-        )
+        reads = self.program in QUERYING_PROGRAMS and self.head[-1].partition("-")[0] in READING_VERBS
+        return reads and not re.search(_ABOUT_SECRETS, self.command.text)
 
     @property
     def runs_its_input(self) -> bool:

@@ -166,9 +166,15 @@ def _blocked(event: Denial, call: Call | None, setup: Setup) -> Explanation:
     return _noting(blocked, "No rule in effect has this label.", _FLAGS_UNKNOWN)
 
 
+def is_custom(rule: Rule | None, setup: Setup) -> bool:
+    """Neither a built-in rule nor a copy of one."""
+    builtins = setup.builtins.rules[rule.section] if rule and setup.builtins else ()
+    return rule is not None and rule.entry is not None and rule.text not in builtins
+
+
 def _hard_block(event: Denial, call: Call | None, rule: Rule | None, setup: Setup) -> Explanation:
     hard = Explanation("Hard block: no approval or exception clears it.", Prospect.NEVER, auto_rule=rule)
-    if rule and rule.entry:
+    if rule and rule.entry and is_custom(rule, setup):
         return replace(hard, remedy=_who_can_change(rule.entry.file, "hard_deny rule"))
     environment = merge(setup)["environment"]
     destinations = list(destinations_of(call)) if call and turns_on_trust(event.label) else []

@@ -1,5 +1,6 @@
 """The fixes worth offering for a call. Each permission rule is tried on the matcher first."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,9 +10,10 @@ from pathlib import Path
 from permdash.claude.calls import Call
 from permdash.denials.actions import Action, culprits
 from permdash.denials.destinations import Destination, destinations_of
-from permdash.denials.drafts import Drafts, Texts
-from permdash.denials.explanation import Explanation, Prospect, folder_of, mode_of
+from permdash.denials.drafts import Texts
+from permdash.denials.explanation import Explanation, Prospect, folder_of, is_custom, mode_of
 from permdash.denials.model import Denial, Event, Kind
+from permdash.denials.shell_drafts import ShellDrafts
 from permdash.denials.slots import (
     TRUST_CAUTION,
     TRUST_SLOTS,
@@ -21,12 +23,14 @@ from permdash.denials.slots import (
     trust_value,
     turns_on_trust,
 )
-from permdash.rules.auto_mode import merge
+from permdash.denials.tool_drafts import ToolDrafts
+from permdash.rules.auto_mode import Rule, merge
 from permdash.rules.directories import absolute
 from permdash.rules.matcher import Matcher, Verdict
 from permdash.rules.permissions import trial_rule
 from permdash.settings.places import Scope
 from permdash.settings.repository import find_repository
+from permdash.text import short_path
 
 _LASTS = {
     Scope.LOCAL: "Until you remove it, in this project.",
@@ -84,24 +88,24 @@ def suggest(event: Event, call: Call, explanation: Explanation, matcher: Matcher
 
 def _for_block(case: "_Case", event: Denial, explanation: Explanation) -> Iterator[Fix]:
     rule = explanation.auto_rule
-    entry = rule.entry if rule else None
     hard = rule.section == "hard_deny" if rule else explanation.prospect is Prospect.NEVER
-    imposed = entry is not None and entry.file.scope is Scope.MANAGED
+    imposed = rule is not None and _is_managed(rule)
+    # An allow or ask rule comes before the classifier, so it would get past a hard rule too.
+    maybe_hard = hard or (rule is None and any(map(_is_managed, case.sections["hard_deny"].rules)))
     # With a permission rule in the way, the classifier is never asked.
-    reviewed = case.verdict.rule is None
-    if reviewed and not hard and not imposed:
-        yield from case.allow()
-        yield from case.exception(rule is not None)
-    if (
-        reviewed
-        and not imposed
-        and turns_on_trust(event.label)
-        and not (hard and entry and not case.is_copy(entry.text))
-    ):
-        yield from case.trust()
-    # A prompt would let the person's Yes past a rule that no approval may clear.
-    if not hard:
+    if case.verdict.rule is None and not imposed:
+        if not maybe_hard:
+            yield from case.allow()
+        if not hard:
+            yield from case.exception(rule_known=rule is not None)
+        if turns_on_trust(event.label) and not (hard and is_custom(rule, case.setup)):
+            yield from case.trust()
+    if not maybe_hard:
         yield from case.ask()
+
+
+def _is_managed(rule: Rule) -> bool:
+    return rule.entry is not None and rule.entry.file.scope is Scope.MANAGED
 
 
 class _Case:
@@ -109,18 +113,21 @@ class _Case:
         self.call, self.matcher, self.setup = call, matcher, matcher.setup
         self.cwd, self.mode = folder_of(event, self.setup), mode_of(event)
         self.verdict = matcher.decide(call, mode=self.mode, cwd=self.cwd)
-        self.drafts = Drafts(call, self.setup.places, self.cwd)
+        drafts = ShellDrafts if call.tool in ("Bash", "Monitor") else ToolDrafts
+        self.drafts = drafts(call, self.setup.places, self.cwd)
+        self.actions = self.drafts.actions if isinstance(self.drafts, ShellDrafts) else []
         self.sections = merge(self.setup)
-
-    def is_copy(self, text: str) -> bool:
-        return text in (self.sections["hard_deny"].builtins or ())
 
     def _tried(self, behavior: str, texts: Texts, alone: bool = False) -> tuple[Verdict, Scope] | None:
         """The verdict with these rules saved, and where. None if one would not count, or is there already."""
+        if any(
+            not each.ignored and each.behavior == behavior and each.text in texts
+            for each in self.matcher.rules
+        ):
+            return None
         # A path from the project means something else in the user's file.
-        portable = not any("(/" in text and "(//" not in text for text in texts)
-        written = {rule.text for rule in self.matcher.rules if rule.behavior == behavior and not rule.ignored}
-        for scope in (Scope.LOCAL, Scope.USER)[: 1 + portable] if written.isdisjoint(texts) else ():
+        anchored = any(re.match(r"(?:Read|Edit)\(/(?!/)", text) for text in texts)
+        for scope in (Scope.LOCAL,) if anchored else (Scope.LOCAL, Scope.USER):
             rules = [trial_rule(self.setup, behavior, text, scope) for text in texts]
             if not any(rule.ignored or rule.suspended for rule in rules):
                 matcher = Matcher(self.setup, rules if alone else [*self.matcher.rules, *rules])
@@ -131,25 +138,12 @@ class _Case:
         if self.verdict.rule:
             return
         covered = frozenset(part.text for part in self.verdict.parts if part.decision == "allow")
-        for drafts in (self.drafts.allow_exactly(covered), self.drafts.allow_with_any_arguments(covered)):
-            for texts in drafts:
+        for grant in self.drafts.grants(covered):
+            for texts in grant.candidates:
                 if (tried := self._tried("allow", texts)) and tried[0].decision == "allow":
-                    title, reach = self._reach(texts)
-                    note = f"{_SKIPS_CLASSIFIER} {reach}".strip()
-                    yield Fix(title, Place.ALLOW, texts, tried[1], note, _LASTS[tried[1]])
+                    note = f"{_SKIPS_CLASSIFIER} {grant.catch}".strip()
+                    yield Fix(grant.title, Place.ALLOW, texts, tried[1], note, _LASTS[tried[1]])
                     break
-
-    def _reach(self, texts: Texts) -> tuple[str, str]:
-        if any(text.endswith(" *)") for text in texts):
-            return "Allow it with any arguments", "The * covers any further arguments."
-        if self.drafts.is_shell:
-            scripts = any("/" in word or word == "run" for each in self.drafts.actions for word in each.head)
-            return "Allow exactly this command", "Claude can edit the script that it runs." if scripts else ""
-        if self.call.tool == "WebFetch":
-            return "Allow fetching from this host", "A URL can carry data out."
-        if texts[0].startswith(("Edit(", "Read(")):
-            return f"Allow {texts[0][:4].lower()}ing this path", ""
-        return "Allow this tool", "It covers any input."
 
     def ask(self) -> Iterator[Fix]:
         if self.verdict.decision != "ask":
@@ -158,7 +152,7 @@ class _Case:
 
     def deny(self) -> Iterator[Fix]:
         note = "Blocks it in every mode; no approval clears it."
-        if self.drafts.is_shell:
+        if self.actions:
             note += " Another spelling, or sh -c, gets past a pattern."
         return self._restriction("Never allow it", Place.DENY, note)
 
@@ -180,10 +174,11 @@ class _Case:
             yield Fix(title, place, (text,), Scope.USER, note, lasts)
 
     def exception(self, rule_known: bool) -> Iterator[Fix]:
-        if (prose := self.drafts.exception()) and (where := self.drafts.project_clause):
+        project = short_path(self.setup.places.project)
+        if (prose := self.drafts.exception()) and project.isprintable() and "`" not in project:
             note = "The classifier still reviews each call, and weighs this exception."
             note += "" if rule_known else " It cannot help if the rule was a hard one."
-            text = f"Routine {prose.label}: {prose.deed} is allowed {where}."
+            text = f"Routine {prose.label}: {prose.deed} is allowed in the project `{project}`."
             lasts = "Until you remove it. It is read in all projects, and names this one."
             yield from self._prose("Tell the classifier it is routine", Place.AUTO_ALLOW, text, note, lasts)
 
@@ -200,7 +195,7 @@ class _Case:
             yield from self._prose("Block it even if I ask", Place.HARD_DENY, hard, note)
 
     def trust(self) -> Iterator[Fix]:
-        actions = culprits(self.drafts.actions)
+        actions = culprits(self.actions)
         # Trust says where data may go. It excuses no deletion there.
         if any(action.destroys and action.destination for action in actions):
             return
@@ -208,11 +203,7 @@ class _Case:
         found = dict.fromkeys((*destinations_of(self.call), *filter(None, remotes)))
         unknown = [each for each in found if not is_named(each, self.sections["environment"])]
         for destination in unknown[:2] if all(each.trustable for each in unknown) else ():
-            title = (
-                f"Trust {destination.name}"
-                if len(destination.name) < 34
-                else f"Trust this {destination.kind}"
-            )
+            title = f"Trust {destination.name if len(destination.name) < 34 else 'this destination'}"
             text = slot_entry(TRUST_SLOTS[destination.kind], trust_value(destination))
             note = f"Claude chose this destination, and may then send data to it. {TRUST_CAUTION}"
             yield from self._prose(title, Place.ENVIRONMENT, text, note)
@@ -222,7 +213,7 @@ class _Case:
         if action.head != ("git", "push") or action.destination:
             return None
         words, folder = action.command.words, str(self.cwd)
-        earlier = self.drafts.actions[: self.drafts.actions.index(action)]
+        earlier = self.actions[: self.actions.index(action)]
         moves = [each.command.words[-1] for each in earlier if each.program == "cd"]
         moves += [after for word, after in pairwise(words) if word == "-C"]
         for move in moves:

@@ -24,7 +24,9 @@ OUTWARD_VERBS = names("""
     push publish deploy release apply merge migrate upgrade rollout scale patch put upload exec restart stop
     crontab
 """)
-READING_VERBS = names("describe list ls logs status view plan diff history top checks outdated")
+# With `make list` or `npm run list`, the word promises nothing.
+QUERYING_PROGRAMS = names("gh glab aws gcloud az gsutil kubectl oc helm docker podman systemctl")
+READING_VERBS = names("describe list ls logs status view history top checks")
 DANGEROUS_FLAGS = {
     "": r"--(?:force|admin|recursive|delete|prune|privileged|insecure|accept-data-loss|prod|no-verify"
     r"|dangerously-[a-z-]+)|--?auto-approve",
