@@ -1,5 +1,6 @@
 """The index follows the transcripts while the pane is open."""
 
+import os
 import shutil
 import threading
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ import pytest
 from watchfiles import _rust_notify
 
 from permdash.denials.model import Query
+from permdash.live import history, history_watch
 from permdash.live.history import follow_history
 from support.history import append_hole, denial_bytes, in_thread, open_index, scanned, targets, transcript
 from support.world import wait_for
@@ -87,14 +89,34 @@ def test_the_config_folder_may_come_and_go(world):
         assert pane.fresh == ["first", "second"]
 
 
+def test_an_old_session_is_watched_again_once_it_is_resumed(world, monkeypatch):
+    monkeypatch.setattr(history_watch, "WATCHED_SESSIONS", 1)
+    monkeypatch.setattr(history._Survey, "is_due_again", lambda _self, in_doubt: False)
+    old = transcript(world, clock=1e9)
+    helper = old.subagent()
+    with old.in_one_write():
+        helper.prompt("go")
+    os.utime(old.path.with_suffix(""), (1e9, 1e9))
+    transcript(world).subagent().prompt("go")
+    with following(world) as pane:
+        wait_for(lambda: old.prompt("resume") or any(change.sessions for change in pane.changes))
+        for commands in (["one"], ["one", "two"]):
+            helper.denied(commands[-1])
+            wait_for(lambda commands=commands: pane.fresh == commands)
+        helper.path = helper.path.parent / "workflows/deep" / helper.path.name
+        for commands in (["three"], ["three", "four"]):
+            helper.denied(commands[-1])
+            wait_for(lambda commands=commands: pane.fresh[2:] == commands)
+
+
 def test_a_deleted_project_is_dropped(world):
     gone = transcript(world, "/gone")
     gone.subagent().denied("purged")
     transcript(world).denied("kept")
-    with following(world) as pane:
-        wait_for(lambda: len(pane.shown) == 2)
+    with following(world) as one, following(world) as other:
+        wait_for(lambda: len(one.shown) == len(other.shown) == 2)
         gone.path.parent.rename(world.root / "trash")
-        wait_for(lambda: pane.shown == ["kept"])
+        wait_for(lambda: one.shown == other.shown == ["kept"])
 
 
 def test_two_panes_both_hear_of_denials_and_marks(world):
@@ -131,6 +153,15 @@ def test_denials_arrive_without_any_watch(world, monkeypatch):
         for commands in (["one"], ["one", "two"]):
             session.denied(commands[-1])
             wait_for(lambda commands=commands: pane.fresh == commands)
+
+
+def test_denials_arrive_where_the_watch_stays_silent(world, monkeypatch):
+    monkeypatch.setattr(history_watch, "watch", lambda *_arguments, **_options: ())
+    monkeypatch.setattr(history, "_LEAST_ROUTINE_SECONDS", 0)
+    monkeypatch.setattr(history, "_ROUTINE_SURVEY_REST", 0)
+    with following(world) as pane:
+        transcript(world).denied("on a network drive")
+        wait_for(lambda: pane.fresh == ["on a network drive"])
 
 
 def test_an_error_in_the_callback_ends_the_watch_too(world):

@@ -3,10 +3,13 @@
 Paths are plain strings here, since a listing holds tens of thousands.
 """
 
+import heapq
 import json
 import os
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -76,6 +79,36 @@ def look_at(config_dir: Path, path: Path) -> Iterator[Listed]:
         yield from list_subagents(str(path)) if len(parts) == 2 else _walk(str(path), len(parts))
     elif stat.S_ISREG(status.st_mode) and len(parts) > 1 and path.suffix == _SUFFIX:
         yield Listed.of(str(path), status)
+
+
+def active_folders(config_dir: Path, sessions: int) -> list[Path]:
+    """The folders where a transcript may change, leaving out the subagents of all but the latest sessions."""
+    root = projects_folder(config_dir)
+    projects = _folders_in(str(root))
+    folders = list(projects)
+    for session in heapq.nlargest(sessions, chain.from_iterable(map(_folders_in, projects)), _last_active):
+        folders += session, *(folder for folder, _, _ in os.walk(os.path.join(session, _SUBAGENTS)))
+    return [root, *map(Path, sorted(folders))]
+
+
+def session_folder(path: Path) -> Path:
+    """For a main transcript, the folder that goes with it. Any other path stays as it is."""
+    return path.with_suffix("") if path.suffix == _SUFFIX else path
+
+
+def _folders_in(folder: str) -> list[str]:
+    try:
+        return [entry.path for entry in list(os.scandir(folder)) if entry.is_dir()]
+    except OSError:
+        return []
+
+
+def _last_active(session: str) -> float:
+    times = [0.0]
+    for path in (session, session + _SUFFIX):
+        with suppress(OSError):
+            times.append(os.stat(path).st_mtime)
+    return max(times)
 
 
 def main_transcript(path: str) -> str:

@@ -55,21 +55,24 @@ class Scan:
         return min(1.0, max(0.0, 1 - self._remaining / self._total)) if self._backlog else None
 
     def survey(self) -> Iterator[Listed]:
-        """Yields every transcript. At the end, those that need reading are the backlog."""
+        """Yields every transcript. At the end, those that need reading join the backlog."""
         stamps = self._index.settled_stamps()
-        backlog, known = [], set()
+        waiting = {file.path for file in self._backlog}
+        stale = []
         for file in list_transcripts(self._index.config_dir):
-            if file.path not in stamps:
-                backlog.append(file)
-            elif stamps.pop(file.path) != file.stamp:
-                backlog.append(file)
-                known.add(file.path)
+            is_known = file.path in stamps
+            if stamps.pop(file.path, None) != file.stamp and file.path not in waiting:
+                stale.append(file)
+                if is_known:
+                    self._known.add(file.path)
             yield file
         self.forget(stamps)
-        backlog.sort(key=attrgetter("modified"))
-        self._remaining = sum(map(_cost, backlog))
-        self._total = max(self._remaining, self._total if self._backlog else 0)
-        self._backlog, self._known = backlog, known
+        if not self._backlog:
+            self._total = 0
+        self._backlog += stale
+        self._backlog.sort(key=attrgetter("modified"))
+        self._total += sum(map(_cost, stale))
+        self._remaining = sum(map(_cost, self._backlog))
 
     def forget(self, paths: Iterable[str]) -> None:
         """Drop those of these files that are gone."""
@@ -118,6 +121,7 @@ class Scan:
         late = {reading.path for reading in self._index.store(readings)}
         for file, reading in zip(reversed(files), reversed(readings), strict=True):
             self._remaining -= _cost(file)
+            self._known.discard(file.path)
             if file.path in late or reading.has_history_left or reading.has_growth_left:
                 self._resume(file, reading)
 

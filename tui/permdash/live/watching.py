@@ -1,74 +1,106 @@
 """Tells when something changes in some folders, whatever happens to the folders themselves."""
 
 import os
+import stat
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
-_STEP_MS = 16
-"""The watcher wakes this often, and reports a change one to two steps after it."""
+# The watcher wakes at every step, and reports a change one to two steps after it.
+_QUIET_STEP_MS = 24
+_BUSY_STEP_MS = 10
+_BUSY_SECONDS = 5
 _FOLDER_CHECK_SECONDS = 0.5
+_FOLDERS_PER_CHECK = 50
+"""More folders are checked less often."""
 _UNWATCHED_RECONCILE_SECONDS = 1.0
 
-_Targets = dict[Path, tuple[str, int]]
-"""Each existing folder, with its real path and inode."""
+Folders = Callable[[], Iterable[Path]]
+Hints = Iterator[set[Path] | None]
 
 
-def watch(
-    folders: Callable[[], Iterable[Path]], stop: threading.Event, *, recursive: bool, reconcile_seconds: float
-) -> Iterator[set[Path] | None]:
+def watch(folders: Folders, stop: threading.Event, *, recursive: bool, reconcile_seconds: float) -> Hints:
     """Yields the paths that changed, or None when everything should be looked at.
 
     None comes once the watch is established, whenever it had to be renewed, and every
     `reconcile_seconds`, since events can be lost. `folders` is asked again about twice a second.
     """
-    # `watchfiles.watch` cannot say when its watch has begun.
-    from watchfiles import Change
-    from watchfiles._rust_notify import RustNotify
-
     while not stop.is_set():
-        targets = _targets(folders())
-        roots = {real for real, _ in targets.values()}
         try:
-            with RustNotify(sorted(roots), False, False, 0, recursive, True) as watcher:
-                yield None
-                reconcile_at = time.monotonic() + reconcile_seconds
-                while not stop.is_set():
-                    wait = max(0.001, min(_FOLDER_CHECK_SECONDS, reconcile_at - time.monotonic()))
-                    changes = watcher.watch(1, _STEP_MS, round(wait * 1000), stop)
-                    if not isinstance(changes, str):
-                        # A recreated folder often gets its old inode back.
-                        if any(change == Change.deleted and path in roots for change, path in changes):
-                            break
-                        yield _as_given({path for _, path in changes}, targets)
-                    if _targets(folders()) != targets:
-                        break
-                    if time.monotonic() >= reconcile_at and not stop.is_set():
-                        yield None
-                        reconcile_at = time.monotonic() + reconcile_seconds
+            yield from _watch_until_stale(folders, stop, recursive, reconcile_seconds)
         except (OSError, RuntimeError, UnicodeError):
             # Out of watches, or a name that is not UTF-8.
             yield None
             stop.wait(min(reconcile_seconds, _UNWATCHED_RECONCILE_SECONDS))
 
 
-def _targets(folders: Iterable[Path]) -> _Targets:
-    targets = {}
+def _watch_until_stale(
+    folders: Folders, stop: threading.Event, recursive: bool, reconcile_seconds: float
+) -> Hints:
+    # `watchfiles.watch` cannot say when its watch has begun.
+    from watchfiles import Change
+    from watchfiles._rust_notify import RustNotify
+
+    wanted = list(folders())
+    inodes = _inodes(wanted)
+    real_paths = {folder: os.path.realpath(folder) for folder in inodes}
+    roots = set(real_paths.values())
+    check, reconcile = (
+        _Timer(_FOLDER_CHECK_SECONDS * max(1, len(wanted) / _FOLDERS_PER_CHECK)),
+        _Timer(reconcile_seconds),
+    )
+    timeout_ms = max(1, round(min(_FOLDER_CHECK_SECONDS, reconcile_seconds) * 1000))
+    busy_until = 0.0
+    with RustNotify(sorted(roots), False, False, 0, recursive, True) as watcher:
+        yield None
+        while not stop.is_set():
+            step_ms = _BUSY_STEP_MS if time.monotonic() < busy_until else _QUIET_STEP_MS
+            changes = watcher.watch(1, step_ms, timeout_ms, stop)
+            if not isinstance(changes, str):
+                busy_until = time.monotonic() + _BUSY_SECONDS
+                yield _as_given({path for _, path in changes}, real_paths)
+                # A recreated folder often gets its old inode back.
+                if any(change == Change.deleted and path in roots for change, path in changes):
+                    return
+            now_wanted = list(folders())
+            if now_wanted != wanted and set(now_wanted) != set(wanted):
+                return
+            if check.is_due() and _inodes(wanted) != inodes:
+                return
+            if reconcile.is_due() and not stop.is_set():
+                yield None
+
+
+class _Timer:
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._last = seconds, time.monotonic()
+
+    def is_due(self) -> bool:
+        """True once per period."""
+        now = time.monotonic()
+        if due := now >= self._last + self._seconds:
+            self._last = now
+        return due
+
+
+def _inodes(folders: list[Path]) -> dict[Path, tuple[int, int]]:
+    """Of those that exist."""
+    inodes = {}
     for folder in folders:
-        try:
-            if folder.is_dir():
-                targets[folder] = os.path.realpath(folder), folder.stat().st_ino
-        except OSError:
-            continue
-    return targets
+        with suppress(OSError, ValueError):
+            status = os.stat(folder)
+            if stat.S_ISDIR(status.st_mode):
+                inodes[folder] = status.st_dev, status.st_ino
+    return inodes
 
 
-def _as_given(paths: set[str], targets: _Targets) -> set[Path]:
+def _as_given(paths: set[str], real_paths: dict[Path, str]) -> set[Path]:
     """Events name real paths, and the caller knows its folders by their links."""
     return {
         folder / path[len(real) :].lstrip(os.sep)
-        for folder, (real, _) in targets.items()
+        for folder, real in real_paths.items()
         for path in paths
-        if path == real or path.startswith(os.path.join(real, ""))
+        if path.startswith(real) and (real.endswith(os.sep) or path[len(real) :][:1] in ("", os.sep))
     }

@@ -1,0 +1,74 @@
+"""Watches the transcripts from a thread of its own."""
+
+import os
+import queue
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from permdash.claude.transcripts import active_folders, projects_folder, session_folder
+from permdash.live.watching import watch
+
+WATCHED_SESSIONS = 50
+_RECONCILE_SECONDS = 600.0
+# On Linux a recursive watch first visits every file, and holds the GIL throughout.
+_RECURSIVE = sys.platform != "linux"
+
+
+class HistoryWatch:
+    def __init__(self, config_dir: Path) -> None:
+        self._config_dir = config_dir
+        self._folders = [projects_folder(config_dir)]
+        self._not_yet_watched: set[Path] = set()
+        self._hints: queue.SimpleQueue[set[Path] | None] = queue.SimpleQueue()
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._watch, name="watch-history", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self._stop.set()
+        self._thread.join()
+
+    def changes(self, wait: float) -> tuple[set[Path], bool]:
+        """The paths that changed since the last call, and whether others may have too."""
+        paths: set[Path] = set()
+        unsure = False
+        with suppress(queue.Empty):
+            while True:
+                hint = self._hints.get(timeout=wait)
+                unsure |= hint is None
+                paths |= hint or set()
+                wait = 0
+        return paths, unsure
+
+    def _watch(self) -> None:
+        self._choose_folders()
+        self._not_yet_watched.clear()
+        hints = watch(
+            lambda: self._folders, self._stop, recursive=_RECURSIVE, reconcile_seconds=_RECONCILE_SECONDS
+        )
+        for hint in hints:
+            self._hints.put(hint)
+            if hint is None:
+                self._hints.put(self._not_yet_watched)
+                self._not_yet_watched = set()
+            if hint is None or any(
+                os.path.isdir(each) and each not in self._folders for each in map(session_folder, hint)
+            ):
+                self._choose_folders()
+
+    def _choose_folders(self) -> None:
+        if not _RECURSIVE:
+            # One name that is not UTF-8 would fail the whole watch. Reconciling covers that folder.
+            chosen = [each for each in active_folders(self._config_dir, WATCHED_SESSIONS) if _is_utf8(each)]
+            self._not_yet_watched |= set(chosen) - set(self._folders)
+            self._folders = chosen or self._folders
+
+
+def _is_utf8(path: Path) -> bool:
+    return not any("\ud800" <= character <= "\udfff" for character in str(path))
