@@ -43,7 +43,9 @@ def directory_fault(setup: Setup, text: str) -> str | None:
         return "the entry is blank"
     folder = _folder(setup, text)
     if os.path.isdir(folder):
-        return None
+        project = setup.places.project
+        leads_out = folder.is_relative_to(project) and not folder.resolve().is_relative_to(project.resolve())
+        return "this is a link out of the project; name the folder that it leads to" if leads_out else None
     if os.path.exists(folder):
         return "this is a file, not a folder"
     if re.search(r"\$[\w{]|%\w+%", text):

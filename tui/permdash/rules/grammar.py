@@ -55,7 +55,7 @@ def _fault(text: str, behavior: str) -> Remark | None:
         return Remark("The rule is blank.")
     rule = parse(text)
     if not rule.balanced:
-        return Remark("The rule must end with the ) that closes its first (.", _closed(text))
+        return Remark("The parentheses must pair up, and the last ) must end the rule.", _closed(text))
     if rule.content == "":
         return Remark("The parentheses are empty.", rule.tool)
     if "*" in rule.tool and behavior == "allow" and not re.match(r"mcp__[^*_][^*]*?__", rule.tool):

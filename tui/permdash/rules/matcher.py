@@ -75,15 +75,16 @@ class Matcher:
     def _judge(self, call: Call, at: Situation) -> Verdict:
         if rule := at.deny.whole_tool(call.tool):
             return by_rule(rule, "Claude is not offered this tool at all.")
-        if rule := at.deny.by_parameter(call):
+        judged_as = "Bash" if call.tool == "Monitor" and "command" in call.input else call.tool
+        if rule := at.deny.whole_tool(judged_as) or at.deny.by_parameter(call):
             return by_rule(rule)
-        if call.tool == "Bash" or (call.tool == "Monitor" and "command" in call.input):
+        if judged_as == "Bash":
             verdict = judge_shell_call(call, at)
         elif call.tool in READING_TOOLS + WRITING_TOOLS:
             verdict = judge_file_call(call, at)
         else:
             verdict = judge_other_call(call, at)
-        rule = at.ask.whole_tool(call.tool) or at.ask.by_parameter(call)
+        rule = at.ask.whole_tool(call.tool) or at.ask.whole_tool(judged_as) or at.ask.by_parameter(call)
         if not rule or verdict.decision in ("deny", "ask"):
             return verdict
         if call.tool == "Bash" and rule.parsed.whole_tool and sandbox_approves(self.setup):

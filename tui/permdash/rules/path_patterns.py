@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
@@ -91,11 +91,12 @@ class PathRules:
     def __bool__(self) -> bool:
         return bool(self._groups)
 
-    def match(self, path: str, cwd: str) -> PermissionRule | None:
+    def match(self, path: str, folders: Collection[str]) -> PermissionRule | None:
+        """`folders` are where relative patterns start."""
         for (root, _), patterns in self._groups.items():
-            relative = below(path, root or cwd)
-            if relative and (rule := _deciding(patterns, relative.lower())):
-                return rule
+            for relative in {below(path, folder) for folder in ((root,) if root else folders)}:
+                if relative and (rule := _deciding(patterns, relative.lower())):
+                    return rule
         return None
 
 

@@ -7,7 +7,7 @@ from permdash.claude.calls import Call
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.rulebook import RuleList
 from permdash.rules.shell.parsing import DEEPEST, LONGEST, MOST_COMMANDS, simple_commands
-from permdash.rules.shell.wrappers import HARMLESS_ASSIGNMENT, spellings_to_allow
+from permdash.rules.shell.wrappers import HARMLESS_ASSIGNMENT, spellings_to_allow, start_to_allow
 from permdash.rules.shell_steps import Step, Steps
 from permdash.rules.situation import Situation
 from permdash.rules.verdicts import NO_RULE, Verdict, by_rule, set_aside, unasked, unknown
@@ -44,8 +44,9 @@ class _Judge:
             token if isinstance(token, str) else spellings_to_allow(token)[0 if position else -1]
             for position, token in enumerate(self.script.tokens)
         ]
-        single = len(self.script.tokens) == len(self.script.commands) == 1
-        self.tidied = self.script.commands[0].text if single else " ".join(tokens)
+        if len(tokens) == len(self.script.commands) == 1:
+            tokens = [each.written(start_to_allow(each)) for each in self.script.commands]
+        self.tidied = " ".join(tokens)
         """The command without redirects, and with single spaces around its operators."""
 
     def verdict(self) -> Verdict:
@@ -61,13 +62,14 @@ class _Judge:
             if found:
                 part = f" The part that matches: {found.text}" if steps[1:] else ""
                 return replace(found.verdict, why=found.verdict.why + part)
-            if rule := self._across_parts(rules):
+            if (rule := self._across_parts(rules)) and all(step.beaten is not rule for step in steps):
                 return by_rule(rule)
         return None
 
     def _across_parts(self, rules: RuleList) -> PermissionRule | None:
         stages = self.script.stages
-        spanned = [self.command] if self.judged.obstacle else [self.tidied] if stages else []
+        bare = re.sub(r"^(?:\w+=\S* )+", "", self.tidied)
+        spanned = [self.command] if self.judged.obstacle else [self.tidied, bare] if stages else []
         return rules.commands.exact([self.command, self.tidied, *stages]) or rules.commands.wildcard(spanned)
 
     def _grant(self) -> Verdict:
@@ -87,10 +89,11 @@ class _Judge:
         return by_rule(self.blanket) if self.blanket else verdict
 
     def _firm_objection(self) -> str | None:
-        if self._structural_objection():
-            objections = list(map(self.judged.paths.removal, self.script.commands))
-        else:
-            objections = [step.objection for step in self.steps]
+        objections = list(map(self.judged.paths.removal, self.script.commands))
+        if not self._structural_objection():
+            # The client stops at the first redirect that it objects to.
+            first = [step.objection for step in self.judged.redirects if step.objection][:1]
+            objections += first or [step.objection for step in self.steps]
         return next((each.cause for each in objections if each and each.firm), None)
 
     def _structural_objection(self) -> str | None:

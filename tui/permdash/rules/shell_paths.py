@@ -14,7 +14,6 @@ from permdash.rules.shell.script import RUNTIME, Redirect, Script, SimpleCommand
 from permdash.rules.situation import Situation
 
 _GLOB = re.compile(r"[*?\[]")
-_FED_READERS = ("cat", "grep", "egrep", "fgrep", "head", "tail", "wc")
 
 
 class Objection(NamedTuple):
@@ -35,9 +34,8 @@ class PathCheck:
         self._folders = [at.cwd, *filter(None, map(self._destination, self.moves[:4]))]
         leads = self.moves == script.commands[:1] and len(self.moves) == 1
         self._anchored = leads and self.moves[0].words[-1].startswith(("/", "./", "../"))
-        operators = {token for token in script.tokens if isinstance(token, str)}
         # Only when the rest cannot run unless the cd worked does the client follow it.
-        self._followed = self._anchored and operators <= {"&&", "|"} and not script.sequential
+        self._followed = self._anchored and script.one_chain
         self._lost = bool(self.moves) and not self._followed
 
     def _destination(self, command: SimpleCommand) -> str | None:
@@ -56,15 +54,13 @@ class PathCheck:
         if name == "cd":
             return self._reach(reads[0], at.locate(reads[0])) if self.moves == [command] else None
         findings = [*map(self._read, reads), *map(self._write, writes)]
+        if name == "sed" and any(map(_GLOB.search, reads)):
+            findings.append(Objection("the files that sed is given are only known when it runs"))
         if name in ("cp", "mv") and any(word.startswith("-") for word in words):
             findings = [each for each in findings if isinstance(each, PermissionRule)]
             findings.append(Objection(f"options make it unclear which files {name} changes"))
         if name == "git" and self.moves:
             findings.append(Objection("git runs beside a cd, where another repository's hooks could run"))
-        if name == "xargs" and set(words) & set(_FED_READERS) and (at.deny.reads or at.ask.reads):
-            findings.append(
-                Objection("the files that xargs feeds it cannot be checked against the Read rules")
-            )
         return strongest([*findings, self.removal(command)])
 
     def redirect(self, redirect: Redirect) -> Finding:
@@ -104,7 +100,8 @@ class PathCheck:
             path = os.path.dirname(path[: wildcard.start()])
         if self._followed:
             return self._locate(path)
-        return tuple(each for folder in self._folders for each in self.at.locate(path, folder))
+        folders = self._folders[:1] if _backtracking(path) else self._folders
+        return tuple(each for folder in folders for each in self.at.locate(path, folder))
 
     def _reach(self, path: str, paths: tuple[str, ...]) -> Finding:
         if rule := self.at.matching_any(self.at.deny.reads, paths):

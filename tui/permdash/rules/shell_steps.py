@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.shell.hazards import hazard
+from permdash.rules.shell.hazards import effective_words, hazard
+from permdash.rules.shell.operands import operands
 from permdash.rules.shell.read_only import read_only
 from permdash.rules.shell.script import Redirect, Script, SimpleCommand
-from permdash.rules.shell.wrappers import spellings_to_allow, spellings_to_restrict
+from permdash.rules.shell.wrappers import spellings_to_allow, spellings_to_restrict, unwrapped
 from permdash.rules.shell_paths import Objection, PathCheck
 from permdash.rules.situation import Situation
 from permdash.rules.verdicts import NO_RULE, Verdict, by_rule, set_aside, unasked, unknown
@@ -20,6 +21,8 @@ class Step:
     text: str
     verdict: Verdict
     objection: Objection | None = None
+    beaten: PermissionRule | None = None
+    """A wildcard deny rule that lost to an exact ask rule."""
 
     @property
     def passes(self) -> bool:
@@ -41,14 +44,14 @@ class Steps:
         self.redirects = [step for step in redirects if not step.verdict.runs_unasked]
 
     def _command(self, command: SimpleCommand) -> Step:
-        text, spellings = command.text, spellings_to_restrict(command)
+        text, spellings = command.text, spellings_to_restrict(command, self._script)
         deny, ask = self._at.deny.commands, self._at.ask.commands
         if rule := deny.exact(spellings):
             return Step(text, by_rule(rule))
         denied = deny.wildcard(spellings)
         if (rule := ask.exact(spellings)) and not (denied and self.obstacle):
             remark = f"An exact ask rule beats the wildcard deny rule {denied.text}." if denied else ""
-            return Step(text, by_rule(rule, remark))
+            return Step(text, by_rule(rule, remark), beaten=denied)
         if denied:
             return Step(text, by_rule(denied))
         finding = self.paths.removal(command) if self._script.opaque else self.paths.command(command)
@@ -64,6 +67,7 @@ class Steps:
     def _allow_rule(self, command: SimpleCommand) -> PermissionRule | None:
         allow, spellings = self._at.allow.commands, spellings_to_allow(command)
         fed = [each.removeprefix("xargs ") for each in spellings if each.startswith("xargs ")]
+        fed = fed if self._may_be_fed(command) else []
         redirected = [
             stage
             for stage in self._script.stages
@@ -71,6 +75,15 @@ class Steps:
             and re.fullmatch(r"(?: [\d&]?[<>]+ ?\S+)+", stage[len(command.text) :])
         ]
         return allow.exact(spellings + redirected) or allow.wildcard(spellings + fed)
+
+    def _may_be_fed(self, command: SimpleCommand) -> bool:
+        """Whether it does no harm that the files which xargs adds to a command cannot be checked."""
+        words = effective_words(command)
+        if words[:1] != ("xargs",):
+            return True
+        reads, writes = operands((*unwrapped(words)[:1], "file", "file"))
+        guarded = self._at.deny.reads or self._at.ask.reads
+        return not (writes or unwrapped(words)[:1] == ("sort",) or (reads and guarded))
 
     def _without_rule(self, command: SimpleCommand) -> Verdict:
         at, name = self._at, "".join(command.words[:1])
@@ -82,7 +95,7 @@ class Steps:
             return unasked("No rule matches. acceptEdits mode approves this file operation.")
         if at.mode == "acceptEdits" and name == "sed":
             return unknown("acceptEdits mode approves only some sed scripts")
-        harmless = read_only(command)
+        harmless = self._may_be_fed(command) and read_only(command)
         if harmless is not False and not self._script.plain:
             return set_aside(None, f"{name} passes as read-only only in a one-line command of plain words")
         if harmless is None:

@@ -38,16 +38,16 @@ class Situation:
         return self.in_workspace(paths[:1]) and not self.in_workspace(paths)
 
     def matching_any(self, rules: PathRules, paths: tuple[str, ...]) -> PermissionRule | None:
-        """A restriction needs to match only one end of a link, from here or from the project."""
-        folders = dict.fromkeys((self.cwd, self.workspace[0]))
-        return next(filter(None, (rules.match(path, folder) for path in paths for folder in folders)), None)
+        """A restriction needs to match only one end of a link, from any working directory."""
+        folders = dict.fromkeys((self.cwd, *self.workspace))
+        return next(filter(None, (rules.match(path, folders) for path in paths)), None)
 
     def may_read(self, paths: tuple[str, ...]) -> bool:
         return all(self.in_workspace((path,)) or self.read_grant((path,)) for path in paths)
 
     def matching_all(self, rules: PathRules, paths: tuple[str, ...]) -> PermissionRule | None:
         """A grant must match both ends."""
-        found = [rules.match(path, self.cwd) for path in paths]
+        found = [rules.match(path, (self.cwd,)) for path in paths]
         return found[0] if all(found) else None
 
     def read_grant(self, paths: tuple[str, ...]) -> PermissionRule | None:

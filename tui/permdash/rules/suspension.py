@@ -13,20 +13,20 @@ def _names(text: str) -> frozenset[str]:
 _DELEGATING_TOOLS = ("Agent", "Monitor", "CronCreate", "ScheduleWakeup")
 _SHELLS = _names("sh ash bash csh dash fish hush ksh mksh rbash tcsh zsh pwsh powershell busybox toybox")
 _INTERPRETERS = _SHELLS | _names(
-    "python node nodejs deno bun tsx ruby perl php lua tclsh wish expect osascript npx bunx pnpx "
-    "sudo env genv xargs exec ssh rsh"
+    "python node nodejs deno bun tsx ruby perl php lua tclsh wish expect osascript npx bunx pnpx sudo env "
+    "genv xargs exec ssh rsh"
 )
 _WRAPPERS = _names(
-    "time gtime nice gnice nohup gnohup stdbuf gstdbuf ionice setsid strace ltrace command builtin noglob doas "
-    "pkexec arch proot rlwrap caffeinate fakeroot fakechroot firejail nsenter unshare sandbox-exec coproc "
-    ". ! if do then else elif while until"
+    "time gtime nice gnice nohup gnohup stdbuf gstdbuf ionice setsid strace ltrace command builtin noglob "
+    "doas pkexec arch proot rlwrap caffeinate fakeroot fakechroot firejail nsenter unshare sandbox-exec "
+    "coproc . ! if do then else elif while until"
 )
 _WRAPPERS_WITH_AN_OPERAND = _names("timeout gtimeout flock chroot gchroot chrt taskset")
-# Any wildcard among their arguments can become a command, or an instruction to an agent.
-_OPEN_ENDED = _names(
-    "eval watch su runuser script parallel at batch crontab cmd wsl tmux tmate screen byobu zellij abduco dtach "
-    "socat gxargs claude codex gemini aider amp auggie cline crush droid junie kilo kimi qwen copilot "
-    "cursor-agent opencode openhands plandex kiro-cli"
+# Any wildcard among their arguments can become a command.
+_OPEN_ENDED = _names("eval watch parallel crontab wsl tmux tmate screen byobu zellij abduco dtach gxargs")
+_ALWAYS_OPEN = _names(
+    "su runuser script at batch cmd socat claude codex gemini aider amp auggie cline crush droid junie "
+    "kilo kimi qwen copilot cursor-agent opencode openhands plandex kiro-cli"
 )
 _RUNNING_SUBCOMMANDS = {
     "npm": _names("run run-script rum urn exec x init create innit explore"),
@@ -36,11 +36,11 @@ _RUNNING_SUBCOMMANDS = {
     "deno": _names("run exec x eval repl task node serve"),
 }
 _POWERSHELL_RUNNERS = _names(
-    "iex invoke-expression icm invoke-command saps start start-process start-job sajb start-threadjob add-type "
-    "new-object enter-pssession etsn new-pssession nsn register-objectevent register-engineevent "
+    "iex invoke-expression icm invoke-command saps start start-process start-job sajb start-threadjob "
+    "add-type new-object enter-pssession etsn new-pssession nsn register-objectevent register-engineevent "
     "register-wmievent register-scheduledjob"
 )
-_RUNNERS = _INTERPRETERS | _WRAPPERS | _WRAPPERS_WITH_AN_OPERAND | _OPEN_ENDED
+_RUNNERS = _INTERPRETERS | _WRAPPERS | _WRAPPERS_WITH_AN_OPERAND | _OPEN_ENDED | _ALWAYS_OPEN
 _BEGINNINGS = frozenset(name[:end] for name in _RUNNERS for end in range(len(name) + 1)) | {"j", "v"}
 _TOKEN = re.compile(r"""(?:'[^']*'?|"[^"]*"?|\\.|[<>]&|[^\s'"|&;()\\])+|[|&;(]""", re.DOTALL)
 _MOST_WORDS = 200
@@ -55,9 +55,15 @@ def suspension(text: str, classify_all_shell: bool) -> str | None:
     if rule.tool not in SHELL_TOOLS:
         return None
     content = re.sub(r":\*$", " *", (rule.content or "*").strip().lower()) or "*"
-    if any(map(_open, _commands(content))) or (rule.tool == "PowerShell" and _open_in_powershell(content)):
+    if _open_in_bash(content) or (rule.tool == "PowerShell" and _open_in_powershell(content)):
         return "it would let arbitrary code run unreviewed"
     return "classifyAllShell sends every shell command to the classifier" if classify_all_shell else None
+
+
+def _open_in_bash(content: str) -> bool:
+    if "*" in content and re.search(r"[(`]|\$\{", re.sub(r"'[^']*'|\"[^\"$`]*\"", "", content)):
+        return True
+    return any(_open(words) for line in content.split("\n") for words in _commands(line))
 
 
 def _commands(content: str) -> list[list[str]]:
@@ -85,11 +91,13 @@ def _open(words: list[str]) -> bool:
         return True
     first, rest = words[0], words[1:]
     if "=" in first and re.match(r"\w+=", first):
-        return "*" in first or (bool(rest) and _open(rest))
+        return "*" in first or _open(rest)
     if "*" in first:
         return _could_name_a_runner(first.partition("*")[0])
     name = _program(first)
     if name in _RUNNING_SUBCOMMANDS and _runs_through_subcommand(name, rest):
+        return True
+    if name in _ALWAYS_OPEN or first.startswith("-"):
         return True
     if name in _OPEN_ENDED:
         return not rest or any("*" in word for word in rest) or rest[0].startswith("-")
@@ -97,7 +105,7 @@ def _open(words: list[str]) -> bool:
         return _open_interpreter(name, rest)
     if name in _WRAPPERS or name in _WRAPPERS_WITH_AN_OPERAND:
         return _open_wrapper(name, rest)
-    return first.startswith("$") and "/" not in first
+    return (first.startswith("$") and "/" not in first) or (first[:1] in "[{" and "*" in "".join(rest))
 
 
 def _could_name_a_runner(beginning: str) -> bool:
@@ -120,6 +128,8 @@ def _runs_through_subcommand(name: str, arguments: list[str]) -> bool:
                 return True
             if not after_option:
                 return name != "npm" and word != "*" and _open(arguments[position:])
+        elif "*" in word and name != "npm":
+            return True
         after_option = word.startswith("-")
     return False
 
@@ -129,12 +139,15 @@ def _open_interpreter(name: str, arguments: list[str]) -> bool:
         return True
     option = arguments[0]
     if not option.startswith("-"):
-        return _open(arguments) or (name in ("ssh", "rsh") and "-" in (*arguments, "-")[1][:1])
+        wants_command = name in ("ssh", "rsh") and "*" not in option
+        return _open(arguments) or (
+            wants_command and (*arguments, "-")[1].startswith("-") and "*" not in arguments
+        )
     if name == "python" and option == "-m" and re.fullmatch(r"\w+(?:\.\w+)+", "".join(arguments[1:2])):
-        return False
+        return any("*" in word for word in arguments[2:] if word != "*")
     inline = ("-e", "-c", "-m") if name == "python" else ("-e", "-c") if name in _SHELLS else ("-e",)
-    settled = option in inline and len(arguments) > 1
-    return not settled or any("*" in word or re.match(r"\d?[<>]", word) for word in arguments)
+    settled = option in inline and any(arguments[1:2])
+    return not settled or any(re.search(r"[*$]|^\d?[<>]", word) for word in arguments)
 
 
 def _open_wrapper(name: str, arguments: list[str]) -> bool:

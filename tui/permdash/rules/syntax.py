@@ -61,6 +61,9 @@ def parse(text: str) -> Parsed:
     start = bare.find("(")
     if start < 0 or not bare.endswith(")") or ")" in bare[:start]:
         return Parsed(current_name(text), None, balanced=start < 0 and ")" not in bare)
+    # Parentheses inside may be left unescaped, but once one is escaped the others must pair up.
+    if bare.count("(") != bare.count(")") and any(pair[1] in "()" for pair in _ESCAPE.findall(text)):
+        return Parsed(text, None, balanced=False)
     content = text[start + 1 : -1].replace("\\(", "(").replace("\\)", ")").replace("\\\\", "\\")
     return Parsed(current_name(text[:start]), content)
 

@@ -24,6 +24,9 @@ _RUN_OTHER_CODE = (
     *("taskset", "chrt", "unshare", "nsenter", "script"),
 )
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir", "-delete", "-fprint", "-fprint0", "-fprintf", "-fls")
+_AWK = re.compile(r"""\bsystem\s*\(|\|\s*(?:"|getline)|^-f""")
+_JQ = re.compile(r"""\bsystem\s*\(|\b(?:include|import)\s+"|^-[fL]$|^--(?:from-|raw|slurp)file""")
+_PROGRAMMABLE = {"awk": _AWK, "gawk": _AWK, "jq": _JQ}
 
 
 def effective_words(command: SimpleCommand) -> tuple[str, ...]:
@@ -49,8 +52,13 @@ def hazard(command: SimpleCommand) -> str | None:
         return f"these arguments of {name} hide what it runs"
     if name == "find" and (action := next((each for each in arguments if each in _FIND_ACTIONS), None)):
         return f"find {action} can run commands or change files"
-    if name in ("awk", "gawk", "jq") and any(re.search(r"\bsystem\s*\(", each) for each in arguments):
-        return f"the {name} program can run commands"
+    if name in _PROGRAMMABLE and any(map(_PROGRAMMABLE[name].search, arguments)):
+        return f"this {name} program can run commands or load code"
+    unsettled = any(word.globs or RUNTIME in word.value for word in command.arguments)
+    if unsettled and name in ("awk", "gawk", "find"):
+        return f"an argument that is only known when it runs could change what {name} does"
+    if name in ("printf", "test") and any(word.globs for word in command.arguments):
+        return f"a wildcard could make {name} set a variable"
     if name in ("export", "declare", "local") and any(RUNTIME in each for each in arguments):
         return f"{name} sets a value that is only known when it runs"
     if any(re.search(r"\n[ \t]*#", value) for value in values):

@@ -62,7 +62,9 @@ def operands(words: Sequence[str]) -> Operands:
         return Operands(writes=[path for path in _positional(arguments) if path != "/dev/null"])
     if name in ("cp", "mv"):
         paths = _positional(arguments)
-        return Operands(paths[:-1], paths)
+        # The client takes what cp copies for written too, unless it is given an absolute path.
+        only_last = name == "cp" and any(path.startswith("/") for path in paths)
+        return Operands(paths[:-1], paths[-1:] if only_last else paths)
     if name in _FILTERS:
         paths = _filtered(arguments, _FILTERS[name])
         return Operands(paths, paths if name == "sed" and not SED_PRINTING.fullmatch(" ".join(words)) else ())

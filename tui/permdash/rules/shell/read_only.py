@@ -31,14 +31,16 @@ _TAKE_GLOBS = (
 _TAKE_ANY_TEXT = ("echo", "printf", "jq", "find", "tr")
 # Whole commands, with their words joined by single spaces.
 _ACCEPTED = re.compile(
-    r"pwd|whoami|arch|history|help|ifconfig|ip addr|hostname(?: -[fI])?|tput cols|ss -[tulnpa]+|netstat -an|xargs"
-    r"|node (?:-v|--version)|python3? --version|claude --help|docker (?:ps|images)(?: (?!-[crH]).*)?"
-    r"|docker inspect [^-]\S*|(?:man|fd) \w+|echo(?: .*)?|printf [^-].*|test -[defnrswxzL] \S+"
-    r"|uniq(?: -[a-zA-Z]+)*|jq(?: -[rcseSnjM]+| --raw-output)*(?: --arg \w+ \S+)* (?!-)(?!.*(?:env|ENV|import|include| -[a-zA-Z-])).*"
-    r"|find(?: .*)?|xargs(?: -[0r])* (?:echo|wc|grep|head|tail)(?: .*)?"
+    r"pwd|whoami|arch|history|help|ifconfig|ip addr|hostname(?: -[fI])?|tput cols|ss -[tulnpa]+|netstat -an"
+    r"|node (?:-v|--version)|python3? --version|claude --help|(?:man|fd) \w+"
+    r"|docker (?:ps|images)(?: (?!-[crH]).*)?|docker inspect [^-]\S*"
+    r"|echo(?: .*)?|printf [^-].*|test -[defnrswxzL] \S+|uniq(?: -[a-zA-Z]+)*|find(?: .*)?"
+    r"|jq(?: -[rcseSnjM]+| --raw-output)*(?: --arg \w+ \S+)* (?!-)(?!.*(?:env|ENV| -[a-zA-Z-])).*"
+    r"|xargs|xargs(?: -[0r])* (?:echo|wc|grep|head|tail)(?: .*)?"
     r"|sed(?: -[Er])? s/[^/;\n\\]*/[^/;\n]*/[gi]?"
-    r"|git (?:remote(?: -v)?|stash (?:list(?: -\d+)?|show)|worktree list|reflog(?: -\d+)?|shortlog(?: -sn)?|ls-remote"
-    r"|config --get [\w.]+|for-each-ref|merge-base(?: --is-ancestor)?(?: [^-]\S*)+|cat-file -p \S+)",
+    r"|git (?:remote(?: -v)?|stash (?:list(?: -\d+)?|show)|worktree list|reflog(?: -\d+)?|shortlog(?: -sn)?"
+    r"|ls-remote|config --get [\w.]+|for-each-ref|merge-base(?: --is-ancestor)?(?: [^-]\S*)+"
+    r"|cat-file -p \S+)",
     re.DOTALL,
 )
 _UNSURE = re.compile(

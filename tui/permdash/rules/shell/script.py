@@ -23,31 +23,32 @@ class SimpleCommand:
     assignments: tuple[Word, ...]
     arguments: tuple[Word, ...]
     """The program's name first."""
+    is_syntax: bool = False
+    """A `[ … ]` test or a declaration such as `export`, which the shell's grammar sets apart."""
 
     @property
     def words(self) -> tuple[str, ...]:
         """The program's name and its arguments, unquoted."""
         return tuple(word.value for word in self.arguments)
 
-    @property
-    def requoted(self) -> bool:
-        """Whether the client writes the command afresh from its words before it matches."""
-        return "\n" in self.text or bool(re.search(r"\$[A-Za-z_]", self.text))
-
-    def spelling(self, start: int = 0) -> str:
-        """The text that allow rules see, from this one of the assignments and arguments on."""
+    def written(self, start: int = 0) -> str:
+        """The text from this one of the assignments and arguments on, with its first word unquoted."""
         words = (*self.assignments, *self.arguments)
         name = max(start, len(self.assignments))
-        if self.requoted:
-            written = [word.raw for word in words[start:name]]
-            return " ".join(written + [_quoted(word.value) for word in words[name:]])
-        if name == len(words):
+        if name >= len(words):
             return self.text
         ends = [0]
         for word in words[: name + 1]:
             ends.append(self.text.find(word.raw, ends[-1]) + len(word.raw))
         lead = self.text[ends[start] : ends[name + 1] - len(words[name].raw)].lstrip()
         return lead + words[name].value + self.text[ends[name + 1] :]
+
+    def spelling(self, start: int = 0) -> str:
+        """Like `written`, except that the client quotes a command with variables or line breaks afresh."""
+        if not re.search(r"\n|\$[A-Za-z_]", self.text):
+            return self.written(start)
+        arguments = self.words[max(0, start - len(self.assignments)) :]
+        return " ".join((*(word.raw for word in self.assignments[start:]), *map(_quoted, arguments)))
 
 
 def _quoted(value: str) -> str:
@@ -80,10 +81,13 @@ class Script:
     """What keeps the client from working out what would run."""
     plain: bool = True
     """Only literal commands and operators. Otherwise no part passes for being read-only."""
-    sequential: bool = False
-    """More than one statement stands at its top level."""
+    one_chain: bool = False
+    """Each command runs only if all before it succeeded."""
     subshell: bool = False
     background: bool = False
     assigned: list[str] = field(default_factory=list)
     """The variables that it sets by a statement of their own."""
     reads_assigned: bool = False
+
+    def give_up(self, cause: str) -> None:
+        self.opaque = self.opaque or cause

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from permdash.rules.shell.script import SimpleCommand
+from permdash.rules.shell.script import Script, SimpleCommand
 
 _LOCALE = r"(?:LANG|LC_ALL|LC_CTYPE)=(?:C|POSIX|[\w]+\.(?i:utf-?8))"
 _HARMLESS_NAMES = (
@@ -90,21 +90,29 @@ def unwrapped(words: Sequence[str]) -> tuple[str, ...]:
     return tuple([words, *_layers(words)][-1])
 
 
+def start_to_allow(command: SimpleCommand) -> int:
+    """How many of its leading assignments and arguments an allow rule need not mention."""
+    for position, assignment in enumerate(command.assignments):
+        if not HARMLESS_ASSIGNMENT.fullmatch(assignment.raw):
+            return position
+    return len(command.assignments) + transparent_layers(command.words)
+
+
 def spellings_to_allow(command: SimpleCommand) -> list[str]:
     """The texts that an allow rule may match."""
-    harmless = 0
-    for assignment in command.assignments:
-        if not HARMLESS_ASSIGNMENT.fullmatch(assignment.raw):
-            return [command.spelling(), command.spelling(harmless)]
-        harmless += 1
-    return list(dict.fromkeys(map(command.spelling, (0, harmless + transparent_layers(command.words)))))
+    return [command.spelling(start) for start in sorted({0, start_to_allow(command)})]
 
 
-def spellings_to_restrict(command: SimpleCommand) -> list[str]:
+def spellings_to_restrict(command: SimpleCommand, script: Script) -> list[str]:
     """The texts that a deny or ask rule may match."""
+    if command.is_syntax and (script.opaque or script.subshell):
+        return []
     spellings = [*spellings_to_allow(command), command.spelling(len(command.assignments))]
-    if "\n" not in command.text:
-        spellings.append(command.text)
+    if script.opaque or script.stages or "\n" not in command.text:
+        spellings += command.text, command.written(len(command.assignments))
     for name, *arguments in _layers(command.words):
         spellings += (" ".join((each, *arguments)) for each in (name, name.rpartition("/")[2]))
+        if script.opaque:
+            skipped = max(0, len(command.words) - len(arguments) - 1)
+            spellings.append(command.written(len(command.assignments) + skipped))
     return list(dict.fromkeys(spellings))
