@@ -1,14 +1,13 @@
 """The command line."""
 
 import json
-import shutil
+import re
 import subprocess
 import sys
 
 import pytest
 
 from permdash import __version__
-from support.real_client import skip_or_fail
 from support.terminal import PERMDASH, Tmux
 from support.world import INVENTED_BUILTINS, wait_for
 
@@ -73,8 +72,6 @@ def test_reports_run_on_the_demo_without_textual_and_touch_no_real_file(world, c
 
 
 def test_the_demo_opens_in_a_terminal_and_quits(world):
-    if not shutil.which("tmux"):
-        skip_or_fail("tmux is not installed")
     with Tmux(world.root / "tmux") as server:
         pane = server.open(f"COLUMNS=200 {PERMDASH} --demo; echo status $?; cat")
         pane.wait_for("Git Destructive shop")
@@ -82,3 +79,17 @@ def test_the_demo_opens_in_a_terminal_and_quits(world):
         pane.press("q")
         pane.wait_for("status 0")
         assert pane.screen.strip() == "status 0"
+
+
+def test_no_color_paints_no_colour(world):
+    with Tmux(world.root / "tmux") as server:
+        pane = server.open(f"NO_COLOR=1 {PERMDASH} --demo", 80, 24)
+        for keys, text in (
+            ("k", "approval can clear it"),
+            ("5", "soft_deny"),
+            ("a", "Add an auto mode rule"),
+        ):
+            pane.wait_for("live" if keys != "a" else "mode auto")
+            pane.press(keys)
+            pane.wait_for(text)
+            assert not re.search(r"\x1b\[[\d;]*?\b(?:[34][0-8]|9\d|10\d)\b", pane.styled_screen)

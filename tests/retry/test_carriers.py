@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import socket
 import subprocess
@@ -14,7 +13,6 @@ import pytest
 from permdash.claude.sessions import Session, live_sessions
 from permdash.retry import inbox, tmux
 from permdash.retry.inbox import Undeliverable
-from support.real_client import skip_or_fail
 from support.terminal import Tmux
 from support.world import wait_for
 
@@ -28,8 +26,6 @@ def session(pid, **fields):
 
 @pytest.fixture
 def server(world):
-    if not shutil.which("tmux"):
-        skip_or_fail("tmux is not installed")
     with Tmux(world.root / "one") as started:
         yield started
 

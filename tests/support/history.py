@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from permdash.claude.lines import Lines
 from permdash.demo.transcript import Transcript
 from permdash.denials.index import Index
 from permdash.denials.model import Query
@@ -52,6 +53,19 @@ def append_hole(path, size):
     os.truncate(path, path.stat().st_size + size)
     with path.open("ab") as file:
         file.write(b"\n")
+
+
+def record_reads(monkeypatch):
+    """A list that gets the length of every read from a transcript."""
+    lengths, read = [], Lines.read
+
+    def recording(*arguments):
+        data = read(*arguments)
+        lengths.append(len(data))
+        return data
+
+    monkeypatch.setattr(Lines, "read", recording)
+    return lengths
 
 
 @contextmanager

@@ -30,15 +30,22 @@ def skip_or_fail(reason):
     (pytest.fail if REQUIRED else pytest.skip)(reason)
 
 
-def require(releases):
+def obstacle(releases):
+    """Why these releases cannot be run here."""
     if sys.platform != "linux" or os.geteuid() != 0:
-        skip_or_fail("the real client is only run sealed, which takes Linux and root")
+        return "the real client is only run sealed, which takes Linux and root"
     for name in ("tmux", "unshare", "ip"):
         if not shutil.which(name, path=SYSTEM_PATH):
-            skip_or_fail(f"{name} is not installed")
+            return f"{name} is not installed"
     for release in releases or (NEWEST,):
         if not program(release).exists():
-            skip_or_fail(f"Claude Code {release} is not installed: run tests/support/get-claude {release}")
+            return f"Claude Code {release} is not installed: run tests/support/get-claude {release}"
+    return None
+
+
+def require(releases):
+    if reason := obstacle(releases):
+        skip_or_fail(reason)
 
 
 def sealed(root, releases, command, **options):

@@ -1,9 +1,11 @@
 """A private tmux server, driven as a person would."""
 
 import shlex
+import shutil
 import subprocess
 import sys
 
+from support.real_client import skip_or_fail
 from support.world import wait_for
 
 PERMDASH = shlex.join([sys.executable, "-m", "permdash"])
@@ -14,6 +16,8 @@ class Tmux:
         self.socket = str(socket)
 
     def __enter__(self):
+        if not shutil.which("tmux"):
+            skip_or_fail("tmux is not installed")
         return self
 
     def __exit__(self, *_):
@@ -42,6 +46,10 @@ class TmuxPane:
     @property
     def screen(self):
         return self.server.run("capture-pane", "-p", "-t", self.id)
+
+    @property
+    def styled_screen(self):
+        return self.server.run("capture-pane", "-p", "-e", "-t", self.id)
 
     def press(self, *keys):
         self.server.run("send-keys", "-t", self.id, *keys)

@@ -119,8 +119,8 @@ class World:
             "claude",
             f"""case "$*" in
             --version) echo "{release} (Claude Code)";;
-            *defaults) cat {self.root}/defaults.json;;
-            *doctor) cat {self.root}/doctor.txt;;
+            *defaults) /bin/cat {self.root}/defaults.json;;
+            *doctor) /bin/cat {self.root}/doctor.txt;;
             *) echo "Not logged in" >&2; exit 1;;
             esac""",
         )

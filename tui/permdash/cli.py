@@ -99,6 +99,8 @@ def _open_pane(places: Places, storage: Storage, client: Client, *, demo: bool) 
         os.environ.pop(name, None)
     # Imports make little garbage. The pane collects again once it has painted.
     gc.disable()
+    # A key waits for at most this long behind a thread that reads files.
+    sys.setswitchinterval(0.0005)
     # Textual holds a paint back until a frame after the last one.
     os.environ.setdefault("TEXTUAL_FPS", "240")
     from permdash.live.desk import Desk

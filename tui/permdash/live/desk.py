@@ -94,7 +94,7 @@ class Desk:
         from permdash.denials.explanation import explain
 
         context, snapshot = context_of(event), self.snapshot_of(event.project, ask_doctor=True)
-        return Study(context, explain(event, context, snapshot.matcher), snapshot)
+        return Study(context, explain(event, context, snapshot.matcher, [self.places.project]), snapshot)
 
     def follow(
         self, rows: Sequence["Row"], live: frozenset[str]

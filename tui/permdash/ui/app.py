@@ -44,7 +44,8 @@ class Pane(App[None], Part, inherit_bindings=False):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (70, "-medium"), (100, "-wide")]
 
     def __init__(self, desk: Desk) -> None:
-        super().__init__()
+        # Otherwise Textual turns the terminal's default colours into black on black under NO_COLOR.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.own_desk = desk
         self.snapshot: Snapshot | None = None
         self.findings: Sequence[Finding] | None = None

@@ -41,7 +41,7 @@ class Retry:
         session, verdict, call = sessions.get(self._denial.session), study.explanation, study.context.call
         route = choose(self._denial, verdict, session, fixed=self._fixed, inbox=use_inbox)
         if route is Route.HOPELESS:
-            raise Refusal(f"Nothing sent. {verdict.headline} {verdict.remedy or ''}".strip())
+            raise Refusal(f"Nothing sent. {verdict.headline} {verdict.remedy or ''} Press f for the options.")
         if self._unattended and route in (Route.RESUME, Route.APPROVAL):
             why = "the session takes no notes" if session else "the session has ended"
             raise Refusal(f"Saved, but not retried: {why}. Press r to go on.")
@@ -119,4 +119,3 @@ class Retry:
         self._pane.say(report, "warning" if carrier is Carrier.CLIPBOARD else "plain")
         self._tab.desk.retries.record(self._row.row, carrier, started)
         self._tab.mark_seen(self._row)
-        self._tab.follow()

@@ -86,7 +86,8 @@ class Editor(Dialog):
             complete=draft.complete,
         )
         self._choices = Prose(self._choice_rows(), classes="choices")
-        self._shown: tuple[object, Preview] | None = None
+        self._shown_for: object = None
+        self._shown: Preview | CannotEdit = CannotEdit()
         self._warned_at: str | None = None
         self.set_class(draft.multiline, "document")
 
@@ -113,7 +114,7 @@ class Editor(Dialog):
     def settings_changed(self) -> None:
         self.in_background("preview", partial(self._look, self.field.value), partial(self._show, self._typed))
 
-    def _look(self, text: str) -> tuple[Preview | None, list[Para]]:
+    def _look(self, text: str) -> tuple[Preview | CannotEdit, list[Para]]:
         setup = self.desk.snapshot_of(self._project).setup
         about = self._draft.explain(setup, text)
         about += [GAP] if about else []
@@ -121,11 +122,11 @@ class Editor(Dialog):
             shown = preview(setup, self._draft.edit(setup, text))
         except CannotEdit as error:
             untouched = text == self._draft.text
-            return None, about if untouched else [bullet("✗", str(error), "bad"), GAP, *about]
+            return error, about if untouched else [bullet("✗", str(error), "bad"), GAP, *about]
         return shown, about + describe(shown, self._draft.warnings)
 
-    def _show(self, typed: object, looked: tuple[Preview | None, list[Para]]) -> None:
-        self._shown = (typed, looked[0]) if looked[0] else None
+    def _show(self, typed: object, looked: tuple[Preview | CannotEdit, list[Para]]) -> None:
+        self._shown_for, self._shown = typed, looked[0]
         self.prose.show(looked[1], anew=False)
 
     def action_next(self, which: str) -> None:
@@ -153,12 +154,11 @@ class Editor(Dialog):
         await self.action_submit()
 
     async def action_submit(self) -> None:
-        if self._shown and self._shown[0] == self._typed:
-            shown = self._shown[1]
-        else:
-            setup = self.desk.snapshot_of(self._project).setup
-            shown = await asyncio.to_thread(preview, setup, self._draft.edit(setup, self.field.value))
-        if shown.consequences or self._draft.warnings:
+        if self._shown_for != self._typed or isinstance(self._shown, CannotEdit):
+            self._show(self._typed, await asyncio.to_thread(self._look, self.field.value))
+        if isinstance(shown := self._shown, CannotEdit):
+            raise shown
+        if shown.consequences or self._draft.warnings or not self.prose.has_in_view(self.prose.paragraphs):
             await self.pane.push_screen(Review(shown, self._saved, self._draft.warnings))
         else:
             await commit(self.pane, shown, self._saved)

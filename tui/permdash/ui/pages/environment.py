@@ -5,6 +5,7 @@ from functools import partial
 
 from permdash.checks.environment_form import Slot, slot_entry, slots
 from permdash.denials.model import GroupBy, Query
+from permdash.rules import auto_edits
 from permdash.rules.preview import Consequence
 from permdash.settings.edits import CannotEdit, Edit
 from permdash.settings.places import Scope
@@ -12,7 +13,7 @@ from permdash.settings.setup import Setup
 from permdash.ui import drafts
 from permdash.ui.browser import Browser
 from permdash.ui.dialogs.dialog import Picker
-from permdash.ui.dialogs.editor import Editor
+from permdash.ui.dialogs.editor import Draft, Editor
 from permdash.ui.keys import Refusal, key
 from permdash.ui.markup import GAP, Line, Para, Span, caution, field, para
 from permdash.ui.page import Page, Tab
@@ -20,21 +21,19 @@ from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.rows import Entry, Item
 
 
-class SlotDraft(drafts.AutoRule):
+class SlotDraft(Draft):
     """The slot's value alone; its name is added."""
 
     placeholder = "In plain words"
 
     def __init__(self, slot: Slot, value: str) -> None:
-        super().__init__("environment", text=value)
-        self.title, self._slot = slot.name, slot
+        self.title, self.text, self._slot = slot.name, value, slot
         self.warnings = [Consequence(slot.caution)] if slot.caution else []
-        self.place.options = ["environment"]
 
     def edit(self, setup: Setup, text: str) -> Edit:
         if not text.strip():
             raise CannotEdit("Type what belongs in this slot.")
-        return super().edit(setup, slot_entry(self._slot.name, text.strip()))
+        return auto_edits.add(setup, "environment", slot_entry(self._slot.name, text.strip()))
 
     def explain(self, setup: Setup, text: str) -> list[Para]:
         return [field("Default", self._slot.builtin, "muted")]
@@ -44,11 +43,11 @@ class SlotRow(Entry):
     def __init__(self, slot: Slot) -> None:
         self.slot = slot
         state = Span("filled", "good") if slot.entries else Span("default", "muted")
-        offers = Span(f"{len(slot.proposals)} proposed · " if slot.proposals else "", "accent")
+        state = Span(f"{len(slot.proposals)} proposed", "accent") if slot.proposals else state
         detail = [field(entry.file.scope.removeprefix("--")[:7], entry.text) for entry in slot.entries]
         detail += [field("Propose", f"{each.value} ({each.why})", "accent") for each in slot.proposals]
         detail += [caution(slot.caution)] if slot.caution else []
-        line = Line([Span("✓ " if slot.entries else "  ", "good"), Span(slot.name)], [offers, state])
+        line = Line([Span("✓ " if slot.entries else "  ", "good"), Span(slot.name)], [state])
         super().__init__(
             slot.name, line, [*detail, *([GAP] if detail else []), field("Default", slot.builtin, "muted")]
         )
@@ -82,7 +81,7 @@ class Slots(Browser):
         filled = sum(bool(row.slot.entries) for row in self._rows)
         return [Span(f"environment · {filled} of {len(self._rows)} filled", "muted")]
 
-    async def _write(self, draft: drafts.AutoRule) -> None:
+    async def _write(self, draft: Draft) -> None:
         await self.pane.push_screen(Editor(draft, self.desk.places.project))
 
     async def action_add(self) -> None:

@@ -16,14 +16,13 @@ from permdash.ui.tabs.event_rows import project_name
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.rows import Item
 
-_BARS = "▁▂▃▄▅▆▇█"
+_BARS = "▁▂▃▄▅▆"
 _TITLED_SESSIONS = 200
 
 Show = Callable[[GroupBy, str, str], None]
 
 
-def sparkline(days: Sequence[int]) -> str:
-    peak = max(days, default=0)
+def sparkline(days: Sequence[int], peak: int) -> str:
     return "".join(_BARS[(day * len(_BARS) - 1) // peak] if day else "·" for day in days)
 
 
@@ -36,8 +35,8 @@ def _name(by: GroupBy, group: Group, *, titled: bool) -> str:
 
 
 class GroupRow(Item):
-    def __init__(self, group: Group, name: str) -> None:
-        self.group, self._name = group, name
+    def __init__(self, group: Group, name: str, peak: int) -> None:
+        self.group, self._name, self._peak = group, name, peak
 
     @property
     def key(self) -> Hashable:
@@ -48,7 +47,10 @@ class GroupRow(Item):
         return self._name
 
     def lines(self) -> Sequence[Line]:
-        figures = [Span(f"{self.group.count:,} ", "strong"), Span(sparkline(self.group.days), "accent")]
+        figures = [
+            Span(f"{self.group.count:,} ", "strong"),
+            Span(sparkline(self.group.days, self._peak), "accent"),
+        ]
         return [Line([Span(self._name)], figures)]
 
     def detail(self) -> list[Para]:
@@ -80,9 +82,11 @@ class Groups(Browser):
         self.in_background("groups", self._count, self._take)
 
     def _count(self) -> list[GroupRow]:
-        groups = enumerate(self._groups(self._by))
+        groups = self._groups(self._by)
+        peak = max((max(group.days) for group in groups), default=1)
         return [
-            GroupRow(group, _name(self._by, group, titled=rank < _TITLED_SESSIONS)) for rank, group in groups
+            GroupRow(group, _name(self._by, group, titled=rank < _TITLED_SESSIONS), peak)
+            for rank, group in enumerate(groups)
         ]
 
     def _take(self, rows: list[GroupRow]) -> None:
@@ -96,7 +100,7 @@ class Groups(Browser):
         return [para("Counting…" if self._rows is None else "There is nothing to group yet.", "muted")]
 
     def status(self) -> Sequence[Span]:
-        return [Span(f"most frequent first · bars: {DAYS} days", "muted")]
+        return [Span(f"by count, with {DAYS} days of bars", "muted")]
 
     async def action_open(self) -> None:
         row = self.chosen(GroupRow, "")

@@ -23,9 +23,15 @@ _RUNS: dict[str, tuple[str, Role]] = {
 }
 
 
+def _marked(run: str, text: str) -> Span:
+    form, role = _RUNS[run]
+    words = text.lstrip()
+    return Span(text.removesuffix(words) + form.format(words), role)
+
+
 def _row(release: str, change: Change) -> Entry:
     if change.kind == "reworded":
-        words = [Span(_RUNS[run][0].format(text), _RUNS[run][1]) for run, text in change.words]
+        words = [_marked(run, text) for run, text in change.words]
     else:
         words = [Span(text) for _, text in change.words]
     line = Line([Span("  "), _KINDS[change.kind], Span(change.label)], [Span(change.section, "muted")])

@@ -8,6 +8,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from textual.timer import Timer
+
 from permdash.denials.causes import cause_of
 from permdash.denials.model import Denial, GroupBy, Kind, Query, Row
 from permdash.live.desk import WEEK
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 AUTO_MODE_KINDS = frozenset({Kind.CLASSIFIER, Kind.NO_VERDICT})
 _WINDOW = 100
 _TICK_SECONDS = 5
+_STILL_SECONDS = 0.1
 
 
 class Denied(Events):
@@ -55,6 +58,7 @@ class Denied(Events):
         self._ran_scanned = 0.0
         self._steered = False
         self._skipped = 0
+        self._following: Timer | None = None
 
     def on_mount(self) -> None:
         self.set_interval(_TICK_SECONDS, self._tick)
@@ -86,10 +90,7 @@ class Denied(Events):
         self.tab_name = self.tab_name._replace(badge=f"{unseen:,}" if unseen else "")
         self.pane.terminal.show_unseen(unseen)
         super().reload(select=select, from_top=from_top)
-
-    def selection_moved(self) -> None:
-        super().selection_moved()
-        self.call_after_refresh(self._follow_if_scrolled)
+        self.call_after_refresh(self.follow)
 
     def steered(self) -> None:
         """The window of rows grows as the person nears its end."""
@@ -97,7 +98,14 @@ class Denied(Events):
         if self._limit <= len(self.rows.items) <= self.rows.cursor + self.rows.page:
             self._limit += _WINDOW
             self.call_after_refresh(self.reload)
+        self._follow_soon()
         super().steered()
+
+    def _follow_soon(self) -> None:
+        """Once the list stands still, so that scrolling reads no transcript."""
+        if self._following:
+            self._following.stop()
+        self._following = self.set_timer(_STILL_SECONDS, self.follow)
 
     def placeholder(self) -> list[Para]:
         if self._ran_scan:
@@ -147,12 +155,13 @@ class Denied(Events):
         # A session that grew without a denial changes no row.
         if progress.fresh or not progress.sessions:
             self.reload(from_top=catching_up and not self._ran_scan)
+        else:
+            self.follow()
         for denial in progress.fresh:
             if denial.kind in AUTO_MODE_KINDS:
                 self.pane.terminal.alert(
                     f"{project_name(denial)}: {cause_of(denial) or 'a call was blocked'}"
                 )
-        self.call_after_refresh(self.follow)
 
     def sessions_changed(self) -> None:
         self.known.sessions = self.pane.sessions
@@ -163,17 +172,9 @@ class Denied(Events):
         """Ages move on, a waiting retry can time out, and another pane may have marked rows."""
         if self.display and self.screen.is_active:
             self.reload()
-            self.follow()
 
     def _rows_in_view(self) -> list[Row]:
         return [item.row for item in self.rows.in_view if isinstance(item, EventRow)]
-
-    def _follow_if_scrolled(self) -> None:
-        if any(
-            isinstance(row.event, Denial) and row.event.id not in self.known.outcomes
-            for row in self._rows_in_view()
-        ):
-            self.follow()
 
     def follow(self) -> None:
         if self.pane.snapshot:

@@ -1,11 +1,8 @@
-"""The one place where text reaches the screen: masked, made visible, cut or wrapped."""
+"""The widget that all others draw on: rows of spans, in the theme's colours."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
-from typing import Self
+from collections.abc import Callable, Iterable
+from itertools import zip_longest
 
-from rich.cells import cell_len, chop_cells
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
@@ -14,10 +11,8 @@ from textual.markup import parse_style
 from textual.strip import Strip
 from textual.widget import Widget
 
-from permdash.text import safe
-from permdash.ui.markup import Line, Para, Role, Span
+from permdash.ui.markup import Role, Span
 
-MAX_SHOWN = 100_000
 _ROLES: dict[Role, str] = {
     "plain": "",
     "strong": "bold",
@@ -33,75 +28,6 @@ _ROLES: dict[Role, str] = {
 }
 
 
-@lru_cache(maxsize=512)
-def _shown(text: str, reveal: bool) -> str:
-    return safe(text, reveal=reveal)
-
-
-def _clipped(text: str, limit: int) -> str:
-    """Cut between words, because half a secret would not be recognised and masked."""
-    if len(text) <= limit:
-        return text
-    return text[:limit].rstrip("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-")
-
-
-def wrap(paragraphs: Iterable[Para], width: int, reveal: bool = False) -> Iterator[list[Span]]:
-    """Screen rows of safe spans, made as they are asked for."""
-    for paragraph in paragraphs:
-        label = paragraph.label or Span("")
-        indent = Span(" " * cell_len(label.text))
-        for number, row in enumerate(_rows(paragraph.spans, max(2, width - len(indent.text)), reveal)):
-            yield [indent if number else Span(safe(label.text), label.role), *row]
-
-
-def _rows(spans: Sequence[Span], width: int, reveal: bool) -> Iterator[list[Span]]:
-    row: list[Span] = []
-    used = 0
-    for raw, role, masked in spans:
-        text = raw if reveal or masked is None else masked
-        kept = _clipped(text, MAX_SHOWN)
-        rest = f" … {len(text) - len(kept):,} more characters" if len(kept) < len(text) else ""
-        for found in re.finditer(r"\n|[!-~]+ ?|[^\n]", _shown(kept, reveal) + rest):
-            word = found[0]
-            # A word too long for any row, such as a URL, fills the rows that it crosses.
-            for piece in word if cell_len(word) > width + 1 else (word,):
-                if piece == "\n" or used + cell_len(piece.rstrip(" ") or piece) > width:
-                    yield row
-                    row, used = [], 0
-                if piece != "\n":
-                    used += cell_len(piece)
-                    if row and row[-1].role == role:
-                        piece = row.pop().text + piece
-                    row.append(Span(piece, role))
-    yield row
-
-
-def fit(line: Line, width: int) -> list[Span]:
-    """Safe spans exactly `width` cells wide."""
-    right = _cut(line.right, width * 3 // 5 if line.left else width)
-    room = width - width_of(right)
-    left = _cut(line.left, room - bool(right))
-    return [*left, Span(" " * (room - width_of(left))), *right]
-
-
-def width_of(spans: Iterable[Span]) -> int:
-    return sum(cell_len(span.text) for span in spans)
-
-
-def _cut(spans: Sequence[Span], width: int) -> list[Span]:
-    shown = [Span(_shown(_clipped(text, 2000), False).replace("\n", "↵"), role) for text, role, _ in spans]
-    if width_of(shown) <= width:
-        return shown
-    kept: list[Span] = []
-    for text, role, _ in shown:
-        if cell_len(text) >= width:
-            head = chop_cells(text[: width + 1], width - 1)[0] if width > 2 else ""
-            return [*kept, Span(head + "…", role)] if width > 0 else kept
-        kept.append(Span(text, role))
-        width -= cell_len(text)
-    return kept
-
-
 class Canvas(Widget):
     """Draws rows of spans, and only those in view."""
 
@@ -110,24 +36,44 @@ class Canvas(Widget):
     def __init__(self, *, classes: str | None = None) -> None:
         super().__init__(classes=classes)
         self._strips: list[Strip] | None = None
+        self._outdated = False
         self._drawn_for: object = None
+        self._width = 0
         self._role_styles: dict[tuple[Role, bool], Style] = {}
         self._targets: list[tuple[Region, Callable[[], object]]] = []
 
     def draw(self, width: int, height: int) -> Iterable[Strip]:
         raise NotImplementedError
 
-    def redraw(self, *, layout: bool = False) -> Self:
-        self._strips = None
-        return self.refresh(layout=layout)
+    def redraw(self, *, layout: bool = False) -> None:
+        """Once the current message is handled, repaints the rows that have changed."""
+        if layout or self._strips is None:
+            self._strips = None
+            self.refresh(layout=layout)
+        elif not self._outdated:
+            self._outdated = True
+            self.call_next(self._repaint_changes)
 
-    def render_lines(self, crop: Region) -> list[Strip]:
+    def _repaint_changes(self) -> None:
+        before, self._strips, self._outdated = self._strips or [], None, False
+        if not self.size:
+            return
+        rows = enumerate(zip_longest(before, self._current_strips()))
+        if changed := [Region(0, y, self.size.width, 1) for y, (old, new) in rows if old != new]:
+            self.refresh(*changed)
+
+    def _current_strips(self) -> list[Strip]:
         conditions = (self.size, self.visual_style, self.app.theme)
         if conditions != self._drawn_for:
             self._drawn_for, self._strips, self._role_styles = conditions, None, {}
+            self._width = self.size.width
         if self._strips is None:
             self._targets = []
-            self._strips = list(self.draw(*self.size)) if self.size.width > 3 else []
+            self._strips = list(self.draw(*self.size)) if self._width > 3 else []
+        return self._strips
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._current_strips()
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
@@ -136,7 +82,7 @@ class Canvas(Widget):
     def strip(self, spans: Iterable[Span], *, selected: bool = False) -> Strip:
         """`spans` must come from `wrap` or `fit`, or be the pane's own words."""
         segments = [Segment(text, self._role_style(role, selected)) for text, role, _ in spans if text]
-        return Strip(segments).adjust_cell_length(self.size.width, self._role_style("plain", selected))
+        return Strip(segments).adjust_cell_length(self._width, self._role_style("plain", selected))
 
     def _role_style(self, role: Role, selected: bool) -> Style:
         if (role, selected) not in self._role_styles:
@@ -158,12 +104,3 @@ class Canvas(Widget):
             for region, action in self._targets:
                 if region.contains_point(point):
                     self.app.call_later(action)
-
-
-def scrollbar(top: int, total: int, height: int) -> list[Span]:
-    """A cell for each row; blank when everything is in view."""
-    if total <= height:
-        return [Span(" ")] * height
-    length = max(1, height * height // total)
-    start = round((height - length) * top / (total - height))
-    return [Span("▐" if start <= row < start + length else " ", "muted") for row in range(height)]

@@ -9,7 +9,8 @@ from textual.strip import Strip
 
 from permdash.ui.keys import key_name
 from permdash.ui.markup import Para, Span
-from permdash.ui.widgets.canvas import Canvas, width_of, wrap
+from permdash.ui.widgets.canvas import Canvas
+from permdash.ui.widgets.typesetting import width_of, wrap
 
 
 class Footer(Canvas):

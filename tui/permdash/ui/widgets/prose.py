@@ -7,7 +7,8 @@ from textual.geometry import Size
 from textual.strip import Strip
 
 from permdash.ui.markup import Line, Para, Span
-from permdash.ui.widgets.canvas import Canvas, fit, wrap
+from permdash.ui.widgets.canvas import Canvas
+from permdash.ui.widgets.typesetting import fit, wrap
 
 
 class Prose(Canvas):

@@ -6,7 +6,8 @@ from textual import events
 from textual.strip import Strip
 
 from permdash.ui.markup import Line, Para, Span
-from permdash.ui.widgets.canvas import Canvas, fit, scrollbar, wrap
+from permdash.ui.widgets.canvas import Canvas
+from permdash.ui.widgets.typesetting import fit, scrollbar, wrap
 
 
 class Item:

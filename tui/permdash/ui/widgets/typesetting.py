@@ -1,0 +1,104 @@
+"""Spans as rows of the screen: masked, made visible, and cut or wrapped."""
+
+import re
+import string
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+from rich.cells import cell_len, chop_cells
+
+from permdash.text import safe
+from permdash.ui.markup import Line, Para, Span
+
+MAX_SHOWN = 100_000
+
+
+@lru_cache(maxsize=512)
+def _shown(text: str, reveal: bool) -> str:
+    return safe(text, reveal=reveal)
+
+
+def _clipped(text: str, limit: int) -> str:
+    """Cut between words, because half a secret would not be recognised and masked."""
+    if len(text) <= limit:
+        return text
+    return text[:limit].rstrip(string.ascii_letters + string.digits + "_-")
+
+
+def wrap(paragraphs: Iterable[Para], width: int, reveal: bool = False) -> Iterator[list[Span]]:
+    """Screen rows of safe spans, made as they are asked for."""
+    for paragraph in paragraphs:
+        label = paragraph.label or Span("")
+        indent = Span(" " * cell_len(label.text))
+        for number, row in enumerate(_rows(paragraph.spans, max(2, width - len(indent.text)), reveal)):
+            yield [indent if number else Span(safe(label.text), label.role), *row]
+
+
+def _rows(spans: Sequence[Span], width: int, reveal: bool) -> Iterator[list[Span]]:
+    row: list[Span] = []
+    used = 0
+    for raw, role, masked in spans:
+        text = raw if reveal or masked is None else masked
+        kept = _clipped(text, MAX_SHOWN)
+        rest = f" … {len(text) - len(kept):,} more characters" if len(kept) < len(text) else ""
+        for found in re.finditer(r"\n|[!-~]+ ?|[^\n]", _shown(kept, reveal) + rest):
+            word = found[0]
+            # A word too long for any row, such as a URL, fills the rows that it crosses.
+            for piece in word if cell_len(word) > width + 1 else (word,):
+                if piece == "\n" or used + cell_len(piece.rstrip(" ") or piece) > width:
+                    yield row
+                    row, used = [], 0
+                if piece != "\n":
+                    used += cell_len(piece)
+                    if row and row[-1].role == role:
+                        piece = row.pop().text + piece
+                    row.append(Span(piece, role))
+    yield row
+
+
+def fit(line: Line, width: int) -> list[Span]:
+    """Safe spans exactly `width` cells wide."""
+    left, right = _on_one_row(line.left), _on_one_row(line.right)
+    right = _shrunk(right, width - min(width_of(left) + bool(left), width * 2 // 5))
+    room = width - width_of(right)
+    left = _cut(left, room - bool(right))
+    return [*left, Span(" " * (room - width_of(left))), *right]
+
+
+def width_of(spans: Iterable[Span]) -> int:
+    return sum(cell_len(span.text) for span in spans)
+
+
+def _on_one_row(spans: Sequence[Span]) -> list[Span]:
+    return [Span(_shown(_clipped(text, 2000), False).replace("\n", "↵"), role) for text, role, _ in spans]
+
+
+def _shrunk(spans: list[Span], width: int) -> list[Span]:
+    """The longest span gives way, so that a count or an age beside it stays whole."""
+    if (surplus := width_of(spans) - width) <= 0:
+        return spans
+    index, longest = max(enumerate(spans), key=lambda each: cell_len(each[1].text))
+    shortened = _cut([longest], cell_len(longest.text) - surplus)
+    return _cut([*spans[:index], *shortened, *spans[index + 1 :]], width)
+
+
+def _cut(spans: list[Span], width: int) -> list[Span]:
+    if width_of(spans) <= width:
+        return spans
+    kept: list[Span] = []
+    for text, role, _ in spans:
+        if cell_len(text) >= width:
+            head = chop_cells(text[: width + 1], width - 1)[0] if width > 2 else ""
+            return [*kept, Span(head + "…", role)] if width > 0 else kept
+        kept.append(Span(text, role))
+        width -= cell_len(text)
+    return kept
+
+
+def scrollbar(top: int, total: int, height: int) -> list[Span]:
+    """A cell for each row; blank when everything is in view."""
+    if total <= height:
+        return [Span(" ")] * height
+    length = max(1, height * height // total)
+    start = round((height - length) * top / (total - height))
+    return [Span("▐" if start <= row < start + length else " ", "muted") for row in range(height)]
