@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from permdash.claude.calls import Call
-from permdash.claude.lines import ROW_LIMIT, Lines
+from permdash.claude.lines import ROW_LIMIT
 from permdash.denials import reading
 from permdash.denials.context import context_of
 from permdash.denials.scan import Scan, scan_everything
@@ -24,6 +24,7 @@ from support.history import (
     denial_bytes,
     listed,
     open_index,
+    record_reads,
     scanned,
     targets,
     transcript,
@@ -74,10 +75,7 @@ def test_a_torn_row_does_not_cost_the_next(world, session, after):
 def test_only_what_was_appended_is_read(world, session, monkeypatch):
     session.ran("cat log", output="x" * 3_000_000)
     index = scanned(world)
-    lengths, read = [], Lines.read
-    monkeypatch.setattr(
-        Lines, "read", lambda *arguments: lengths.append(len(data := read(*arguments))) or data
-    )
+    lengths = record_reads(monkeypatch)
     assert (rescan(index), lengths) == ((["first"], 0), [])
     session.end_turn("y" * 10_000)
     session.denied("second")
@@ -163,6 +161,13 @@ def test_a_10_mb_row(world, session):
     denial = listed(scanned(world))[0]
     assert len(denial.target) == len(denial.reason) == 400
     assert context_of(denial).call == call
+
+
+def test_a_long_row_full_of_errors_is_read_once(world, session, monkeypatch):
+    session.write({"type": "progress", "quotes": [{"is_error": True, "content": "x" * 100_000}] * 50})
+    lengths = record_reads(monkeypatch)
+    assert rescan(open_index(world)) == (["first"], 0)
+    assert sum(lengths) < 3 * session.path.stat().st_size
 
 
 def test_a_5_gb_file_yields_its_newest_denial_in_one_step(world, session):

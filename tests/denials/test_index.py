@@ -72,6 +72,7 @@ def test_repeats_fold_within_a_session_and_cause(world):
         (Query(group=(GroupBy.DESTINATION, "files.example.com")), 1, 1),
         (Query(group=(GroupBy.RULE, "rule")), 1, 1),
         (Query(group=(GroupBy.PROJECT, "/code/shop")), 2, 3),
+        (Query(project="/\udcff", group=(GroupBy.PROJECT, "/\udcff")), 0, 0),
         (Query(since=noon(3)), 4, 4),
     ],
     ids=lambda value: str(value)[:80].encode(errors="replace").decode(),

@@ -6,12 +6,11 @@ import subprocess
 import pytest
 
 from permdash.claude.calls import Call
-from permdash.claude.lines import Lines
 from permdash.demo.transcript import bash
 from permdash.denials.context import context_of
 from permdash.denials.model import Kind, Obstacle
 from permdash.denials.sequel import Sequel, Streak, What, streak
-from support.history import BLOCKED, denial_bytes, listed, scanned, transcript
+from support.history import BLOCKED, denial_bytes, listed, record_reads, scanned, transcript
 from support.mock_api import ALLOWED, MockApi
 from support.mock_api import call as scripted_call
 from support.world import CASES
@@ -102,10 +101,7 @@ def test_later_calls_read_only_what_was_appended(world, session, monkeypatch):
     sequel = sequel_of(world, session.denied(PUSH))
     session.ran("cat log", output="x" * 1_000_000)
     assert story(sequel) == ""
-    lengths, read = [], Lines.read
-    monkeypatch.setattr(
-        Lines, "read", lambda *arguments: lengths.append(len(data := read(*arguments))) or data
-    )
+    lengths = record_reads(monkeypatch)
     for byte in denial_bytes(world, PUSH):
         session.write(bytes([byte]))
         lengths.clear()

@@ -144,7 +144,7 @@ def test_the_index_may_be_deleted_meanwhile(world):
 
 
 def test_denials_arrive_without_any_watch(world, monkeypatch):
-    def exhausted(*_arguments):
+    def exhausted(*_arguments, **_options):
         raise OSError("OS file watch limit reached")
 
     monkeypatch.setattr(_rust_notify, "RustNotify", exhausted)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 from contextlib import contextmanager
 
@@ -72,16 +73,31 @@ def test_everything_is_reconciled_now_and_then(world):
 
 
 def test_without_watches_it_reconciles_until_they_return(world, monkeypatch):
-    def exhausted(*_arguments):
+    def exhausted(*_arguments, **_options):
         raise OSError("OS file watch limit reached")
 
     real = _rust_notify.RustNotify
     openers = [exhausted]
-    monkeypatch.setattr(_rust_notify, "RustNotify", lambda *arguments: openers[0](*arguments))
+    monkeypatch.setattr(_rust_notify, "RustNotify", lambda *given, **named: openers[0](*given, **named))
     with watching([world.home]) as hints:
         wait_for(lambda: None in hints)
         openers[0] = real
         assert reports(hints, world.home / "file")
+
+
+def test_the_real_watch_limit_is_noticed(world):
+    """The limit is lowered inside a user namespace of the test's own."""
+    unshare = [shutil.which("unshare", path=os.defpath) or "unshare", "--user", "--map-root-user"]
+    if not os.path.exists(unshare[0]) or subprocess.run([*unshare, "env"], capture_output=True).returncode:
+        pytest.skip("needs user namespaces")
+    script = """if True:
+        import itertools, pathlib, threading
+        from permdash.live.watching import watch
+        pathlib.Path("/proc/sys/user/max_inotify_watches").write_text("1")
+        folders = list(pathlib.Path("..").iterdir())
+        hints = watch(lambda: folders, threading.Event(), recursive=False, reconcile_seconds=600)
+        print(list(itertools.islice(hints, 2)))"""
+    assert subprocess.check_output([*unshare, sys.executable, "-c", script], timeout=60) == b"[None, None]\n"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")

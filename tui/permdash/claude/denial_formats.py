@@ -2,6 +2,8 @@
 
 import re
 
+import stringzilla  # type: ignore[import-not-found]
+
 from permdash.claude.rows import Block, TranscriptRow
 from permdash.claude.verdicts import Allowed, Denied, Kind, Obstacle, Verdict
 
@@ -34,7 +36,7 @@ _FORMATS = (
     (r"PreToolUse:\S+ hook error: (?P<reason>.*)", Kind.HOOK),
     (r"Execution stopped by PreToolUse hook|Hook PreToolUse:\S+ denied this tool", Kind.HOOK),
     (
-        r"(?:The user doesn't want to proceed with this tool use|Permission for this tool use was denied\.)"
+        r"(?:The user doesn['’]t want to proceed with this tool use|Permission for this tool use was denied\.)"
         r"(?:.{0,300}?the user said:|.*)(?P<reason>.*)",
         Kind.PERSON,
     ),
@@ -68,6 +70,15 @@ def _any_of(patterns: list[str]) -> re.Pattern[str]:
 
 
 _KNOWN_TEXT = _any_of([pattern for pattern, _ in (*_NO_VERDICTS, *_FORMATS)])
+
+
+def is_plainly_a_failed_command(line: bytes) -> bool:
+    """Most errors are, and telling so from the bytes spares parsing them."""
+    return (
+        stringzilla.contains(line, b'"type":"tool_result","content":"Exit code ')
+        and stringzilla.count(line, b'"tool_result"') == 1
+        and not any(stringzilla.contains(line, mark) for mark in (b'"toolDenialKind"', b'"reject"'))
+    )
 
 
 def verdict_of(row: TranscriptRow, result: Block) -> Verdict | None:

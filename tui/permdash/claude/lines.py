@@ -75,13 +75,13 @@ class Lines:
         """
         stop = min(stop, self.size)
         length = _LARGEST_READ if bulk else _FIRST_READ
+        find, width = stringzilla.find, len(needle)
         while start < stop:
             owned = min(length, stop - start)
             chunk = self.read(start, start + owned + OVERLAP)
-            limit = owned + len(needle) - 1
-            at = 0
-            while at < owned and (found := stringzilla.find(chunk, needle, at, limit)) >= 0:
-                at = found + len(needle)
+            at, limit = 0, owned + width - 1
+            while at < owned and (found := find(chunk, needle, at, limit)) >= 0:
+                at = found + width
                 if then is None or then.match(chunk, at):
                     line = self._line_around(found, chunk, start)
                     yield line

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from permdash.claude.calls import Call
 from permdash.claude.conversation import Speaker, message_in, title_in
-from permdash.claude.denial_formats import verdict_of
+from permdash.claude.denial_formats import is_plainly_a_failed_command, verdict_of
 from permdash.claude.lines import Line, Lines
 from permdash.claude.rows import TranscriptRow, parse, parse_whole, salvage
 from permdash.claude.verdicts import Denied, Verdict
@@ -20,6 +20,7 @@ NATIVE_RETRY = b'"permission_retry"'
 # A quote inside a JSON string is escaped, so no marker with one matches quoted text.
 _ERROR, _IS_TRUE = b'is_error"', re.compile(rb"\s{0,32}:\s{0,32}true")
 _CALL, _RESULT, _CALL_OR_RESULT = b'"tool_use"', b'"tool_use_id"', b'"tool_use'
+_REQUEST_LOG = b'{"type":"api-request'
 _TIMED = b'"timestamp"'
 _LONGEST_PROMPT_WAIT = 86400
 
@@ -51,7 +52,8 @@ class Opening(NamedTuple):
 
 
 def parsed(lines: Iterable[Line]) -> Iterator[Placed]:
-    return (Placed(row, line.start, line.end) for line in lines if (row := parse(line.data)))
+    wanted = (line for line in lines if not line.data.startswith(_REQUEST_LOG))
+    return (Placed(row, line.start, line.end) for line in wanted if (row := parse(line.data)))
 
 
 def marker_for(call: Call) -> bytes:
@@ -72,6 +74,8 @@ class Reader(Lines):
 
     def denials_in(self, line: Line) -> tuple[list[Exchange], bool]:
         """Also whether the whole line could be read."""
+        if line.end < self.size and is_plainly_a_failed_command(line.data):
+            return [], True
         whole = parse_whole(line.data)
         row = whole or salvage(line.data)
         if row is None:

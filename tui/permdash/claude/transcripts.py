@@ -137,8 +137,13 @@ def agent_name(path: str) -> str | None:
         name = meta.get("agentType") or meta.get("description")
     except (OSError, ValueError, AttributeError, RecursionError):
         return None
-    return name.encode(errors="replace").decode() if isinstance(name, str) else None
+    return storable(name) if isinstance(name, str) else None
+
+
+def storable(text: str) -> str:
+    """Without lone surrogates, which file names can hold and SQLite cannot."""
+    return text.encode(errors="replace").decode()
 
 
 def _stem(path: str) -> str:
-    return os.path.basename(path).removesuffix(_SUFFIX).encode(errors="replace").decode()
+    return storable(os.path.basename(path).removesuffix(_SUFFIX))

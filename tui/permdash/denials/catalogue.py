@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from datetime import date, datetime, timedelta
 from sqlite3 import Connection
 
+from permdash.claude.transcripts import storable
 from permdash.denials.database import Database
 from permdash.denials.model import DAYS, Group, GroupBy, Query, Row
 from permdash.denials.records import decode
@@ -30,12 +31,12 @@ def conditions(query: Query) -> tuple[str, Parameters]:
         clauses.append(f"kind IN ({', '.join('?' * len(query.kinds))})")
         parameters += sorted(kind.value for kind in query.kinds)
     if query.project is not None:
-        folder = query.project.encode(errors="replace").decode().rstrip(os.sep)
+        folder = storable(query.project).rstrip(os.sep)
         clauses.append("(project = ? OR (project >= ? AND project < ?))")
         parameters += folder, folder + os.sep, folder + chr(ord(os.sep) + 1)
     if query.group:
         clauses.append(f"{GroupBy(query.group[0]).value} = ?")
-        parameters.append(query.group[1])
+        parameters.append(storable(query.group[1]))
     if query.since is not None:
         clauses.append("folds.time >= ?")
         parameters.append(query.since)

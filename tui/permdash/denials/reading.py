@@ -50,10 +50,9 @@ class _Pass:
         size, before = self._reader.size, self._reading.before
         start, stop = (size, size) if before is None or self._reading.restarted else before[:2]
         while stop < size and len(self._reading.findings) < _MOST_FINDINGS:
-            stop = min(size, self._search(stop, stop + _SLICE))
+            stop = min(size, self._search(stop, stop + _SLICE)[1])
         while start > 0:
-            start, searched_from = max(0, start - _SLICE), start
-            self._search(start, searched_from)
+            start = self._search(max(0, start - _SLICE), start)[0]
             if time.monotonic() > deadline:
                 break
         if stop < size:
@@ -66,8 +65,8 @@ class _Pass:
         self._reading.after = Cursor(start, stop, size, self._stamp, self._inode, self._checksum(size))
         return self._reading
 
-    def _search(self, start: int, stop: int) -> int:
-        """Returns how far it got, which is past `stop` if a row is."""
+    def _search(self, start: int, stop: int) -> tuple[int, int]:
+        """Returns the range, widened to the rows it read, so that a long row is read once."""
         for line in self._reader.errors_between(start, stop):
             exchanges, readable = self._reader.denials_in(line)
             self._reading.findings += map(self._describer.finding, exchanges)
@@ -75,5 +74,5 @@ class _Pass:
                 self._unfinished_row = line.start
             elif not readable:
                 self._reading.unreadable_offsets.append(line.start)
-            stop = max(stop, line.end)
-        return stop
+            start, stop = min(start, line.start), max(stop, line.end)
+        return start, stop

@@ -8,6 +8,7 @@ import json
 from collections.abc import Iterable
 from sqlite3 import Connection
 
+from permdash.claude.transcripts import storable
 from permdash.denials.model import Denial, Event, Ran
 from permdash.denials.records import Finding, decode, encode
 
@@ -52,7 +53,7 @@ _GIVEN = "(SELECT value FROM json_each(?))"
 
 def words_in(text: str) -> list[str]:
     """How both what is searched and what is sought are spelt."""
-    plain = text.encode(errors="replace").decode().replace("\0", " ")
+    plain = storable(text).replace("\0", " ")
     return list(dict.fromkeys(plain.casefold().split()))
 
 

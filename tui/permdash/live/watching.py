@@ -53,7 +53,9 @@ def _watch_until_stale(
     )
     timeout_ms = max(1, round(min(_FOLDER_CHECK_SECONDS, reconcile_seconds) * 1000))
     busy_until = 0.0
-    with RustNotify(sorted(roots), False, False, 0, recursive, True) as watcher:
+    # Ignoring denied permissions would also hide that the watches have run out.
+    options = {"debug": False, "force_polling": False, "ignore_permission_denied": False}
+    with RustNotify(sorted(roots), poll_delay_ms=0, recursive=recursive, **options) as watcher:
         yield None
         while not stop.is_set():
             step_ms = _BUSY_STEP_MS if time.monotonic() < busy_until else _QUIET_STEP_MS
@@ -86,12 +88,12 @@ class _Timer:
 
 
 def _inodes(folders: list[Path]) -> dict[Path, tuple[int, int]]:
-    """Of those that exist."""
+    """Of those that can be watched."""
     inodes = {}
     for folder in folders:
         with suppress(OSError, ValueError):
             status = os.stat(folder)
-            if stat.S_ISDIR(status.st_mode):
+            if stat.S_ISDIR(status.st_mode) and os.access(folder, os.R_OK):
                 inodes[folder] = status.st_dev, status.st_ino
     return inodes
 

@@ -53,15 +53,15 @@ def _as_json(denial: Denial, masked_input: str | None) -> str:
     moment = datetime.fromtimestamp(denial.time, UTC).isoformat(timespec="milliseconds")
     return json.dumps(
         {
-            "id": denial.id,
+            "id": mask(denial.id),
             "time": moment.replace("+00:00", "Z"),
             "kind": denial.kind,
             "tool": denial.tool,
             "input": tool_input,
             "reason": reason,
             "label": denial.label,
-            "session": denial.session,
-            "agent": denial.agent,
+            "session": _masked(denial.session),
+            "agent": denial.agent and _masked(denial.agent),
             "project": _masked(denial.project),
         }
     )
