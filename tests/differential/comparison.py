@@ -106,4 +106,7 @@ def agrees(verdict, seen, mode):
     if verdict.decision == "allow":
         return seen.outcome == "runs"
     # "None" claims only that no rule decided: the call may run, but not thanks to a rule.
-    return seen.outcome == "prompts" or (seen.outcome == "runs" and (verdict.runs_unasked or seen.by_mode))
+    may_run = (
+        verdict.runs_unasked or seen.by_mode or any(part.decision == "unknown" for part in verdict.parts)
+    )
+    return seen.outcome == "prompts" or (seen.outcome == "runs" and may_run)

@@ -63,6 +63,9 @@ def test_commands_that_allow_rules_cover(world, command):
         ('foo "a\n# b"', "starts with #", "foo"),
         ("foo > out", "needs an Edit allow rule", "foo"),
         ("foo &", "background", "foo"),
+        ("if foo; then foo | foo; fi", "pipe inside", "foo"),
+        ("foo < *.txt", "wildcard", "foo"),
+        ("foo | xargs rm", "No rule matches xargs rm", None),
         ("cd src && git push", "beside a cd", "git"),
         ("cat /etc/hosts", "outside the working directories", "cat"),
         ("cp -r a b", "options", "cp"),
@@ -177,6 +180,20 @@ def test_what_cannot_be_known_is_unknown(world, command, cause):
     verdict = matcher(world, allow=ALLOWED).decide(bash(command))
     assert verdict.decision == "unknown"
     assert cause in verdict.why
+
+
+def test_a_restriction_that_matches_only_the_typed_quoting_is_unknown(world):
+    judge = matcher(world, allow=["Bash"], deny=["Bash(foo 'a b')"])
+    assert [judge.decide(bash(each)).decision for each in ("foo 'a b'", "watch foo 'a b'")] == [
+        "deny",
+        "unknown",
+    ]
+
+
+def test_an_edit_rule_allows_reading_only_where_it_would_allow_the_edit(world):
+    judge = matcher(world, allow=["Edit(~/**)", "Bash(cat *)"], deny=["Edit(~/b)"])
+    calls = [call_from_text("Read", "~/a"), call_from_text("Read", "~/b"), bash("cat ~/a")]
+    assert [judge.decide(call).decision for call in calls] == ["allow", "none", "none"]
 
 
 def test_many_stars_do_not_backtrack(world):

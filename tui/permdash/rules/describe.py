@@ -60,7 +60,7 @@ def _whole_tool(rule: Parsed, behavior: str) -> tuple[str, str]:
     elif tool == "Read" and behavior == "deny":
         remark = "It does not stop cat or grep; Read(//**) does."
     confined = rule.content and behavior == "allow" and tool in READING_TOOLS + WRITING_TOOLS
-    return f"every use of the {tool} tool" + (" in the working folder" if confined else ""), remark
+    return f"every use of the {tool} tool" + (" in the working directories" if confined else ""), remark
 
 
 def _command(content: str, behavior: str) -> tuple[str, str]:

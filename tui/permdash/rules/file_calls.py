@@ -3,7 +3,6 @@
 import re
 
 from permdash.claude.calls import Call
-from permdash.rules.path_patterns import below
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.protected import protection
 from permdash.rules.situation import Situation
@@ -32,8 +31,8 @@ def _path_of(call: Call) -> str | None:
 
 
 def _tool_grant(tool: str, paths: tuple[str, ...], at: Situation) -> PermissionRule | None:
-    """Unlike the bare name, `Tool(*)` stops at the working folder."""
-    confined = at.allow.specific(tool).get("*") if all(below(path, at.cwd) for path in paths) else None
+    """Unlike the bare name, `Tool(*)` stops at the working directories."""
+    confined = at.allow.specific(tool).get("*") if at.in_workspace(paths) else None
     return at.allow.whole_tool(tool) or confined
 
 
@@ -44,10 +43,10 @@ def _read(tool: str, paths: tuple[str, ...], at: Situation) -> Verdict:
         return by_rule(rule, "A rule that allows editing also allows reading." * (rule.parsed.tool == "Edit"))
     if at.in_workspace(paths):
         return unasked("No rule matches. Reading inside the working directories needs none.")
-    if at.may_read(paths) and (rule := at.read_grant(paths[-1:]) or at.read_grant(paths[:1])):
-        return by_rule(rule)
     if len(paths) > 1:
-        return set_aside(at.read_grant(paths[:1]), f"the path is a link to {paths[-1]}")
+        return set_aside(
+            at.read_grant(paths[:1]) or at.read_grant(paths[-1:]), f"the path is a link to {paths[-1]}"
+        )
     return set_aside(None, "the path is outside the working directories")
 
 
@@ -68,6 +67,6 @@ def _write(tool: str, paths: tuple[str, ...], at: Situation) -> Verdict:
     if at.mode == "acceptEdits" and at.in_workspace(paths):
         return unasked("No rule matches. acceptEdits mode approves edits inside the working directories.")
     if near := at.allow.whole_tool("Edit") or at.allow.specific("Edit").get("*"):
-        reach = "the working folder" if tool == "Edit" else "the Edit tool; Edit(**) covers every tool"
+        reach = "the working directories" if tool == "Edit" else "the Edit tool; Edit(**) covers every tool"
         return set_aside(None, f"{near.text} is confined to {reach}")
     return NO_RULE

@@ -28,7 +28,10 @@ def judge_other_call(call: Call, at: Situation) -> Verdict:
     lists = (at.deny, at.ask, at.allow)
     if call.tool == "PowerShell" and any(rules.specific(call.tool) for rules in lists):
         return unknown("permdash does not parse PowerShell, and some rules name PowerShell commands")
-    return _first(call, at, lambda _rules: None)
+    verdict = _first(call, at, lambda _rules: None)
+    if at.mode == "plan" and call.tool.startswith("mcp__") and verdict.decision == "allow":
+        return unknown("plan mode sets allow rules aside for MCP tools that may change something")
+    return verdict
 
 
 def _first(call: Call, at: Situation, find: _Finder) -> Verdict:

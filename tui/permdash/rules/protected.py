@@ -15,9 +15,9 @@ _FILES = (
     *("maven-wrapper.properties", ".devcontainer.json", ".ripgreprc", "pyrightconfig.json", ".mcp.json"),
     ".claude.json",
 )
-# The last two alternatives are names that Windows would read as another file's.
+_ALIASED_ON_WINDOWS = r"[^/]*(?:~\d[^/]*|[. ]$|\.\.\.(?=/)|\.(?:con|prn|aux|nul|com\d|lpt\d)$)"
 _PROTECTED = re.compile(
-    rf"(?<=/)(?:(?:{_FOLDERS})(?=/|$)|(?:{'|'.join(map(re.escape, _FILES))})$|[^/]*~\d[^/]*|[^/]*[. ]$)",
+    rf"(?<=/)(?:(?:{_FOLDERS})(?=/|$)|(?:{'|'.join(map(re.escape, _FILES))})$|{_ALIASED_ON_WINDOWS})",
     re.IGNORECASE,
 )
 

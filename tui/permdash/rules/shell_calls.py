@@ -64,13 +64,24 @@ class _Judge:
                 return replace(found.verdict, why=found.verdict.why + part)
             if (rule := self._across_parts(rules)) and all(step.beaten is not rule for step in steps):
                 return by_rule(rule)
+            for step in steps:
+                if step.doubtful and step.doubtful.behavior == behavior:
+                    return step.verdict
         return None
 
     def _across_parts(self, rules: RuleList) -> PermissionRule | None:
-        stages = self.script.stages
-        bare = re.sub(r"^(?:\w+=\S* )+", "", self.tidied)
-        spanned = [self.command] if self.judged.obstacle else [self.tidied, bare] if stages else []
-        return rules.commands.exact([self.command, self.tidied, *stages]) or rules.commands.wildcard(spanned)
+        """A rule that matches the whole command. An ask rule spans a pipe only if some part is uncovered."""
+        script = self.script
+        spanned = []
+        if rules is self.at.deny and self.judged.obstacle:
+            spanned = [self.command]
+        elif rules is self.at.deny and len(script.commands) == 1 and "\n" not in self.command:
+            spanned = [self.tidied]
+        elif script.stages and (rules is self.at.deny or not all(step.passes for step in self.steps)):
+            spanned = [self.tidied, re.sub(r"^(?:\w+=\S* )+", "", self.tidied)]
+        stages = [stage for stage in script.stages if "\n" not in stage]
+        whole = [self.command, self.tidied] if rules is self.at.deny or "\n" not in self.command else []
+        return rules.commands.exact(whole + stages) or rules.commands.wildcard(spanned)
 
     def _grant(self) -> Verdict:
         exact = self.at.allow.commands.exact([self.command, self.tidied])
@@ -92,7 +103,7 @@ class _Judge:
         objections = list(map(self.judged.paths.removal, self.script.commands))
         if not self._structural_objection():
             # The client stops at the first redirect that it objects to.
-            first = [step.objection for step in self.judged.redirects if step.objection][:1]
+            first = [step.objection for step in self.judged.redirects if step.writes][:1]
             objections += first or [step.objection for step in self.steps]
         return next((each.cause for each in objections if each and each.firm), None)
 
@@ -105,10 +116,12 @@ class _Judge:
         if not self.script.clean:
             return unknown("the command does not parse") if near else NO_RULE
         if self.judged.obstacle:
-            verbatim = self.at.allow.commands.verbatim(self.command)
+            verbatim = self.at.allow.commands.verbatim(self.command.removeprefix(f"cd {self.at.cwd} && "))
             return by_rule(verbatim) if verbatim else set_aside(near, self.judged.obstacle)
         if cause := self._structural_objection():
             return set_aside(near, cause)
+        if self.script.inner_pipe:
+            return set_aside(near, "the client cannot follow a pipe inside a loop, condition or substitution")
         if self.script.reads_assigned:
             return set_aside(near, "it reads a variable that it sets")
         failing = [step for step in self.steps if not step.passes]

@@ -29,13 +29,13 @@ Finding = PermissionRule | Objection | None
 
 class PathCheck:
     def __init__(self, script: Script, at: Situation) -> None:
-        self.at = at
+        self.at, self._piped = at, bool(script.stages)
         self.moves = [each for each in script.commands if self._destination(each) not in (None, at.cwd)]
         self._folders = [at.cwd, *filter(None, map(self._destination, self.moves[:4]))]
         leads = self.moves == script.commands[:1] and len(self.moves) == 1
         self._anchored = leads and self.moves[0].words[-1].startswith(("/", "./", "../"))
         # Only when the rest cannot run unless the cd worked does the client follow it.
-        self._followed = self._anchored and script.one_chain
+        self._followed = self._anchored and script.one_chain and at.in_workspace((self._folders[-1],))
         self._lost = bool(self.moves) and not self._followed
 
     def _destination(self, command: SimpleCommand) -> str | None:
@@ -52,7 +52,8 @@ class PathCheck:
         reads, writes = operands(words)
         name = words[0] if words else ""
         if name == "cd":
-            return self._reach(reads[0], at.locate(reads[0])) if self.moves == [command] else None
+            checked = command in self.moves and (len(self.moves) == 1 or self._piped)
+            return self._reach(reads[0], at.locate(reads[0])) if checked else None
         findings = [*map(self._read, reads), *map(self._write, writes)]
         if name == "sed" and any(map(_GLOB.search, reads)):
             findings.append(Objection("the files that sed is given are only known when it runs"))
@@ -68,11 +69,13 @@ class PathCheck:
         path, at = redirect.target.value, self.at
         if path == "/dev/null":
             return None
-        if not redirect.writes:
-            return strongest(
-                [self._read(path), Objection("its input is read after a cd") if self._lost else None]
-            )
         paths = self._locate(path)
+        if not redirect.writes:
+            unsure = Objection(f"which file {path} is depends on a cd or a wildcard")
+            denied = at.matching_any(at.deny.reads, paths)
+            return strongest(
+                [denied, self._read(path), unsure if self._lost or redirect.target.globs else None]
+            )
         if found := at.matching_any(at.deny.edits, paths) or self._write(path):
             return found
         if at.mode == "acceptEdits" and at.in_workspace(paths):
@@ -120,10 +123,10 @@ class PathCheck:
 
     def _write(self, path: str) -> Finding:
         at, paths = self.at, self._locate(path)
-        if rule := at.matching_any(at.deny.edits, self._everywhere(path)):
-            return rule
         if _GLOB.search(path) or RUNTIME in path:
             return Objection(f"the files that {path} stands for are only known when it runs")
+        if rule := at.matching_any(at.deny.edits, self._everywhere(path)):
+            return rule
         if self._lost:
             return Objection("it writes beside a cd")
         if cause := protection(paths):

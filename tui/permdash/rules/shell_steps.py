@@ -8,7 +8,7 @@ from permdash.rules.shell.hazards import effective_words, hazard
 from permdash.rules.shell.operands import operands
 from permdash.rules.shell.read_only import read_only
 from permdash.rules.shell.script import Redirect, Script, SimpleCommand
-from permdash.rules.shell.wrappers import spellings_to_allow, spellings_to_restrict, unwrapped
+from permdash.rules.shell.wrappers import raw_spellings, spellings_to_allow, spellings_to_restrict, unwrapped
 from permdash.rules.shell_paths import Objection, PathCheck
 from permdash.rules.situation import Situation
 from permdash.rules.verdicts import NO_RULE, Verdict, by_rule, set_aside, unasked, unknown
@@ -23,6 +23,9 @@ class Step:
     objection: Objection | None = None
     beaten: PermissionRule | None = None
     """A wildcard deny rule that lost to an exact ask rule."""
+    doubtful: PermissionRule | None = None
+    """A deny or ask rule that may or may not match."""
+    writes: bool = False
 
     @property
     def passes(self) -> bool:
@@ -44,7 +47,23 @@ class Steps:
         self.redirects = [step for step in redirects if not step.verdict.runs_unasked]
 
     def _command(self, command: SimpleCommand) -> Step:
-        text, spellings = command.text, spellings_to_restrict(command, self._script)
+        script = self._script
+        spellings, raw = spellings_to_restrict(command), raw_spellings(command)
+        if command.is_syntax and (script.opaque or script.subshell):
+            spellings, raw = [], spellings
+        elif script.opaque:
+            spellings += raw
+        step = self._by_spellings(command, spellings)
+        untried = [each for each in raw if each not in spellings]
+        for rules in (self._at.deny.commands, self._at.ask.commands):
+            rule = rules.exact(untried) or rules.wildcard(untried)
+            if rule and step.verdict.decision not in ("deny", rule.behavior):
+                cause = f"{rule.text} matches {command.text} as typed, but the client may respell it first"
+                return Step(command.text, unknown(cause), doubtful=rule)
+        return step
+
+    def _by_spellings(self, command: SimpleCommand, spellings: list[str]) -> Step:
+        text = command.text
         deny, ask = self._at.deny.commands, self._at.ask.commands
         if rule := deny.exact(spellings):
             return Step(text, by_rule(rule))
@@ -82,7 +101,7 @@ class Steps:
         if words[:1] != ("xargs",):
             return True
         reads, writes = operands((*unwrapped(words)[:1], "file", "file"))
-        guarded = self._at.deny.reads or self._at.ask.reads
+        guarded = any(rules.reads or rules.whole_tool("Read") for rules in (self._at.deny, self._at.ask))
         return not (writes or unwrapped(words)[:1] == ("sort",) or (reads and guarded))
 
     def _without_rule(self, command: SimpleCommand) -> Verdict:
@@ -93,9 +112,9 @@ class Steps:
             return NO_RULE
         if at.mode == "acceptEdits" and name in _ACCEPTED_EDITS:
             return unasked("No rule matches. acceptEdits mode approves this file operation.")
-        if at.mode == "acceptEdits" and name == "sed":
-            return unknown("acceptEdits mode approves only some sed scripts")
         harmless = self._may_be_fed(command) and read_only(command)
+        if at.mode == "acceptEdits" and name == "sed" and not (harmless and self._script.plain):
+            return unknown("acceptEdits mode approves only some sed scripts")
         if harmless is not False and not self._script.plain:
             return set_aside(None, f"{name} passes as read-only only in a one-line command of plain words")
         if harmless is None:
@@ -105,5 +124,5 @@ class Steps:
     def _redirect(self, redirect: Redirect) -> Step:
         finding = self.paths.redirect(redirect)
         if isinstance(finding, Objection):
-            return Step(redirect.text, set_aside(None, finding.cause), finding)
+            return Step(redirect.text, set_aside(None, finding.cause), finding, writes=redirect.writes)
         return Step(redirect.text, by_rule(finding) if finding else unasked("It needs no rule."))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from permdash.rules.directories import absolute
 from permdash.rules.path_patterns import PathRules, below
 from permdash.rules.permissions import PermissionRule
+from permdash.rules.protected import protection
 from permdash.rules.rulebook import RuleList
 
 
@@ -43,7 +44,8 @@ class Situation:
         return next(filter(None, (rules.match(path, folders) for path in paths)), None)
 
     def may_read(self, paths: tuple[str, ...]) -> bool:
-        return all(self.in_workspace((path,)) or self.read_grant((path,)) for path in paths)
+        """For a shell command, which no Edit rule lets read."""
+        return all(self.in_workspace((path,)) or self.allow.reads.match(path, (self.cwd,)) for path in paths)
 
     def matching_all(self, rules: PathRules, paths: tuple[str, ...]) -> PermissionRule | None:
         """A grant must match both ends."""
@@ -51,7 +53,12 @@ class Situation:
         return found[0] if all(found) else None
 
     def read_grant(self, paths: tuple[str, ...]) -> PermissionRule | None:
-        return self.matching_all(self.allow.reads, paths) or self.edit_grant(paths)
+        """A Read rule, or an Edit rule if editing would really be allowed."""
+        if rule := self.matching_all(self.allow.reads, paths):
+            return rule
+        rule = self.edit_grant(paths)
+        restricted = (self.matching_any(rules.edits, paths) for rules in (self.deny, self.ask))
+        return rule if rule and not any(restricted) and not protection(paths) else None
 
     def edit_grant(self, paths: tuple[str, ...]) -> PermissionRule | None:
         return self.matching_all(self.allow.edits, paths)

@@ -61,7 +61,7 @@ def suspension(text: str, classify_all_shell: bool) -> str | None:
 
 
 def _open_in_bash(content: str) -> bool:
-    if "*" in content and re.search(r"[(`]|\$\{", re.sub(r"'[^']*'|\"[^\"$`]*\"", "", content)):
+    if "*" in content and re.search(r"[(`{]", re.sub(r"'[^']*'|\"[^\"$`]*\"", "", content)):
         return True
     return any(_open(words) for line in content.split("\n") for words in _commands(line))
 
@@ -92,7 +92,7 @@ def _open(words: list[str]) -> bool:
     first, rest = words[0], words[1:]
     if "=" in first and re.match(r"\w+=", first):
         return "*" in first or _open(rest)
-    if "*" in first:
+    if "*" in first and not first.startswith("-"):
         return _could_name_a_runner(first.partition("*")[0])
     name = _program(first)
     if name in _RUNNING_SUBCOMMANDS and _runs_through_subcommand(name, rest):
@@ -100,7 +100,7 @@ def _open(words: list[str]) -> bool:
     if name in _ALWAYS_OPEN or first.startswith("-"):
         return True
     if name in _OPEN_ENDED:
-        return not rest or any("*" in word for word in rest) or rest[0].startswith("-")
+        return not rest or any("*" in word or "$" in word for word in rest) or _open(rest)
     if name in _INTERPRETERS:
         return _open_interpreter(name, rest)
     if name in _WRAPPERS or name in _WRAPPERS_WITH_AN_OPERAND:
@@ -111,7 +111,7 @@ def _open(words: list[str]) -> bool:
 def _could_name_a_runner(beginning: str) -> bool:
     folder, slash, name = beginning.rpartition("/")
     if name or not slash:
-        return name in _BEGINNINGS or _program(name) in _RUNNERS
+        return name in _BEGINNINGS or name[0] == "[" or _program(name) in _RUNNERS
     outside = folder in ("", ".") or folder.startswith(("/", "~", "..", "$"))
     return outside or bool(re.search(r"[^.]/\.?bin$", folder))
 
@@ -125,6 +125,8 @@ def _runs_through_subcommand(name: str, arguments: list[str]) -> bool:
         if not word.startswith("-"):
             beginning = word.partition("*")[0]
             if beginning and beginning != word and any(each.startswith(beginning) for each in subcommands):
+                return True
+            if after_option and beginning != word and name != "npm" and word != "*":
                 return True
             if not after_option:
                 return name != "npm" and word != "*" and _open(arguments[position:])
@@ -146,7 +148,7 @@ def _open_interpreter(name: str, arguments: list[str]) -> bool:
     if name == "python" and option == "-m" and re.fullmatch(r"\w+(?:\.\w+)+", "".join(arguments[1:2])):
         return any("*" in word for word in arguments[2:] if word != "*")
     inline = ("-e", "-c", "-m") if name == "python" else ("-e", "-c") if name in _SHELLS else ("-e",)
-    settled = option in inline and any(arguments[1:2])
+    settled = option in inline and "".join(arguments[1:2])[:1] not in "-"
     return not settled or any(re.search(r"[*$]|^\d?[<>]", word) for word in arguments)
 
 

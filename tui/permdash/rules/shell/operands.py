@@ -63,7 +63,7 @@ def operands(words: Sequence[str]) -> Operands:
     if name in ("cp", "mv"):
         paths = _positional(arguments)
         # The client takes what cp copies for written too, unless it is given an absolute path.
-        only_last = name == "cp" and any(path.startswith("/") for path in paths)
+        only_last = name == "cp" and len(paths) == len(arguments) and any(path[:1] == "/" for path in paths)
         return Operands(paths[:-1], paths[-1:] if only_last else paths)
     if name in _FILTERS:
         paths = _filtered(arguments, _FILTERS[name])
@@ -97,4 +97,7 @@ def _positional(arguments: Sequence[str], valued: str = "") -> list[str]:
 def _filtered(arguments: Sequence[str], valued: str) -> list[str]:
     paths = _positional(arguments, f"{valued} -e --regexp --expression")
     given_as_option = any(re.match(r"-[ef]$|--(?:regexp|expression|file)(?:=|$)", each) for each in arguments)
-    return paths if given_as_option else paths[1:]
+    included = [
+        each.removeprefix("--include=") for each in arguments if re.fullmatch("--include=[^/]+", each)
+    ]
+    return (paths if given_as_option else paths[1:]) + included

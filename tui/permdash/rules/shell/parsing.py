@@ -87,10 +87,11 @@ class _StatementReader:
         self._depth -= 1
 
     def _read_nested(self, node: "Node") -> None:
-        outer_tokens = len(self._script.tokens)
+        outer_tokens, stages = len(self._script.tokens), len(self._script.stages)
         for child in node.named_children:
             self.read(child)
         del self._script.tokens[outer_tokens:]
+        self._script.inner_pipe |= len(self._script.stages) > stages
 
     def _comment(self, node: "Node") -> None:
         self._script.plain = False
@@ -126,8 +127,10 @@ class _StatementReader:
         elif kind not in _SEQUENCES + _CONTROL:
             script.give_up(construct_name(node))
         script.plain &= kind in _SEQUENCES
+        stages = len(script.stages)
         for child in children:
             self.read(child)
+        script.inner_pipe |= len(script.stages) > stages and kind not in (*_SEQUENCES, "negated_command")
 
     def _command(self, node: "Node") -> None:
         is_test = node.type == "test_command"
@@ -159,6 +162,7 @@ class _StatementReader:
                 script.give_up("a one-line here-document that is not an option's value")
         if command.words[:1] == ("read",):
             self._words.variables |= dict.fromkeys(command.words[1:], RUNTIME)
+            script.assigned += command.words[1:]
         for child, word in zip(line[named:], command.arguments, strict=True):
             if child.type == "variable_assignment":
                 self._remember(word)

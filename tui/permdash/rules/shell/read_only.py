@@ -34,7 +34,8 @@ _ACCEPTED = re.compile(
     r"pwd|whoami|arch|history|help|ifconfig|ip addr|hostname(?: -[fI])?|tput cols|ss -[tulnpa]+|netstat -an"
     r"|node (?:-v|--version)|python3? --version|claude --help|(?:man|fd) \w+"
     r"|docker (?:ps|images)(?: (?!-[crH]).*)?|docker inspect [^-]\S*"
-    r"|echo(?: .*)?|printf [^-].*|test -[defnrswxzL] \S+|uniq(?: -[a-zA-Z]+)*|find(?: .*)?"
+    r"|echo(?: .*)?|printf [^-].*|test -[defnrswxzL] (?!.* -).+"
+    r"|uniq(?: -[a-zA-Z]+)*|find(?: .*)?"
     r"|jq(?: -[rcseSnjM]+| --raw-output)*(?: --arg \w+ \S+)* (?!-)(?!.*(?:env|ENV| -[a-zA-Z-])).*"
     r"|xargs|xargs(?: -[0r])* (?:echo|wc|grep|head|tail)(?: .*)?"
     r"|sed(?: -[Er])? s/[^/;\n\\]*/[^/;\n]*/[gi]?"
@@ -58,8 +59,8 @@ def read_only(command: SimpleCommand) -> bool | None:
     if command.assignments or not words or " " in words[0]:
         return False
     name, line = words[0], " ".join(words)
-    if name not in _TAKE_GLOBS and any(word.globs for word in command.arguments):
-        return False
+    if any(word.globs for word in command.arguments):
+        return name in _TAKE_GLOBS and (name.endswith("grep") or "$" not in line)
     if name not in _TAKE_ANY_TEXT and re.search(r"[$`]", line):
         return False
     if name == "echo" and any(re.search(r"^[~=]|^[^'\"]*[{$]", word.raw) for word in command.arguments):

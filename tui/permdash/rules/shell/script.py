@@ -84,6 +84,8 @@ class Script:
     one_chain: bool = False
     """Each command runs only if all before it succeeded."""
     subshell: bool = False
+    inner_pipe: bool = False
+    """A pipe stands inside a loop, a condition or a substitution."""
     background: bool = False
     assigned: list[str] = field(default_factory=list)
     """The variables that it sets by a statement of their own."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from permdash.rules.shell.script import Script, SimpleCommand
+from permdash.rules.shell.script import SimpleCommand
 
 _LOCALE = r"(?:LANG|LC_ALL|LC_CTYPE)=(?:C|POSIX|[\w]+\.(?i:utf-?8))"
 _HARMLESS_NAMES = (
@@ -103,16 +103,16 @@ def spellings_to_allow(command: SimpleCommand) -> list[str]:
     return [command.spelling(start) for start in sorted({0, start_to_allow(command)})]
 
 
-def spellings_to_restrict(command: SimpleCommand, script: Script) -> list[str]:
+def spellings_to_restrict(command: SimpleCommand) -> list[str]:
     """The texts that a deny or ask rule may match."""
-    if command.is_syntax and (script.opaque or script.subshell):
-        return []
     spellings = [*spellings_to_allow(command), command.spelling(len(command.assignments))]
-    if script.opaque or script.stages or "\n" not in command.text:
-        spellings += command.text, command.written(len(command.assignments))
     for name, *arguments in _layers(command.words):
         spellings += (" ".join((each, *arguments)) for each in (name, name.rpartition("/")[2]))
-        if script.opaque:
-            skipped = max(0, len(command.words) - len(arguments) - 1)
-            spellings.append(command.written(len(command.assignments) + skipped))
     return list(dict.fromkeys(spellings))
+
+
+def raw_spellings(command: SimpleCommand) -> list[str]:
+    """The texts as typed, within each wrapper. The client tries these in some contexts only."""
+    total = len(command.assignments) + len(command.words)
+    starts = (max(total - len(layer), len(command.assignments)) for layer in _layers(command.words))
+    return list(dict.fromkeys((command.text, *map(command.written, starts))))
