@@ -36,7 +36,7 @@ _FORMATS = (
     (r"PreToolUse:\S+ hook error: (?P<reason>.*)", Kind.HOOK),
     (r"Execution stopped by PreToolUse hook|Hook PreToolUse:\S+ denied this tool", Kind.HOOK),
     (
-        r"(?:The user doesn['’]t want to proceed with this tool use|Permission for this tool use was denied\.)"
+        r"(?:The user doesn.t want to proceed with this tool use|Permission for this tool use was denied\.)"
         r"(?:.{0,300}?the user said:|.*)(?P<reason>.*)",
         Kind.PERSON,
     ),

@@ -24,8 +24,8 @@ _SURVEY_STEP_FILES = 500
 _SURVEY_REST, _ROUTINE_SURVEY_REST = 20, 3000
 _LEAST_ROUTINE_SECONDS = 5.0
 _PROGRESS_SECONDS = 0.2
-_IDLE_SECONDS = 0.2
-_MARKS_SECONDS = 1.0
+_IDLE_SECONDS = 2.0
+_DOUBTING_SECONDS = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,9 +92,11 @@ class _Follower:
                 break
         self._report()
         with HistoryWatch(self._index.config_dir) as watch:
+            watch.wake_at(self._stop)
             while not self._stop.is_set():
                 busy = self._survey.ended is None or self._scan.fraction is not None
-                paths, unsure = watch.changes(wait=0 if busy else _IDLE_SECONDS)
+                rest = _DOUBTING_SECONDS if self._in_doubt else _IDLE_SECONDS
+                paths, unsure = watch.changes(wait=0 if busy else rest)
                 self._in_doubt |= unsure
                 self._look_at(paths)
                 self._step_survey()
@@ -145,7 +147,7 @@ class _Follower:
 
     def _check_marks(self) -> None:
         if time.monotonic() >= self._next_marks:
-            self._next_marks = time.monotonic() + _MARKS_SECONDS
+            self._next_marks = time.monotonic() + _IDLE_SECONDS
             known, self._marks = self._marks, self._index.mirror_marks()
             if known != self._marks:
                 self._report()

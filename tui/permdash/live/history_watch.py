@@ -34,6 +34,15 @@ class HistoryWatch:
         self._stop.set()
         self._thread.join()
 
+    def wake_at(self, event: threading.Event) -> None:
+        """Have `changes` return as soon as the event is set."""
+
+        def wake() -> None:
+            event.wait()
+            self._hints.put(set())
+
+        threading.Thread(target=wake, daemon=True).start()
+
     def changes(self, wait: float) -> tuple[set[Path], bool]:
         """The paths that changed since the last call, and whether others may have too."""
         paths: set[Path] = set()
