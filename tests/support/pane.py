@@ -81,15 +81,16 @@ class Driver:
 
 
 @asynccontextmanager
-async def running(desk, size=(48, 30)):
+async def running(desk, size=(48, 30), checked=True):
     try:
         async with Pane(desk).run_test(size=size) as pilot:
             driver = Driver(pilot)
-            await driver.until(lambda: pilot.app.findings is not None)
+            await driver.until(lambda: not checked or pilot.app.findings is not None)
             yield driver
     finally:
         desk.close()
 
 
-def open_pane(world, size=(48, 30)):
-    return running(Desk(world.places, world.storage, world.client), size)
+def open_pane(world, size=(48, 30), checked=True):
+    """With `checked`, waits until the client has answered and the checks have run."""
+    return running(Desk(world.places, world.storage, world.client), size, checked)

@@ -1,5 +1,6 @@
 """The Recently denied tab."""
 
+import socket
 import time
 
 import pytest
@@ -246,3 +247,17 @@ async def test_what_ran_lists_a_week_and_f_makes_a_rule(world, session):
         await pane.see("Saved")
     saved = [world.read(scope) for scope in ("user", "local") if world.path(scope).exists()]
     assert saved[0]["permissions"]["ask"][0].startswith("Bash(git reset")
+
+
+async def test_a_second_r_asks_before_it_sends_again(world, session):
+    session.denied("make test", Kind.NO_VERDICT)
+    address = str(world.root / "inbox")
+    register(world.config, session, messagingSocketPath=address)
+    with socket.create_server(address, family=socket.AF_UNIX):
+        async with open_pane(world) as pane:
+            await pane.see("make test", "1 live")
+            await pane.press("r")
+            await pane.see("Sent the session a note")
+            await pane.settle()
+            await pane.press("r")
+            await pane.see("could run it twice")

@@ -9,6 +9,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Mapping
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,8 @@ from permdash.text import safe_line
 
 SECTIONS = ("hard_deny", "soft_deny", "allow", "environment")
 ANSWER_SECONDS = 10.0
+_BRIEF_SECONDS = 1.0
+_REPEAT_SECONDS = 60.0
 _CRITIQUE_SECONDS = 300.0
 # How doctor words the faults that cost one entry rather than the whole file.
 _TOLERATED = re.compile(r"\b(was|were) (skipped|ignored|removed|dropped)\b")
@@ -51,6 +54,17 @@ class Complaint(NamedTuple):
     message: str
 
 
+class _Question(NamedTuple):
+    program: object
+    asked: float
+    answer: Future[Installation]
+
+    @property
+    def is_worth_repeating(self) -> bool:
+        failed = self.answer.done() and self.answer.result().failure is not None
+        return failed and time.monotonic() > self.asked + _REPEAT_SECONDS
+
+
 def parse_version(release: str) -> Version:
     return tuple(map(int, release.split(".")))
 
@@ -63,7 +77,7 @@ class Client:
         self.cache = cache
         self.unanswered: dict[object, str] = {}
         """Questions that failed, and how, so that a hanging client is waited for once."""
-        self._asked: tuple[object, Installation] | None = None
+        self._question: _Question | None = None
         self._asking = threading.Lock()
 
     @property
@@ -71,22 +85,31 @@ class Client:
         program = shutil.which(self._program)
         return Path(program).absolute() if program else None
 
-    def installation(self) -> Installation:
-        """Asked again only when the program on disk has changed."""
-        with self._asking:
-            path = self.path
-            identity = path and (path.resolve(), path.stat().st_mtime_ns)
-            if not self._asked or self._asked[0] != identity:
-                self._asked = identity, self._ask()
-            return self._asked[1]
+    def installation(self, *, patient: bool = True) -> Installation:
+        """Asked again when the program on disk has changed, or some time after a failure.
 
-    def _ask(self) -> Installation:
+        Unless `patient`, a slow client is left to answer in the background.
+        """
+        with self._asking:
+            question, path = self._question, self.path
+            program = path and (path.resolve(), path.stat().st_mtime_ns)
+            if not question or question.program != program or question.is_worth_repeating:
+                question = self._question = _Question(program, time.monotonic(), Future())
+                threading.Thread(target=self._ask, args=(question.answer,), daemon=True).start()
+        try:
+            return question.answer.result(
+                None if patient else question.asked + _BRIEF_SECONDS - time.monotonic()
+            )
+        except TimeoutError:
+            return Installation(None, None, f"{self._program} has not answered yet")
+
+    def _ask(self, answer: Future[Installation]) -> None:
         release = None
         try:
             release = self._release()
-            return Installation(release, self._builtins(release))
-        except ClientError as error:
-            return Installation(release, None, str(error))
+            answer.set_result(Installation(release, self._builtins(release)))
+        except (ClientError, OSError) as error:
+            answer.set_result(Installation(release, None, str(error)))
 
     def _release(self) -> str:
         found = re.match(r"\d+\.\d+\.\d+", self._run("--version"))

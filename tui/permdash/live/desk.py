@@ -71,14 +71,14 @@ class Desk:
 
         return Retries(self.state)
 
-    def snapshot_of(self, project: Path | str | None = None, *, ask_doctor: bool = False) -> "Snapshot":
-        """Rereads the files. The client is run only if asked for, or to learn its built-ins."""
+    def snapshot_of(self, project: Path | str | None = None, *, patient: bool = False) -> "Snapshot":
+        """Rereads the files. Unless `patient`, it does not wait for the client to judge new ones."""
         from permdash.live.settings import Snapshot
         from permdash.settings.verification import verified
 
         number = next(self._numbers)
         places = self.places.for_project(project or self.places.project)
-        setup = verified(load_setup(places), self.client, ask_doctor=ask_doctor)
+        setup = verified(load_setup(places), self.client, patient=patient)
         known = self._snapshots.get(places.project)
         snapshot = (
             replace(known, number=number) if known and known.setup == setup else Snapshot.of(setup, number)
@@ -89,11 +89,11 @@ class Desk:
         )
         return snapshot
 
-    def study(self, event: "Event") -> Study:
+    def study(self, event: "Event", *, patient: bool = False) -> Study:
         from permdash.denials.context import context_of
         from permdash.denials.explanation import explain
 
-        context, snapshot = context_of(event), self.snapshot_of(event.project, ask_doctor=True)
+        context, snapshot = context_of(event), self.snapshot_of(event.project, patient=patient)
         return Study(context, explain(event, context, snapshot.matcher, [self.places.project]), snapshot)
 
     def follow(

@@ -73,8 +73,8 @@ def _follow_settings(desk: Desk, listener: Listener) -> None:
         if current == stamps:
             continue
         stamps = current
-        for ask_doctor in (False, True):
-            before, snapshot = snapshot, desk.snapshot_of(ask_doctor=ask_doctor)
+        for patient in (False, True):
+            before, snapshot = snapshot, desk.snapshot_of(patient=patient)
             if snapshot.setup != before.setup:
                 listener.settings(snapshot)
         sources = sources_of(snapshot.setup)

@@ -12,7 +12,9 @@ class Undeliverable(Exception):
 
 
 def send(session: Session, text: str) -> None:
-    if sys.platform == "win32" or session.parked_job_id or not session.messaging_socket_path:
+    if sys.platform == "win32":
+        raise Undeliverable("an inbox on Windows needs a key")
+    if session.parked_job_id or not session.messaging_socket_path:
         raise Undeliverable("the session has no inbox")
     line = json.dumps({"type": "user", "message": {"role": "user", "content": text}}) + "\n"
     try:

@@ -39,6 +39,13 @@ class Outcome(StrEnum):
     NOT_DELIVERED = "not delivered"
 
 
+FIRST_OUTCOMES = {
+    Carrier.PASTE: Outcome.AWAITING_ENTER,
+    Carrier.CLIPBOARD: Outcome.COPIED,
+    Carrier.NOTE: Outcome.SENT,
+}
+
+
 def outcome_of(
     moments: Sequence[Moment], attempt: Attempt | None, *, live: bool, now: float
 ) -> Outcome | None:
@@ -66,8 +73,7 @@ def outcome_of(
         _NOTE_SECONDS if attempt.carrier is Carrier.NOTE else _ENTER_SECONDS
     ):
         return Outcome.NOT_DELIVERED
-    waiting = {Carrier.PASTE: Outcome.AWAITING_ENTER, Carrier.CLIPBOARD: Outcome.COPIED}
-    return waiting.get(attempt.carrier, Outcome.SENT)
+    return FIRST_OUTCOMES[attempt.carrier]
 
 
 class Retries:

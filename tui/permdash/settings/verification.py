@@ -21,15 +21,15 @@ Verdicts = dict[str, list[str]]
 """By release and content: the key at fault and the client's words, or nothing for a file that loads."""
 
 
-def verified(setup: Setup, client: Client, *, ask_doctor: bool = True) -> Setup:
-    """Never raises. The client is asked about a content once; `ask_doctor=False` uses only those answers."""
-    release, builtins, failure = client.installation()
+def verified(setup: Setup, client: Client, *, patient: bool = True) -> Setup:
+    """The client is asked about a content once; unless `patient`, only those answers count."""
+    release, builtins, failure = client.installation(patient=patient)
     setup = replace(setup, release=release, builtins=builtins)
     verdicts = _read_verdicts(client)
     unknown = _unjudged(setup, verdicts)
     question = tuple(_key(setup, file) for file in unknown)
     failure = failure or client.unanswered.get(question)
-    if unknown and ask_doctor and not failure:
+    if unknown and patient and not failure:
         try:
             verdicts |= _ask_doctor(setup, client, unknown)
             _write_verdicts(client, verdicts)

@@ -4,7 +4,7 @@ import asyncio
 import gc
 import os
 import traceback
-from collections.abc import Awaitable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -177,10 +177,6 @@ class Pane(App[None], Part, inherit_bindings=False):
         with self.explaining_refusals():
             return await super().run_action(action, default_namespace, namespaces)
         return True
-
-    async def attempt(self, work: Awaitable[None]) -> None:
-        with self.explaining_refusals():
-            await work
 
     def perform(self, node: DOMNode, action: str) -> None:
         """Run an action in turn with the keys, as if its key had been pressed."""

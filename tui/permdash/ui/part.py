@@ -1,13 +1,15 @@
 """What every screen and view of the pane can count on."""
 
 import asyncio
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Awaitable, Callable
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, cast
 
 from textual.dom import DOMNode
 
 if TYPE_CHECKING:
+    from textual.worker import WorkType
+
     from permdash.live.desk import Desk
     from permdash.ui.app import Pane
 
@@ -36,12 +38,21 @@ class Part(DOMNode):
 
         return post
 
+    def meanwhile(self, work: Callable[[], Awaitable[None]]) -> None:
+        """Run a coroutine beside the keys, for as long as this part exists."""
+
+        async def explained() -> None:
+            with self.pane.explaining_refusals():
+                await work()
+
+        self.run_worker(cast("WorkType[None]", explained))
+
     def in_background(self, name: str, work: Callable[[], T], then: Callable[[T], object]) -> None:
         """Run `work` in a thread. Of the requests made under one name meanwhile, only the last follows."""
         idle = name not in self._jobs
         self._jobs[name] = work, then
         if idle:
-            self.run_worker(self._work_off(name), name)
+            self.meanwhile(partial(self._work_off, name))
 
     async def _work_off(self, name: str) -> None:
         try:

@@ -10,7 +10,7 @@ from permdash.claude.sessions import Session, live_sessions
 from permdash.denials.model import Denial
 from permdash.retry import inbox, messages, tmux
 from permdash.retry.inbox import Undeliverable
-from permdash.retry.outcome import Carrier, Outcome
+from permdash.retry.outcome import FIRST_OUTCOMES, Carrier, Outcome
 from permdash.retry.route import Route, choose
 from permdash.text import mask_json
 from permdash.ui.dialogs.dialog import Confirm, Reader
@@ -64,8 +64,11 @@ class Retry:
 
     def _doubts(self, call: Call, route: Route, was_shown: bool) -> list[Para]:
         doubts = []
-        if self._tab.known.outcomes.get(self._denial.id) in (Outcome.RAN, Outcome.RAN_LATER):
+        outcome = self._tab.known.outcomes.get(self._denial.id)
+        if outcome in (Outcome.RAN, Outcome.RAN_LATER):
             doubts.append("It has run since it was denied. This would run it again.")
+        elif outcome in (Outcome.SENT, Outcome.RUNNING):
+            doubts.append("A retry is under way. This could run it twice.")
         if route is Route.APPROVAL:
             in_row = list(call.essence.values()) == [self._denial.target]
             if mask_json(call.essence) != call.essence:
@@ -118,4 +121,5 @@ class Retry:
     def _record(self, carrier: Carrier, started: float, report: str) -> None:
         self._pane.say(report, "warning" if carrier is Carrier.CLIPBOARD else "plain")
         self._tab.desk.retries.record(self._row.row, carrier, started)
+        self._tab.known.outcomes[self._denial.id] = FIRST_OUTCOMES[carrier]
         self._tab.mark_seen(self._row)

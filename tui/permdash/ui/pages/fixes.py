@@ -151,7 +151,7 @@ class Fixes(Browser):
             tab.fixed[row.row.key] = time.monotonic() + SETTLE_SECONDS
             if retry:
                 pane.say("Saved. Retrying once the session has seen the rule…", "good")
-                tab.run_worker(pane.attempt(Retry(tab, row, unattended=True).start()))
+                tab.meanwhile(Retry(tab, row, unattended=True).start)
 
 
 async def open_fixes(tab: "Denied", row: EventRow, study: Study) -> None:

@@ -45,7 +45,9 @@ class Events(Browser):
             row = rows[index] if 0 <= index < len(rows) else None
             if isinstance(row, EventRow) and row.event.id not in self._current:
                 self.in_background(
-                    "study", partial(self.desk.study, row.event), partial(self._learn, row.event)
+                    "study",
+                    partial(self.desk.study, row.event, patient=True),
+                    partial(self._learn, row.event),
                 )
                 return
 

@@ -1,0 +1,101 @@
+"""What holds for the pane as a whole."""
+
+import psutil
+import pytest
+
+from permdash.demo.transcript import Transcript
+from permdash.ui.keys import key_name, keys_of
+from support.pane import open_pane
+from support.world import wait_for
+
+
+async def test_the_theme_is_remembered(world):
+    async with open_pane(world) as pane:
+        pane.app.theme = "nord"
+        await pane.until(lambda: world.state.preferences.get("theme"))
+    async with open_pane(world) as pane:
+        assert pane.app.theme == "nord"
+
+
+async def test_a_key_that_does_not_apply_says_why(world):
+    async with open_pane(world) as pane:
+        for key, said in (
+            ("r", "The list is empty"),
+            ("b", "works in Auto mode"),
+            ("z", "does nothing here"),
+        ):
+            await pane.press(key)
+            await pane.see(said)
+
+
+@pytest.mark.parametrize("tab", "1256")
+async def test_every_action_is_in_the_help_and_the_palette(world, tab):
+    async with open_pane(world, (140, 60)) as pane:
+        await pane.press(tab)
+        page = pane.app.screen
+        bindings = [binding for _, binding in keys_of(*page.key_owners())]
+        commands = {command.help for command in pane.app.get_system_commands(page)}
+        assert {f"key: {key_name(each)}" for each in bindings} - commands == {"key: ctrl+p"}
+        await pane.press("?")
+        listed = {
+            paragraph.spans[0].text for paragraph in pane.app.screen.prose.paragraphs if paragraph.spans
+        }
+        assert {each.tooltip for each in bindings} <= listed
+
+
+async def test_the_palette_runs_an_action(world):
+    async with open_pane(world) as pane:
+        await pane.press("ctrl+p")
+        await pane.see("Search for commands")
+        await pane.type("test which rule")
+        await pane.lose("Copy the item")
+        await pane.see("key: t")
+        await pane.press("enter")
+        await pane.see("Test a call in project")
+
+
+async def test_tabs_rows_and_hints_take_a_click(world):
+    world.write("user", {"permissions": {"allow": ["Bash(a)", "Bash(b)"]}})
+    async with open_pane(world) as pane:
+
+        async def click(text):
+            await pane.see(text)
+            y, line = next((y, line) for y, line in enumerate(pane.screen.split("\n")) if text in line)
+            await pane.pilot.click(offset=(line.index(text), y))
+
+        for text in ("Allow", "Bash(b)", "delete"):
+            await click(text)
+        await pane.see("- Bash(b)")
+
+
+async def test_a_hanging_client_holds_nothing_up_and_is_ended_with_the_pane(world):
+    marker = world.root / "pid"
+    world.install_program("claude", f"echo $$ > {marker}; exec sleep 600")
+    world.write("user", {"autoMode": {"allow": ["Mine"]}})
+    Transcript(world.config, world.project).denied("make x")
+    async with open_pane(world, checked=False) as pane:
+        await pane.see("make x")
+        await pane.press("r")
+        await pane.see("The session has ended")
+        await pane.press("escape", "5", "down")
+        await pane.see("Mine", "has not answered yet")
+    wait_for(lambda: not psutil.pid_exists(int(marker.read_text())))
+
+
+async def test_corrupt_state_is_reported(world):
+    world.state.preferences.put("a", 1)
+    world.state.path.write_bytes(b"junk" * 500)
+    async with open_pane(world) as pane:
+        await pane.see("state was corrupt")
+
+
+async def test_two_panes_share_marks_and_undo(world):
+    Transcript(world.config, world.project).denied("make x")
+    async with open_pane(world) as first:
+        await first.see("Denied 1")
+        async with open_pane(world) as second:
+            await second.see("Denied 1")
+            await second.press("space", "4", "a", *"Bash(x)", "enter")
+        await first.lose("Denied 1")
+        await first.press("u", "enter")
+        assert not world.path("local").exists()
