@@ -7,7 +7,7 @@ from permdash.claude.transcripts import list_transcripts
 from permdash.denials.context import context_of
 from permdash.denials.index import Index
 from permdash.denials.model import GroupBy, Kind, Query
-from permdash.denials.ran import recent_calls, scan_ran
+from permdash.denials.ran import RanCalls, recent_calls
 from permdash.denials.sequel import Sequel
 
 JQ_FILTER = 'select(.type == "user") | .message.content[]? | select(.is_error == true)'
@@ -63,7 +63,7 @@ def _queries(bench):
     for name, action in actions.items():
         show(name, bench.time(action))
     week = (world.config, events[0].time - 7 * 86400, lambda _fraction: None, threading.Event())
-    show("what ran in 7 days", bench.time(lambda: scan_ran(*week), repeats=1))
+    show("what ran in 7 days", bench.time(lambda: RanCalls().read(*week), repeats=1))
     calls = []
     timing = bench.time(lambda: calls.append(sum(1 for _ in recent_calls(*week))), repeats=1)
     show("calls to replay, 7 days", timing, f"{calls[0]:,} calls")

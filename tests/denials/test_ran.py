@@ -7,7 +7,7 @@ from collections import Counter
 from permdash.demo.transcript import bash
 from permdash.denials.context import context_of
 from permdash.denials.model import Denial, GroupBy, Kind, Query, Ran
-from permdash.denials.ran import recent_calls, scan_ran
+from permdash.denials.ran import RanCalls, recent_calls
 from support.history import transcript
 from support.world import CASES
 
@@ -33,7 +33,8 @@ def test_what_ran_is_listed_with_who_let_it_through(world):
     session.subagent().ran("mysql -phunter2")
     session.fork()
     fractions = []
-    ran = scan_ran(world.config, now - 100, fractions.append, threading.Event())
+    ran = RanCalls()
+    ran.read(world.config, now - 100, fractions.append, threading.Event())
     rows = ran.rows(Query(kinds=frozenset({Kind.CLASSIFIER})), 100)
     assert [(row.event.target, row.event.by, row.count) for row in rows] == [
         ("mysql -p•••", "classifier", 1),
@@ -69,7 +70,9 @@ def test_cancelling_stops_at_once(world):
     calls = recent_calls(*given)
     next(calls)
     cancelled.set()
-    assert (list(calls), scan_ran(*given).rows(Query(), 10)) == ([], [])
+    ran = RanCalls()
+    ran.read(*given)
+    assert (list(calls), ran.rows(Query(), 10)) == ([], [])
 
 
 def test_recorded_calls():

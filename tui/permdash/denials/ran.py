@@ -29,22 +29,22 @@ OnProgress = Callable[[float], None]
 class RanCalls(Catalogue):
     """Calls that ran have no kind of denial, so a query's kinds are ignored."""
 
+    def __init__(self) -> None:
+        super().__init__(Database(None, SCHEMA, version=1))
+
+    def read(self, config_dir: Path, since: float, progress: OnProgress, cancelled: threading.Event) -> None:
+        """Newer files come first, and other threads can list what has been found so far."""
+        exchanges = _exchanges(config_dir, since, progress, cancelled)
+        ran = (describer.finding(each) for describer, each in exchanges if isinstance(each.verdict, Allowed))
+        for number, (_, of_one_file) in enumerate(groupby(ran, attrgetter("event.location.path"))):
+            while batch := list(islice(of_one_file, _BATCH)):
+                self._database.write(partial(add_events, file=number, findings=batch, seen=True))
+
     def rows(self, query: Query, limit: int) -> list[Row]:
         return super().rows(replace(query, kinds=None), limit)
 
     def groups(self, query: Query, by: GroupBy) -> list[Group]:
         return super().groups(replace(query, kinds=None), by)
-
-
-def scan_ran(config_dir: Path, since: float, progress: OnProgress, cancelled: threading.Event) -> RanCalls:
-    """If cancelled, the result holds what was found until then."""
-    database = Database(None, SCHEMA, version=1)
-    exchanges = _exchanges(config_dir, since, progress, cancelled)
-    findings = (describer.finding(each) for describer, each in exchanges if isinstance(each.verdict, Allowed))
-    for number, (_, of_one_file) in enumerate(groupby(findings, attrgetter("event.location.path"))):
-        while batch := list(islice(of_one_file, _BATCH)):
-            database.write(partial(add_events, file=number, findings=batch, seen=True))
-    return RanCalls(database)
 
 
 def recent_calls(

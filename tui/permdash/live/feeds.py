@@ -47,18 +47,20 @@ def _follow_history(desk: Desk, listener: Listener) -> None:
 
 def _follow_sessions(desk: Desk, listener: Listener) -> None:
     from permdash.claude.sessions import live_sessions, registry_folder
-    from permdash.live.watching import watch
+    from permdash.live.watching import CALM, watch
 
     known = None
     folders = [registry_folder(desk.config_dir)]
-    for _ in watch(lambda: folders, desk.closed, recursive=False, reconcile_seconds=_RECONCILE_SECONDS):
+    for _ in watch(
+        lambda: folders, desk.closed, recursive=False, reconcile_seconds=_RECONCILE_SECONDS, pace=CALM
+    ):
         if (sessions := live_sessions(desk.config_dir)) != known:
             listener.sessions(known := sessions)
 
 
 def _follow_settings(desk: Desk, listener: Listener) -> None:
     from permdash.live.settings import sources_of, stamp
-    from permdash.live.watching import watch
+    from permdash.live.watching import CALM, watch
 
     snapshot = desk.snapshot_of()
     listener.settings(snapshot)
@@ -68,7 +70,7 @@ def _follow_settings(desk: Desk, listener: Listener) -> None:
     def folders() -> set[Path]:
         return {path.parent for path in sources} | {path for path in sources if path.is_dir()}
 
-    for _ in watch(folders, desk.closed, recursive=False, reconcile_seconds=_RECONCILE_SECONDS):
+    for _ in watch(folders, desk.closed, recursive=False, reconcile_seconds=_RECONCILE_SECONDS, pace=CALM):
         current = {path: stamp(path) for path in (*sources, desk.client.path)}
         if current == stamps:
             continue

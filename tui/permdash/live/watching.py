@@ -7,21 +7,33 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-# The watcher wakes at every step, and reports a change one to two steps after it.
-_QUIET_STEP_MS = 24
-_BUSY_STEP_MS = 10
-_BUSY_SECONDS = 5
+_BUSY_SECONDS = 15
 _FOLDER_CHECK_SECONDS = 0.5
 _FOLDERS_PER_CHECK = 50
 """More folders are checked less often."""
 _UNWATCHED_RECONCILE_SECONDS = 1.0
 
+
+class Pace(NamedTuple):
+    """The watcher wakes at every step, which costs CPU, and reports a change one to two steps after it."""
+
+    quiet_step_ms: int
+    busy_step_ms: int
+    """For some seconds after a change."""
+
+
+BRISK = Pace(32, 10)
+CALM = Pace(200, 40)
+
 Folders = Callable[[], Iterable[Path]]
 Hints = Iterator[set[Path] | None]
 
 
-def watch(folders: Folders, stop: threading.Event, *, recursive: bool, reconcile_seconds: float) -> Hints:
+def watch(
+    folders: Folders, stop: threading.Event, *, recursive: bool, reconcile_seconds: float, pace: Pace = BRISK
+) -> Hints:
     """Yields the paths that changed, or None when everything should be looked at.
 
     None comes once the watch is established, whenever it had to be renewed, and every
@@ -29,7 +41,7 @@ def watch(folders: Folders, stop: threading.Event, *, recursive: bool, reconcile
     """
     while not stop.is_set():
         try:
-            yield from _watch_until_stale(folders, stop, recursive, reconcile_seconds)
+            yield from _watch_until_stale(folders, stop, recursive, reconcile_seconds, pace)
         except (OSError, RuntimeError, UnicodeError):
             # Out of watches, or a name that is not UTF-8.
             yield None
@@ -37,7 +49,7 @@ def watch(folders: Folders, stop: threading.Event, *, recursive: bool, reconcile
 
 
 def _watch_until_stale(
-    folders: Folders, stop: threading.Event, recursive: bool, reconcile_seconds: float
+    folders: Folders, stop: threading.Event, recursive: bool, reconcile_seconds: float, pace: Pace
 ) -> Hints:
     # `watchfiles.watch` cannot say when its watch has begun.
     from watchfiles import Change
@@ -58,7 +70,7 @@ def _watch_until_stale(
     with RustNotify(sorted(roots), poll_delay_ms=0, recursive=recursive, **options) as watcher:
         yield None
         while not stop.is_set():
-            step_ms = _BUSY_STEP_MS if time.monotonic() < busy_until else _QUIET_STEP_MS
+            step_ms = pace.busy_step_ms if time.monotonic() < busy_until else pace.quiet_step_ms
             changes = watcher.watch(1, step_ms, timeout_ms, stop)
             if not isinstance(changes, str):
                 busy_until = time.monotonic() + _BUSY_SECONDS

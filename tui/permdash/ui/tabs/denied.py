@@ -1,8 +1,6 @@
 """The Recently denied tab, which also lists what ran."""
 
 import asyncio
-import threading
-import time
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,20 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 from textual.timer import Timer
 
+from permdash.denials.catalogue import Catalogue
 from permdash.denials.causes import cause_of
 from permdash.denials.model import Denial, GroupBy, Kind, Query, Row
-from permdash.live.desk import WEEK
-from permdash.text import count
 from permdash.ui.keys import Refusal, key
 from permdash.ui.markup import GAP, Para, Span, para
-from permdash.ui.tabs.event_rows import EventRow, project_name, streak_warning
+from permdash.ui.tabs.event_rows import EventRow, project_name
 from permdash.ui.tabs.events import Events
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.rows import Item
 
 if TYPE_CHECKING:
-    from permdash.denials.ran import RanCalls
     from permdash.live.history import Progress
+    from permdash.ui.tabs.what_ran import WhatRan
 
 AUTO_MODE_KINDS = frozenset({Kind.CLASSIFIER, Kind.NO_VERDICT})
 _WINDOW = 100
@@ -53,9 +50,7 @@ class Denied(Events):
         self._group_name = ""
         self._limit = _WINDOW
         self._scanned: float | None = 0.0
-        self._ran: RanCalls | None = None
-        self._ran_scan: threading.Event | None = None
-        self._ran_scanned = 0.0
+        self._ran: WhatRan | None = None
         self._steered = False
         self._skipped = 0
         self._following: Timer | None = None
@@ -66,12 +61,20 @@ class Denied(Events):
     def on_unmount(self) -> None:
         self._leave_ran()
 
+    @property
+    def _catalogue(self) -> Catalogue:
+        return self._ran.calls if self._ran else self.desk.index
+
+    @property
+    def _query(self) -> Query:
+        return replace(self.scope, text=self.wanted)
+
+    @property
+    def _progress(self) -> float | None:
+        return self._ran.fraction if self._ran else self._scanned
+
     def items(self) -> Sequence[Item]:
-        query = replace(self.scope, text=self.wanted)
-        if self._ran_scan:
-            rows = self._ran.rows(replace(query, kinds=None), self._limit) if self._ran else []
-        else:
-            rows = self.desk.index.rows(query, self._limit)
+        rows = self._catalogue.rows(self._query, self._limit)
         items = [EventRow(row, self.known) for row in rows]
         selected = self.rows.selected
         # New denials can push the selected row out of the window, but never take the selection.
@@ -108,12 +111,10 @@ class Denied(Events):
         self._following = self.set_timer(_STILL_SECONDS, self.follow)
 
     def placeholder(self) -> list[Para]:
-        if self._ran_scan:
-            return [
-                para("Nothing ran in the last seven days." if self._ran else "Reading the last seven days…")
-            ]
-        if self._scanned is not None:
+        if self._progress is not None:
             return [para("Reading the transcripts, newest first…", "muted")]
+        if self._ran:
+            return [para("Nothing ran in the last seven days.")]
         what = "Auto mode has blocked nothing" if self.scope.kinds else "Nothing has been denied"
         return [
             para(f"{what}{' in this project' if self.scope.project else ''}.", "strong"),
@@ -125,36 +126,33 @@ class Denied(Events):
         ]
 
     def status(self) -> Sequence[Span]:
-        for session in self.known.sessions.values():
-            alarm = (
-                session.state
-                if session.waiting
-                else streak_warning(self.known.streaks.get(session.session_id))
-            )
-            if alarm and not (self._ran_scan or self.scope.group):
-                return [Span(f"▲ {session.cwd.rpartition('/')[2]}: {alarm}", "warning")]
-        progress = (None if self._ran else self._ran_scanned) if self._ran_scan else self._scanned
+        alarm = self.known.alarm()
+        activity = (
+            f"{len(self.known.sessions)} live" if self._progress is None else f"reading {self._progress:.0%}"
+        )
         facts = [
             self._group_name if self.scope.group else "",
-            "what ran, 7 days" if self._ran_scan else "" if self.scope.kinds else "all kinds",
-            self.desk.places.project.name if self.scope.project else "all projects",
+            "what ran" if self._ran else "" if self.scope.kinds else "all kinds",
+            self.desk.places.project.name if self.scope.project else "" if alarm else "all projects",
+            f"{self._skipped:,} unreadable" if self._skipped else "",
             "demo" if self.desk.demo else "",
-            f"{len(self.known.sessions)} live" if progress is None else f"reading {progress:.0%}",
-            f"{count(self._skipped, 'row')} unreadable" if self._skipped else "",
+            "" if alarm and self._progress is None else activity,
         ]
-        return [Span(" · ".join(filter(None, facts)), "muted")]
+        text = " · ".join(filter(None, facts))
+        return [Span(f"{text} " if text else "", "muted"), Span(f"▲ {alarm}" if alarm else "", "warning")]
 
     def hints(self) -> Sequence[str]:
-        if self._ran_scan:
+        if self._ran:
             return ["fix", "find", "groups", "back"]
         return ["retry", "fix", "seen", "find", "kinds", "project", "groups", "ran", "rule"]
 
     def history_changed(self, progress: "Progress") -> None:
-        catching_up = self._scanned is not None and not self._steered and not progress.fresh
+        self._steered |= bool(progress.fresh)
+        catching_up = self._scanned is not None and not self._steered
         self._scanned, self._skipped = progress.fraction, self.desk.index.skipped()
         # A session that grew without a denial changes no row.
         if progress.fresh or not progress.sessions:
-            self.reload(from_top=catching_up and not self._ran_scan)
+            self.reload(from_top=catching_up and not self._ran)
         else:
             self.follow()
         for denial in progress.fresh:
@@ -219,7 +217,7 @@ class Denied(Events):
 
     async def action_all_seen(self) -> None:
         self.denial()
-        await asyncio.to_thread(self.desk.index.mark_seen, replace(self.scope, text=self.wanted), True)
+        await asyncio.to_thread(self.desk.index.mark_seen, self._query, True)
         self.reload()
 
     async def action_rule(self) -> None:
@@ -229,11 +227,11 @@ class Denied(Events):
         await go_to_rule(self.pane, row.event.project, study.explanation)
 
     def _rescope(self, **changes: Any) -> None:
-        self.scope = replace(self.scope, **changes)
+        self.scope, self._steered = replace(self.scope, **changes), False
         self.reload(from_top=True)
 
     def action_kinds(self) -> None:
-        if self._ran_scan:
+        if self._ran:
             raise Refusal("Kinds belong to denials. Press w to go back to them.")
         self._rescope(kinds=None if self.scope.kinds else AUTO_MODE_KINDS)
 
@@ -246,43 +244,25 @@ class Denied(Events):
     async def action_groups(self) -> None:
         from permdash.ui.pages.groups import groups_page
 
-        if self._ran_scan and not self._ran:
-            raise Refusal("The last seven days are still being read.")
-        query = replace(
-            self.scope, text=self.wanted, group=None, kinds=None if self._ran else self.scope.kinds
-        )
-        await self.pane.push_screen(
-            groups_page(partial((self._ran or self.desk.index).groups, query), self._show_group)
-        )
+        groups = partial(self._catalogue.groups, replace(self._query, group=None))
+        await self.pane.push_screen(groups_page(groups, self._show_group))
 
     def _show_group(self, by: GroupBy, group: str, name: str) -> None:
         self._group_name = name
         self._rescope(group=(by, group))
 
     def action_ran(self) -> None:
-        from permdash.denials.ran import scan_ran
+        from permdash.ui.tabs.what_ran import WhatRan
 
         if not self._leave_ran():
-            self._ran_scan, self._ran_scanned = threading.Event(), 0.0
-            progress = self.from_thread(self._ran_progress)
-            scan = partial(scan_ran, self.desk.config_dir, time.time() - WEEK, progress, self._ran_scan)
-            self.in_background("ran", scan, partial(self._take_ran, self._ran_scan))
+            self._ran = WhatRan(self, lambda: self.reload(from_top=not self._steered))
         self._rescope(group=None)
 
-    def _ran_progress(self, fraction: float) -> None:
-        self._ran_scanned = fraction
-        self.post_message(self.Changed())
-
-    def _take_ran(self, scan: threading.Event, ran: "RanCalls") -> None:
-        if scan is self._ran_scan:
-            self._ran = ran
-            self.reload(from_top=True)
-
     def _leave_ran(self) -> bool:
-        scan, self._ran_scan, self._ran = self._ran_scan, None, None
-        if scan:
-            scan.set()
-        return scan is not None
+        ran, self._ran = self._ran, None
+        if ran:
+            ran.cancel()
+        return ran is not None
 
     async def step_back(self) -> bool:
         if not await super().step_back() and (self.scope.group or self._leave_ran()):

@@ -41,6 +41,17 @@ class Knowledge:
     sessions: Mapping[str, "Session"] = field(default_factory=dict)
     streaks: dict[str, "Streak"] = field(default_factory=dict)
 
+    def alarm(self) -> str | None:
+        """Of the first live session that waits for the person, or soon will."""
+        for session in self.sessions.values():
+            if (
+                alarm := session.state
+                if session.waiting
+                else streak_warning(self.streaks.get(session.session_id))
+            ):
+                return f"{PurePath(session.cwd).name}: {alarm}"
+        return None
+
 
 def project_name(event: Event) -> str:
     return PurePath(event.project).name or event.project

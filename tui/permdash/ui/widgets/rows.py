@@ -64,6 +64,8 @@ class Rows(Canvas, can_focus=True):
         self._row_height = row_height
         self._moved = moved
         self._top = 0
+        self._last_height = 0
+        """Stands in while the list is hidden."""
 
     @property
     def selected(self) -> Item | None:
@@ -71,7 +73,7 @@ class Rows(Canvas, can_focus=True):
 
     @property
     def page(self) -> int:
-        return max(1, self.size.height // self._row_height)
+        return max(1, (self.size.height or self._last_height) // self._row_height)
 
     @property
     def in_view(self) -> Sequence[Item]:
@@ -95,6 +97,7 @@ class Rows(Canvas, can_focus=True):
         self._moved()
 
     def draw(self, width: int, height: int) -> Iterable[Strip]:
+        self._last_height = height
         if not self.items:
             return [self.strip([Span(" "), *row]) for row in ([], *wrap(self.placeholder, width - 2))]
         strips: list[Strip] = []
