@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from support.mock_api import MockApi, call
+from support.mock_api import ALLOWED, BLOCKED, MockApi, call
 from support.world import wait_for
 
 _FILE_TOOLS = ("Bash", "Read", "Edit", "Write")
@@ -35,6 +35,8 @@ class Oracle:
     def __init__(self, world):
         self.world = world
         self.api = MockApi()
+        # A subagent's deny rule is applied only after the classifier has let the call through.
+        self.api.verdict = lambda block: ALLOWED if block["name"] == "Agent" else BLOCKED
         # The client hands every command to this program, which starts the MCP server and nothing else.
         serve = f"exec {shlex.join((sys.executable, _SCRIPT))}"
         world.install_program(
@@ -100,7 +102,7 @@ def _observation(prompt, decision, result):
         return Observation("asks" if by_rule else "prompts", code, prompt.get("decision_reason", ""))
     if decision.get("decision") == "accept" and "denied by permission rule" not in result:
         return Observation("runs", code, "")
-    if code.startswith(("classifier", "mode:")) or code == "safetyCheck":
+    if decision.get("decision") == "reject" and code.startswith(("classifier", "mode:", "safetyCheck")):
         return Observation("prompts", code, result)
     refusals = ("No such tool available", "denied by your permission settings", "deny rule")
     blocked = decision or any(words in result for words in refusals)

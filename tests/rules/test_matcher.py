@@ -196,6 +196,12 @@ def test_an_edit_rule_allows_reading_only_where_it_would_allow_the_edit(world):
     assert [judge.decide(call).decision for call in calls] == ["allow", "none", "none"]
 
 
+def test_an_exact_ask_beats_a_wildcard_deny_only_where_the_client_gets_that_far(world):
+    judge = matcher(world, ask=["Bash(git diff)"], deny=["Bash(git *)"])
+    commands = ("git diff", "cd src && git diff", "git diff; foo $X")
+    assert [judge.decide(bash(each)).decision for each in commands] == ["ask", "deny", "deny"]
+
+
 def test_many_stars_do_not_backtrack(world):
     stars = "*a" * 60 + "*b"
     judge = matcher(world, deny=[f"Bash({stars})", f"Read({stars})", f"Read({'**/a/' * 60}b)"])

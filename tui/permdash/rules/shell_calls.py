@@ -79,7 +79,7 @@ class _Judge:
             spanned = [self.tidied]
         elif script.stages and (rules is self.at.deny or not all(step.passes for step in self.steps)):
             spanned = [self.tidied, re.sub(r"^(?:\w+=\S* )+", "", self.tidied)]
-        stages = [stage for stage in script.stages if "\n" not in stage]
+        stages = [stage for stage in script.stages if "\n" not in stage and not script.opaque]
         whole = [self.command, self.tidied] if rules is self.at.deny or "\n" not in self.command else []
         return rules.commands.exact(whole + stages) or rules.commands.wildcard(spanned)
 
@@ -133,7 +133,7 @@ class _Judge:
 
     def _exact_covers(self, failing: list[Step]) -> bool:
         """Whether a rule that spells out the whole command makes up for its uncovered parts."""
-        gated = self.judged.paths.moves and any(each.words[:1] == ("git",) for each in self.script.commands)
+        gated = self.judged.paths.git_beside_cd
         if self.script.stages or gated or any(not step.passes for step in self.judged.redirects):
             return False
         return not (len(failing) == 1 and failing[0].objection)

@@ -33,9 +33,12 @@ class PathCheck:
         self.moves = [each for each in script.commands if self._destination(each) not in (None, at.cwd)]
         self._folders = [at.cwd, *filter(None, map(self._destination, self.moves[:4]))]
         leads = self.moves == script.commands[:1] and len(self.moves) == 1
-        self._anchored = leads and self.moves[0].words[-1].startswith(("/", "./", "../"))
+        self._anchored = leads and self.moves[0].words[-1].startswith(("/", "./"))
         # Only when the rest cannot run unless the cd worked does the client follow it.
         self._followed = self._anchored and script.one_chain and at.in_workspace((self._folders[-1],))
+        self.git_beside_cd = bool(self.moves) and any(
+            effective_words(each)[:1] == ("git",) for each in script.commands
+        )
         self._lost = bool(self.moves) and not self._followed
 
     def _destination(self, command: SimpleCommand) -> str | None:
@@ -54,7 +57,8 @@ class PathCheck:
         if name == "cd":
             checked = command in self.moves and (len(self.moves) == 1 or self._piped)
             return self._reach(reads[0], at.locate(reads[0])) if checked else None
-        findings = [*map(self._read, reads), *map(self._write, writes)]
+        findings = [self._denied_read(path) if path in writes else self._read(path) for path in reads]
+        findings += map(self._write, writes)
         if name == "sed" and any(map(_GLOB.search, reads)):
             findings.append(Objection("the files that sed is given are only known when it runs"))
         if name in ("cp", "mv") and any(word.startswith("-") for word in words):
@@ -78,6 +82,8 @@ class PathCheck:
             )
         if found := at.matching_any(at.deny.edits, paths) or self._write(path):
             return found
+        if path.startswith("~"):
+            return Objection("a redirect to a path with ~ needs approval")
         if at.mode == "acceptEdits" and at.in_workspace(paths):
             return None
         return at.edit_grant(paths) or Objection(f"writing to {path} needs an Edit allow rule")
@@ -88,7 +94,9 @@ class PathCheck:
         for path in operands(words).writes if words[:1] in (("rm",), ("rmdir",)) else ():
             target = self._locate(re.sub(r"(?:^|(?<=/))\*$", ".", path))[0]
             vital = (
-                os.path.dirname(target) == os.sep or target == at.home or below(at.cwd, target) is not None
+                os.path.dirname(target) == os.sep
+                or target == at.home
+                or any(below(folder, target) is not None for folder in self._folders)
             )
             if vital or re.fullmatch(r"\$\{?\w+\}?/\*?|\$\(.*\)", path):
                 return Objection(f"removing {path} always needs approval", firm=True)
@@ -111,9 +119,12 @@ class PathCheck:
             return rule
         return None if self.at.may_read(paths) else Objection(f"{path} is outside the working directories")
 
+    def _denied_read(self, path: str) -> PermissionRule | None:
+        return self.at.matching_any(self.at.deny.reads, self._everywhere(path))
+
     def _read(self, path: str) -> Finding:
         at = self.at
-        if rule := at.matching_any(at.deny.reads, self._everywhere(path)):
+        if rule := self._denied_read(path):
             return rule
         if RUNTIME not in path and (found := self._reach(path, self._locate(_GLOB.sub("_", path)))):
             return found if isinstance(found, Objection) else None

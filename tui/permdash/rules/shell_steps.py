@@ -52,7 +52,7 @@ class Steps:
         if command.is_syntax and (script.opaque or script.subshell):
             spellings, raw = [], spellings
         elif script.opaque:
-            spellings += raw
+            spellings += command.text, command.written(len(command.assignments))
         step = self._by_spellings(command, spellings)
         untried = [each for each in raw if each not in spellings]
         for rules in (self._at.deny.commands, self._at.ask.commands):
@@ -68,7 +68,9 @@ class Steps:
         if rule := deny.exact(spellings):
             return Step(text, by_rule(rule))
         denied = deny.wildcard(spellings)
-        if (rule := ask.exact(spellings)) and not (denied and self.obstacle):
+        # A command that the client gives up on early is searched for deny rules first.
+        early = self.obstacle or self._script.subshell or self.paths.git_beside_cd or self.paths.moves[1:]
+        if (rule := ask.exact(spellings)) and not (denied and early):
             remark = f"An exact ask rule beats the wildcard deny rule {denied.text}." if denied else ""
             return Step(text, by_rule(rule, remark), beaten=denied)
         if denied:
@@ -87,13 +89,13 @@ class Steps:
         allow, spellings = self._at.allow.commands, spellings_to_allow(command)
         fed = [each.removeprefix("xargs ") for each in spellings if each.startswith("xargs ")]
         fed = fed if self._may_be_fed(command) else []
-        redirected = [
+        staged = [
             stage
             for stage in self._script.stages
             if stage.startswith(command.text)
-            and re.fullmatch(r"(?: [\d&]?[<>]+ ?\S+)+", stage[len(command.text) :])
+            and re.fullmatch(r"(?: [\d&]?[<>]+ ?\S+)*", stage[len(command.text) :])
         ]
-        return allow.exact(spellings + redirected) or allow.wildcard(spellings + fed)
+        return allow.exact(spellings + staged) or allow.wildcard(spellings + fed)
 
     def _may_be_fed(self, command: SimpleCommand) -> bool:
         """Whether it does no harm that the files which xargs adds to a command cannot be checked."""
@@ -110,7 +112,7 @@ class Steps:
             return unasked("It stays in the working folder, so it needs no rule.")
         if at.classified:
             return NO_RULE
-        if at.mode == "acceptEdits" and name in _ACCEPTED_EDITS:
+        if at.mode == "acceptEdits" and name in _ACCEPTED_EDITS and self._script.plain:
             return unasked("No rule matches. acceptEdits mode approves this file operation.")
         harmless = self._may_be_fed(command) and read_only(command)
         if at.mode == "acceptEdits" and name == "sed" and not (harmless and self._script.plain):

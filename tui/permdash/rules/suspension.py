@@ -61,7 +61,7 @@ def suspension(text: str, classify_all_shell: bool) -> str | None:
 
 
 def _open_in_bash(content: str) -> bool:
-    if "*" in content and re.search(r"[(`{]", re.sub(r"'[^']*'|\"[^\"$`]*\"", "", content)):
+    if "*" in content and re.search(r"[(`]|\$\{|\{.*\*", re.sub(r"'[^']*'?|\"[^\"$`]*\"", "", content)):
         return True
     return any(_open(words) for line in content.split("\n") for words in _commands(line))
 
@@ -146,7 +146,7 @@ def _open_interpreter(name: str, arguments: list[str]) -> bool:
             wants_command and (*arguments, "-")[1].startswith("-") and "*" not in arguments
         )
     if name == "python" and option == "-m" and re.fullmatch(r"\w+(?:\.\w+)+", "".join(arguments[1:2])):
-        return any("*" in word for word in arguments[2:] if word != "*")
+        return arguments[2:] != ["*"] and "*" in "".join(arguments[2:])
     inline = ("-e", "-c", "-m") if name == "python" else ("-e", "-c") if name in _SHELLS else ("-e",)
     settled = option in inline and "".join(arguments[1:2])[:1] not in "-"
     return not settled or any(re.search(r"[*$]|^\d?[<>]", word) for word in arguments)
