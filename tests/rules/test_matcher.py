@@ -95,6 +95,9 @@ def test_why_an_allow_rule_did_not_help(world, command, cause, overruled):
         ("sudo cat .env", "allow"),
         ("touch .bashrc", "none"),
         ("rm -rf $X/", "none"),
+        ("cd ./src && rm -rf *", "none"),
+        ("bash -c 'rm -rf /'", "none"),
+        ("foo $(sudo rm -rf ~)", "none"),
     ],
 )
 def test_path_rules_and_built_in_checks_under_a_blanket_allow(world, command, decision):

@@ -10,7 +10,9 @@ from permdash.rules.permissions import PermissionRule
 from permdash.rules.protected import protection
 from permdash.rules.shell.hazards import effective_words
 from permdash.rules.shell.operands import operands
+from permdash.rules.shell.parsing import simple_commands
 from permdash.rules.shell.script import RUNTIME, Redirect, Script, SimpleCommand
+from permdash.rules.shell.wrappers import unwrapped
 from permdash.rules.situation import Situation
 
 _GLOB = re.compile(r"[*?\[]")
@@ -29,7 +31,7 @@ Finding = PermissionRule | Objection | None
 
 class PathCheck:
     def __init__(self, script: Script, at: Situation) -> None:
-        self.at, self._piped = at, bool(script.stages)
+        self.at, self._piped, self._opaque = at, bool(script.stages), bool(script.opaque)
         self.moves = [each for each in script.commands if self._destination(each) not in (None, at.cwd)]
         self._folders = [at.cwd, *filter(None, map(self._destination, self.moves[:4]))]
         leads = self.moves == script.commands[:1] and len(self.moves) == 1
@@ -90,7 +92,10 @@ class PathCheck:
 
     def removal(self, command: SimpleCommand) -> Objection | None:
         """Removing the root, a folder in it, home or the working folder."""
-        at, words = self.at, effective_words(command)
+        at, words = self.at, unwrapped(command.words) if self._opaque else effective_words(command)
+        if words[:2] in (("bash", "-c"), ("sh", "-c")) and words[2:]:
+            inner = simple_commands(words[2], at.home).commands
+            return next(filter(None, map(self.removal, inner)), None)
         for path in operands(words).writes if words[:1] in (("rm",), ("rmdir",)) else ():
             target = self._locate(re.sub(r"(?:^|(?<=/))\*$", ".", path))[0]
             vital = (

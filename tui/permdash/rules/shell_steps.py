@@ -71,6 +71,9 @@ class Steps:
         # A command that the client gives up on early is searched for deny rules first.
         early = self.obstacle or self._script.subshell or self.paths.git_beside_cd or self.paths.moves[1:]
         if (rule := ask.exact(spellings)) and not (denied and early):
+            if denied and not ask.exact(spellings_to_allow(command)):
+                cause = f"{denied.text} and {rule.text} both match behind a wrapper, and either may win"
+                return Step(text, unknown(cause), doubtful=denied)
             remark = f"An exact ask rule beats the wildcard deny rule {denied.text}." if denied else ""
             return Step(text, by_rule(rule, remark), beaten=denied)
         if denied:

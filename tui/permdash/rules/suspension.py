@@ -63,6 +63,8 @@ def suspension(text: str, classify_all_shell: bool) -> str | None:
 def _open_in_bash(content: str) -> bool:
     if "*" in content and re.search(r"[(`]|\$\{|\{.*\*", re.sub(r"'[^']*'?|\"[^\"$`]*\"", "", content)):
         return True
+    if any("$(" in quoted for quoted in content.split('"')[1::2]):
+        return True
     return any(_open(words) for line in content.split("\n") for words in _commands(line))
 
 
