@@ -205,6 +205,11 @@ def test_an_exact_ask_beats_a_wildcard_deny_only_where_the_client_gets_that_far(
     assert [judge.decide(bash(each)).decision for each in commands] == ["ask", "deny", "deny"]
 
 
+def test_only_rg_is_taken_to_read_the_working_folder_by_default(world):
+    judge = matcher(world, deny=[f"Read(/{world.project}/**)"])
+    assert [judge.decide(bash(each)).decision for each in ("rg x", "grep -r x")] == ["deny", "none"]
+
+
 def test_many_stars_do_not_backtrack(world):
     stars = "*a" * 60 + "*b"
     judge = matcher(world, deny=[f"Bash({stars})", f"Read({stars})", f"Read({'**/a/' * 60}b)"])

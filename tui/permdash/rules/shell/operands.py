@@ -66,10 +66,7 @@ def operands(words: Sequence[str]) -> Operands:
         only_last = name == "cp" and len(paths) == len(arguments) and any(path[:1] == "/" for path in paths)
         return Operands(paths[:-1], paths[-1:] if only_last else paths)
     if name in _FILTERS:
-        recursive = name == "rg" or (
-            name == "grep" and any(re.match(r"-\w*[rR]", each) for each in arguments)
-        )
-        paths = _filtered(arguments, _FILTERS[name]) or (["."] if recursive else [])
+        paths = _filtered(arguments, _FILTERS[name]) or (["."] if name == "rg" else [])
         return Operands(paths, paths if name == "sed" and not SED_PRINTING.fullmatch(" ".join(words)) else ())
     if name == "find":
         first_test = next((at for at, each in enumerate(arguments) if each[:1] in "-(!"), len(arguments))
