@@ -93,3 +93,17 @@ def test_no_color_paints_no_colour(world):
             pane.press(keys)
             pane.wait_for(text)
             assert not re.search(r"\x1b\[[\d;]*?\b(?:[34][0-8]|9\d|10\d)\b", pane.styled_screen)
+
+
+def test_the_terminal_is_handed_to_an_editor_and_taken_back(world):
+    world.install_program("typist", 'echo "your line?"; read -r line; echo "$line" >> "$1"')
+    with Tmux(world.root / "tmux") as server:
+        pane = server.open(f"EDITOR=typist {PERMDASH}")
+        pane.wait_for("0 live")
+        pane.press("5", "E", "C-g")
+        pane.wait_for("your line?")
+        pane.press("Ours", "Enter")
+        pane.wait_for("+ Ours")
+        pane.press("C-s")
+        pane.wait_for("Saved")
+    assert world.read("user") == {"autoMode": {"environment": ["$defaults", "Ours"]}}

@@ -16,12 +16,13 @@ def call(tool: str, **arguments: object) -> dict:
 
 
 class MockApi:
-    """Each main request takes the next of `replies`; `verdict` judges every call in it."""
+    """A main request gets what `script` gives, else the next of `replies`; `verdict` judges each call."""
 
     def __init__(self, port: int = 8765) -> None:
         self.replies: list[list[dict]] = []
         self.requests: list[dict] = []
         self.verdict: Callable[[dict], dict] = lambda _call: BLOCKED
+        self.script: Callable[[dict], list[dict] | None] = lambda _request: None
         api = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -47,7 +48,8 @@ class MockApi:
         ]  # a request without tools asks for a title
         if request.get("tools"):
             self.requests.append(request)
-            blocks = self.replies.pop(0) if self.replies else [{"type": "text", "text": "done"}]
+            done = [{"type": "text", "text": "done"}]
+            blocks = self.script(request) or (self.replies.pop(0) if self.replies else done)
         calls = [block for block in blocks if block["type"] == "tool_use"]
         usage = {"input_tokens": 1, "output_tokens": 1}
         message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "content": []}

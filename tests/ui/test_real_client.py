@@ -16,7 +16,7 @@ class Desktop:
     def __init__(self, world, server):
         self.world, self.api = world, MockApi()
         self.marker = world.project / "marker"
-        self.claude = server.open("claude --permission-mode auto", 160, 30)
+        self.claude = server.open("claude --permission-mode auto; exec sh", 160, 30)
         self.pane = self.claude.beside(PERMDASH)
         self.claude.wait_for("auto mode on")
         self.pane.wait_for("1 live")
@@ -188,3 +188,47 @@ def test_older_releases_take_an_approval(desktop, release):
     at.pane.wait_for("not retried")
     at.pane.press("5")
     at.pane.wait_for(release)
+
+
+@pytest.mark.real_client
+def test_an_ended_session_is_resumed_and_then_approved(desktop, world):
+    world.write("user", {"permissions": {"defaultMode": "auto"}})
+    at = desktop()
+    at.block(MAKE_MARKER)
+    at.claude.type("/exit")
+    at.claude.wait_for("/exit")
+    at.claude.press("Enter")
+    at.pane.wait_for("0 live")
+    at.pane.press("r")
+    at.pane.wait_for("The session has ended")
+    at.claude.server.run("paste-buffer", "-t", at.claude.id)
+    at.claude.press("Enter")
+    at.pane.press("Escape")
+    at.pane.wait_for("1 live")
+    at.claude.wait_for("auto mode on")
+    at.pane.press("r")
+    at.send_the_approval()
+    at.pane.wait_for("ran on retry")
+    assert at.marker.exists()
+
+
+@pytest.mark.real_client
+def test_a_subagents_block_is_approved_in_its_parent(desktop):
+    at = desktop()
+    task = call("Agent", description="helping", prompt="SUBTASK", subagent_type="general-purpose")
+    waiting = [[call("Bash", command=MAKE_MARKER)]]
+
+    def script(request):
+        in_subagent = "SUBTASK" in json.dumps(request["messages"][0])
+        return waiting.pop() if in_subagent and waiting else None
+
+    at.api.replies, at.api.script = [[task]], script
+    at.api.verdict = lambda each: ALLOWED if each["name"] == "Agent" else BLOCKED
+    at.say("delegate it")
+    at.pane.wait_for("Agent general-purpose")
+    at.claude.wait_for("finished")
+    at.pane.wait_for("· idle")
+    at.api.replies, at.api.verdict = [[call("Bash", command=MAKE_MARKER)]], lambda _: ALLOWED
+    at.pane.press("r")
+    assert "of subagent general-purpose" in json.dumps(at.send_the_approval()["messages"])
+    at.pane.wait_for("ran on retry")

@@ -77,7 +77,6 @@ class Fixes(Browser):
         key("p", "replay", "replay", "Replay the fix's rule over the last seven days"),
         *(alias(str(number), f"jump({number})") for number in range(1, 10)),
     ]
-    MORE = "shown whole before saving"
     HINTS = ("open", "edit", "replay", "save")
 
     def __init__(self, tab: "Denied", row: EventRow, study: Study, fixes: list[Fix], name: TabName) -> None:

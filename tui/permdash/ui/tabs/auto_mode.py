@@ -38,7 +38,7 @@ class AutoMode(SettingsTab):
         self._opened: set[str] = set()
 
     def summary(self) -> str:
-        return f"mode {default_mode(self.setup)} · {self.setup.release or 'no client'}"
+        return f"starts in {default_mode(self.setup)} mode · {self.setup.release or 'no client'}"
 
     def hints(self) -> Sequence[str]:
         selected = self.rows.selected

@@ -59,9 +59,9 @@ def project_name(event: Event) -> str:
 
 def streak_warning(streak: "Streak | None") -> str | None:
     if streak and streak.in_a_row >= 2:
-        return f"{streak.in_a_row} blocks in a row; at 3 it starts prompting"
+        return f"{streak.in_a_row} of 3 blocks in a row"
     if streak and streak.total >= 17:
-        return f"{streak.total} blocks; at 20 it starts prompting"
+        return f"{streak.total} of 20 blocks"
     return None
 
 
@@ -179,9 +179,8 @@ class EventRow(Item):
         session = self._known.sessions.get(self.event.session)
         if not session:
             return "ended"
-        return " · ".join(
-            filter(None, (session.state, streak_warning(self._known.streaks.get(session.session_id))))
-        )
+        streak = streak_warning(self._known.streaks.get(session.session_id))
+        return f"{session.state} · {streak}, at which it starts prompting" if streak else session.state
 
 
 def _first_words(text: str) -> str:
