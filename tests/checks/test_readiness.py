@@ -11,7 +11,7 @@ from permdash.checks.presets import presets
 from permdash.checks.readiness import readiness
 from permdash.denials.context import Context
 from permdash.denials.model import Group, Kind
-from permdash.rules import permission_edits
+from permdash.rules.editing import permission_edits
 from permdash.rules.matcher import Matcher
 from permdash.settings.places import Scope
 from support.denials import bash, denial

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 
 from permdash.claude.calls import Call
 from permdash.claude.lines import ROW_LIMIT
-from permdash.denials import reading
 from permdash.denials.context import context_of
-from permdash.denials.scan import Scan, scan_everything
+from permdash.denials.indexing import reading
+from permdash.denials.indexing.scan import Scan, scan_everything
 from permdash.denials.sequel import Sequel
 from support.history import (
     BLOCKED,

@@ -9,8 +9,8 @@ import pytest
 
 from permdash.claude.calls import Call
 from permdash.demo.transcript import bash
+from permdash.denials.indexing.scan import scan_everything
 from permdash.denials.model import GroupBy, Kind, Query
-from permdash.denials.scan import scan_everything
 from support.history import listed, open_index, scanned, transcript
 
 ALL = Query()
@@ -75,7 +75,6 @@ def test_repeats_fold_within_a_session_and_cause(world):
         (Query(project="/\udcff", group=(GroupBy.PROJECT, "/\udcff")), 0, 0),
         (Query(since=noon(3)), 4, 4),
     ],
-    ids=lambda value: str(value)[:80].encode(errors="replace").decode(),
 )
 def test_queries(index, query, rows, denials):
     found = index.rows(query, 100)
@@ -149,7 +148,8 @@ def test_each_config_folder_has_its_own_index(world, index):
 def test_listing_imports_nothing_slow(world, index):
     script = """if True:
         import sys, pathlib
-        from permdash.denials import index, model
+        from permdash.denials import model
+        from permdash.denials.indexing import index
         from permdash.storage import Storage
         import permdash.live.history
         rows = index.Index(Storage.default(), None, pathlib.Path(sys.argv[1])).rows(model.Query(), 9)

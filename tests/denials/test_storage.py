@@ -12,9 +12,9 @@ import psutil
 import pytest
 
 from permdash.claude.calls import Call
-from permdash.denials import scan, workers
+from permdash.denials.indexing import scan, workers
+from permdash.denials.indexing.scan import scan_everything
 from permdash.denials.model import GroupBy, Kind, Query
-from permdash.denials.scan import scan_everything
 from support.history import listed, open_index, scanned, targets, transcript
 from support.world import wait_for
 
@@ -146,7 +146,10 @@ def test_a_large_backlog_goes_to_workers_if_it_can(world, commands, monkeypatch,
 
 
 def test_workers_end_with_a_killed_parent():
-    script = "import time, permdash.denials.workers as w; list(w.map_in_workers(time.sleep, [99, 99], 2))"
+    script = (
+        "import time, permdash.denials.indexing.workers as w\n"
+    script += "list(w.map_in_workers(time.sleep, [99, 99], 2))"
+    )
     with subprocess.Popen([sys.executable, "-c", script]) as parent:
         children = wait_for(lambda: len(found := psutil.Process(parent.pid).children(True)) > 1 and found)
         parent.kill()

@@ -2,8 +2,8 @@
 
 import pytest
 
-from permdash.rules import auto_edits
 from permdash.rules.auto_mode import merge
+from permdash.rules.editing import auto_edits
 from permdash.settings.edits import CannotEdit
 from support.editing import apply
 from support.world import INVENTED_BUILTINS

@@ -13,11 +13,11 @@ from pathlib import Path
 
 import pytest
 
-from permdash.rules import auto_edits, permission_edits
 from permdash.rules.auto_mode import merge
+from permdash.rules.editing import auto_edits, permission_edits
+from permdash.rules.editing.preview import preview
+from permdash.rules.editing.saving import Outdated, save
 from permdash.rules.permissions import permission_rules
-from permdash.rules.preview import preview
-from permdash.rules.saving import Outdated, save
 from permdash.settings import writing
 from permdash.settings.document import MAX_BYTES
 from permdash.settings.edits import CannotEdit, Edit, FileEdit, Insert
@@ -30,7 +30,7 @@ START = {"autoMode": {"allow": ["$defaults", "first"]}}
 WRITER = """
 import sys
 from pathlib import Path
-from permdash.rules import auto_edits
+from permdash.rules.editing import auto_edits
 from support.editing import apply
 from support.world import wait_for
 from support.world import World
@@ -175,8 +175,8 @@ def test_racing_the_real_client_tears_nothing(world):
     world.trust()
     world.write("user", {**START, "permissions": {"deny": []}})
     script = """
-from permdash.rules import permission_edits
-from permdash.rules.saving import Outdated
+from permdash.rules.editing import permission_edits
+from permdash.rules.editing.saving import Outdated
 from permdash.settings.places import Scope
 n = 0
 while True:

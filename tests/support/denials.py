@@ -5,8 +5,8 @@ import time
 from permdash.claude.calls import Call
 from permdash.denials.context import Context
 from permdash.denials.explanation import explain
-from permdash.denials.fixes import suggest
 from permdash.denials.model import Denial, Kind, Ran
+from permdash.denials.suggesting.fixes import suggest
 from permdash.rules.matcher import Matcher
 
 

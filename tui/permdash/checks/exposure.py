@@ -7,7 +7,7 @@ from dataclasses import replace
 from permdash.checks.model import Finding, Sections, Severity, quoted, remedy
 from permdash.checks.rule_findings import Rules, about, correction, removal
 from permdash.denials.shared_hosts import names
-from permdash.rules.command_patterns import CommandRules, command_pattern
+from permdash.rules.matching.command_patterns import CommandRules, command_pattern
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.suspension import suspension
 from permdash.rules.syntax import SHELL_TOOLS

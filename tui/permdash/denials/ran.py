@@ -14,11 +14,11 @@ from permdash.claude.calls import Call
 from permdash.claude.reader import Exchange, Reader
 from permdash.claude.transcripts import list_transcripts
 from permdash.claude.verdicts import Allowed
-from permdash.denials.catalogue import Catalogue
-from permdash.denials.database import Database
-from permdash.denials.events import Describer
+from permdash.denials.indexing.catalogue import Catalogue
+from permdash.denials.indexing.database import Database
+from permdash.denials.indexing.events import Describer
+from permdash.denials.indexing.tables import SCHEMA, add_events
 from permdash.denials.model import Event, Group, GroupBy, Query, Row
-from permdash.denials.tables import SCHEMA, add_events
 
 _PROGRESS_SECONDS = 0.1
 _BATCH = 200

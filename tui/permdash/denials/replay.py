@@ -12,7 +12,7 @@ from permdash.denials.explanation import folder_of, mode_of
 from permdash.denials.model import Event
 from permdash.denials.near_misses import rules_in
 from permdash.rules.matcher import Matcher
-from permdash.rules.path_patterns import path_pattern
+from permdash.rules.matching.path_patterns import path_pattern
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.syntax import READING_TOOLS, WRITING_TOOLS, current_name
 

@@ -20,7 +20,7 @@ from permdash.claude.reader import ANY_ROW, NATIVE_RETRY, Placed, Reader, marker
 from permdash.claude.rows import parse
 from permdash.claude.transcripts import list_subagents, main_transcript
 from permdash.claude.verdicts import Allowed, Denied
-from permdash.denials.index import Index
+from permdash.denials.indexing.index import Index
 from permdash.denials.model import Denial, GroupBy, Kind, Query
 
 TOTAL_LIMIT = 20

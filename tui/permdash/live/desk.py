@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from permdash.claude.client import Client
-from permdash.denials.index import Index
+from permdash.denials.indexing.index import Index
 from permdash.settings.places import Places
 from permdash.settings.setup import find_config_dir, load_setup
 from permdash.state import State
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from permdash.denials.sequel import Streak
     from permdash.live.settings import Snapshot
     from permdash.retry.outcome import Outcome, Retries
-    from permdash.rules.history import History, Record
-    from permdash.rules.preview import Preview
+    from permdash.rules.editing.history import History, Record
+    from permdash.rules.editing.preview import Preview
     from permdash.settings.edits import Edit
 
 WEEK = 7 * 86400
@@ -61,7 +61,7 @@ class Desk:
 
     @cached_property
     def history(self) -> "History":
-        from permdash.rules.history import History
+        from permdash.rules.editing.history import History
 
         return History(self.state, self.config_dir)
 
@@ -105,11 +105,11 @@ class Desk:
         return self.retries.outcomes(rows, live), {session: streak(self.index, session) for session in live}
 
     def preview(self, edit: "Edit") -> "Preview":
-        from permdash.rules.preview import preview
+        from permdash.rules.editing.preview import preview
 
         return preview(self.snapshot_of(edit.project).setup, edit)
 
     def save(self, shown: "Preview", replaying: "Record | None") -> str | None:
-        from permdash.rules.saving import save
+        from permdash.rules.editing.saving import save
 
         return save(shown, self.history, replaying)

@@ -12,9 +12,9 @@ from operator import attrgetter
 from pathlib import Path
 
 from permdash.claude.transcripts import Listed, look_at, session_of
-from permdash.denials.index import Index
+from permdash.denials.indexing.index import Index
+from permdash.denials.indexing.scan import Scan
 from permdash.denials.model import Denial, Query
-from permdash.denials.scan import Scan
 from permdash.live.history_watch import HistoryWatch
 
 _STEP_SECONDS = 0.008

@@ -6,9 +6,9 @@ import time
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from permdash.denials.index import Index
+from permdash.denials.indexing.index import Index
+from permdash.denials.indexing.scan import scan_everything
 from permdash.denials.model import Denial, Kind, Query
-from permdash.denials.scan import scan_everything
 from permdash.reports.output import Request, print_note
 from permdash.settings.setup import find_config_dir
 from permdash.text import count, mask, mask_json, short_path, visible

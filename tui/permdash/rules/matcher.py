@@ -10,15 +10,15 @@ from pathlib import Path
 
 from permdash.claude.calls import Call
 from permdash.rules.directories import directories
-from permdash.rules.file_calls import judge_file_call
-from permdash.rules.other_calls import judge_other_call
+from permdash.rules.matching.file_calls import judge_file_call
+from permdash.rules.matching.other_calls import judge_other_call
+from permdash.rules.matching.rulebook import RuleList
+from permdash.rules.matching.shell_calls import judge_shell_call
+from permdash.rules.matching.situation import Situation
+from permdash.rules.matching.verdicts import Decision, Part, Verdict, by_rule, unknown
 from permdash.rules.permissions import PermissionRule, permission_rules, trial_rule
-from permdash.rules.rulebook import RuleList
-from permdash.rules.shell_calls import judge_shell_call
-from permdash.rules.situation import Situation
 from permdash.rules.switches import classifier_reviews, default_mode, sandbox_approves
 from permdash.rules.syntax import READING_TOOLS, TOOLS, WRITING_TOOLS, current_name
-from permdash.rules.verdicts import Decision, Part, Verdict, by_rule, unknown
 from permdash.settings.setup import Setup
 
 __all__ = ["Decision", "Matcher", "Part", "Verdict", "call_from_text", "trial_rule"]

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from permdash.claude.client import SECTIONS
-from permdash.rules import auto_edits, permission_edits
 from permdash.rules.auto_mode import Entry, label_of
 from permdash.rules.describe import describe
 from permdash.rules.directories import Directory, directory_fault
+from permdash.rules.editing import auto_edits, permission_edits
 from permdash.rules.grammar import TOOLS, review
 from permdash.rules.permissions import BEHAVIORS, PermissionRule
 from permdash.rules.suspension import suspension

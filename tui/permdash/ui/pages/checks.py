@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from permdash.checks.dismissals import Dismissals, is_hidden
 from permdash.checks.model import Finding
 from permdash.checks.readiness import Step, readiness
-from permdash.rules.preview import Consequence
+from permdash.rules.editing.preview import Consequence
 from permdash.text import count
 from permdash.ui.browser import Browser
 from permdash.ui.dialogs.review import propose

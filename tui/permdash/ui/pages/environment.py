@@ -5,8 +5,8 @@ from functools import partial
 
 from permdash.checks.environment_form import Slot, slot_entry, slots
 from permdash.denials.model import GroupBy, Query
-from permdash.rules import auto_edits
-from permdash.rules.preview import Consequence
+from permdash.rules.editing import auto_edits
+from permdash.rules.editing.preview import Consequence
 from permdash.settings.edits import CannotEdit, Edit
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from permdash.denials.explanation import Prospect
-from permdash.denials.fixes import Fix, suggest
 from permdash.denials.model import Denial
+from permdash.denials.suggesting.fixes import Fix, suggest
 from permdash.live.desk import Study
+from permdash.rules.editing.preview import Consequence, Preview, preview
 from permdash.rules.matcher import trial_rule
 from permdash.rules.permissions import BEHAVIORS
-from permdash.rules.preview import Consequence, Preview, preview
 from permdash.settings.edits import CannotEdit
 from permdash.settings.setup import Setup
 from permdash.ui import drafts

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from permdash.checks.presets import Guard, Preset, presets
-from permdash.rules import permission_edits
+from permdash.rules.editing import permission_edits
 from permdash.settings.places import Scope
 from permdash.ui.browser import Browser
 from permdash.ui.dialogs.dialog import Picker

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from textual.timer import Timer
 
-from permdash.denials.catalogue import Catalogue
 from permdash.denials.causes import cause_of
+from permdash.denials.indexing.catalogue import Catalogue
 from permdash.denials.model import Denial, GroupBy, Kind, Query, Row
 from permdash.ui.keys import Refusal, key
 from permdash.ui.markup import GAP, Para, Span, para

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 
 from permdash.live.settings import Snapshot
-from permdash.rules.auto_edits import shift
+from permdash.rules.editing.auto_edits import shift
 from permdash.settings.edits import Edit, Keys
 from permdash.settings.edits import Item as ListItem
 from permdash.settings.files import Fault, SettingsFile

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from permdash.rules.directories import Directory, directories
-from permdash.rules.permission_edits import scopes_for, set_switch
+from permdash.rules.editing.permission_edits import scopes_for, set_switch
 from permdash.rules.switches import Switch, sandbox_state, switches
 from permdash.settings.edits import Remove
 from permdash.settings.places import Scope

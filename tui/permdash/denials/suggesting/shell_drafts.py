@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
-from permdash.denials.actions import Action, actions_of, culprits
 from permdash.denials.destinations import Kind
-from permdash.denials.drafts import Drafts, Grant, Prose, Texts
-from permdash.denials.programs import FILE_READERS, GENERAL_PROGRAMS, is_message_command
+from permdash.denials.suggesting.actions import Action, actions_of, culprits
+from permdash.denials.suggesting.drafts import Drafts, Grant, Prose, Texts
+from permdash.denials.suggesting.programs import FILE_READERS, GENERAL_PROGRAMS, is_message_command
 from permdash.rules.grammar import spell
 from permdash.rules.shell.parsing import simple_commands
 

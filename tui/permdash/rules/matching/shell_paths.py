@@ -5,15 +5,15 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from permdash.rules.path_patterns import below
+from permdash.rules.matching.path_patterns import below
+from permdash.rules.matching.protected import protection
+from permdash.rules.matching.situation import Situation
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.protected import protection
 from permdash.rules.shell.hazards import effective_words
 from permdash.rules.shell.operands import operands
 from permdash.rules.shell.parsing import simple_commands
 from permdash.rules.shell.script import RUNTIME, Redirect, Script, SimpleCommand
 from permdash.rules.shell.wrappers import unwrapped
-from permdash.rules.situation import Situation
 
 _GLOB = re.compile(r"[*?\[]")
 

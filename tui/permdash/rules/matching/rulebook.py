@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from permdash.claude.calls import Call
-from permdash.rules import wildcards
-from permdash.rules.command_patterns import CommandRules
-from permdash.rules.path_patterns import PathRules
+from permdash.rules.matching import wildcards
+from permdash.rules.matching.command_patterns import CommandRules
+from permdash.rules.matching.path_patterns import PathRules
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.syntax import READING_TOOLS, WRITING_TOOLS
 from permdash.settings.setup import Setup

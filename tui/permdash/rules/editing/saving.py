@@ -3,8 +3,8 @@
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 
-from permdash.rules.history import History, Record
-from permdash.rules.preview import Preview, preview
+from permdash.rules.editing.history import History, Record
+from permdash.rules.editing.preview import Preview, preview
 from permdash.settings.edits import CannotEdit, Edit, FileEdit
 from permdash.settings.places import Scope
 from permdash.settings.repository import keep_out_of_git

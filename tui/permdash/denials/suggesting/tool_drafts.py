@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from permdash.denials.actions import is_plain
 from permdash.denials.destinations import destination_of
-from permdash.denials.drafts import Drafts, Grant, Prose
 from permdash.denials.shared_hosts import is_shared
-from permdash.rules.domains import host_of
+from permdash.denials.suggesting.actions import is_plain
+from permdash.denials.suggesting.drafts import Drafts, Grant, Prose
 from permdash.rules.grammar import spell
+from permdash.rules.matching.domains import host_of
 from permdash.rules.syntax import READING_TOOLS, WRITING_TOOLS, current_name
 
 

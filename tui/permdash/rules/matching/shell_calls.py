@@ -4,13 +4,13 @@ import re
 from dataclasses import replace
 
 from permdash.claude.calls import Call
+from permdash.rules.matching.rulebook import RuleList
+from permdash.rules.matching.shell_steps import Step, Steps
+from permdash.rules.matching.situation import Situation
+from permdash.rules.matching.verdicts import NO_RULE, Verdict, by_rule, set_aside, unasked, unknown
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.rulebook import RuleList
 from permdash.rules.shell.parsing import DEEPEST, LONGEST, MOST_COMMANDS, simple_commands
 from permdash.rules.shell.wrappers import HARMLESS_ASSIGNMENT, spellings_to_allow, start_to_allow
-from permdash.rules.shell_steps import Step, Steps
-from permdash.rules.situation import Situation
-from permdash.rules.verdicts import NO_RULE, Verdict, by_rule, set_aside, unasked, unknown
 
 _WORKING_FOLDER = re.compile(r"\$\(pwd\)|\$PWD\b")
 

@@ -11,8 +11,8 @@ from permdash.claude.reader import Exchange, Opening, Reader
 from permdash.claude.transcripts import agent_name, agent_of, main_transcript, session_of
 from permdash.claude.verdicts import Denied
 from permdash.denials.destinations import destination_of
+from permdash.denials.indexing.records import Finding
 from permdash.denials.model import Denial, Event, Location, Ran
-from permdash.denials.records import Finding
 from permdash.text import mask, mask_json
 
 UNKNOWN_CALL = Call("unknown", {})

@@ -8,10 +8,10 @@ from datetime import date, datetime, timedelta
 from sqlite3 import Connection
 
 from permdash.claude.transcripts import storable
-from permdash.denials.database import Database
+from permdash.denials.indexing.database import Database
+from permdash.denials.indexing.records import decode
+from permdash.denials.indexing.tables import words_in
 from permdash.denials.model import DAYS, Group, GroupBy, Query, Row
-from permdash.denials.records import decode
-from permdash.denials.tables import words_in
 
 _MOST_WORDS = 50
 _LONGEST_WORD = 1000

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 
 from permdash.claude.transcripts import storable
+from permdash.denials.indexing.records import Finding, decode, encode
 from permdash.denials.model import Denial, Event, Ran
-from permdash.denials.records import Finding, decode, encode
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (

@@ -3,11 +3,11 @@
 import re
 
 from permdash.claude.calls import Call
+from permdash.rules.matching.protected import protection
+from permdash.rules.matching.situation import Situation
+from permdash.rules.matching.verdicts import NO_RULE, Verdict, by_rule, set_aside, unasked, unknown
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.protected import protection
-from permdash.rules.situation import Situation
 from permdash.rules.syntax import READING_TOOLS
-from permdash.rules.verdicts import NO_RULE, Verdict, by_rule, set_aside, unasked, unknown
 
 _LONGEST_PATH = 4096
 

@@ -6,8 +6,8 @@ import zlib
 from permdash.claude.lines import OVERLAP
 from permdash.claude.reader import Reader
 from permdash.claude.transcripts import Listed
-from permdash.denials.events import Describer
-from permdash.denials.records import Cursor, Reading
+from permdash.denials.indexing.events import Describer
+from permdash.denials.indexing.records import Cursor, Reading
 
 _SLICE = 256 << 10
 _CHECKED_BYTES = 1024

@@ -9,8 +9,8 @@ from itertools import accumulate, chain, groupby
 from operator import attrgetter
 
 from permdash.claude.transcripts import Listed, list_transcripts
-from permdash.denials.index import Index
-from permdash.denials.records import Cursor, Reading
+from permdash.denials.indexing.index import Index
+from permdash.denials.indexing.records import Cursor, Reading
 
 _FILE_COST = 64 << 10
 """What opening a file is worth in bytes read, for the estimate of progress."""
@@ -24,7 +24,7 @@ _Task = tuple[str, Cursor | None]
 
 def _read(path: str, before: Cursor | None, deadline: float) -> Reading:
     # An index that is up to date needs no parser.
-    from permdash.denials.reading import read_transcript
+    from permdash.denials.indexing.reading import read_transcript
 
     return read_transcript(path, before, deadline)
 
@@ -103,7 +103,7 @@ class Scan:
 
     def _delegate(self, workers: int) -> None:
         """What the workers do not deliver stays in the backlog."""
-        from permdash.denials.workers import map_in_workers
+        from permdash.denials.indexing.workers import map_in_workers
 
         batches = list(_batches(self._backlog))
         self._backlog = []

@@ -4,10 +4,10 @@ import os
 from dataclasses import dataclass
 
 from permdash.rules.directories import absolute
-from permdash.rules.path_patterns import PathRules, below
+from permdash.rules.matching.path_patterns import PathRules, below
+from permdash.rules.matching.protected import protection
+from permdash.rules.matching.rulebook import RuleList
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.protected import protection
-from permdash.rules.rulebook import RuleList
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from permdash.claude.calls import Call
 from permdash.denials.destinations import Destination, destination_of
-from permdash.denials.programs import (
+from permdash.denials.suggesting.programs import (
     DANGEROUS_FLAGS,
     DESTROYING_SQL,
     DESTROYING_VERBS,

@@ -8,12 +8,9 @@ from itertools import pairwise
 from pathlib import Path
 
 from permdash.claude.calls import Call
-from permdash.denials.actions import Action, culprits
 from permdash.denials.destinations import Destination, destinations_of
-from permdash.denials.drafts import Texts
 from permdash.denials.explanation import Explanation, Prospect, folder_of, is_custom, mode_of
 from permdash.denials.model import Denial, Event, Kind
-from permdash.denials.shell_drafts import ShellDrafts
 from permdash.denials.slots import (
     TRUST_CAUTION,
     TRUST_SLOTS,
@@ -23,7 +20,10 @@ from permdash.denials.slots import (
     trust_value,
     turns_on_trust,
 )
-from permdash.denials.tool_drafts import ToolDrafts
+from permdash.denials.suggesting.actions import Action, culprits
+from permdash.denials.suggesting.drafts import Texts
+from permdash.denials.suggesting.shell_drafts import ShellDrafts
+from permdash.denials.suggesting.tool_drafts import ToolDrafts
 from permdash.rules.auto_mode import Rule, merge
 from permdash.rules.directories import absolute
 from permdash.rules.matcher import Matcher, Verdict

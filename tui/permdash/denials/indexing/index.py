@@ -11,11 +11,11 @@ from sqlite3 import Connection
 from typing import Any, cast
 
 from permdash import __version__
-from permdash.denials.catalogue import Catalogue, conditions, counts, fold_members
-from permdash.denials.database import Database
+from permdash.denials.indexing.catalogue import Catalogue, conditions, counts, fold_members
+from permdash.denials.indexing.database import Database
+from permdash.denials.indexing.records import Cursor, Reading, decode
+from permdash.denials.indexing.tables import SCHEMA, add_events, mark_events, remove_events
 from permdash.denials.model import Denial, GroupBy, Query, Row
-from permdash.denials.records import Cursor, Reading, decode
-from permdash.denials.tables import SCHEMA, add_events, mark_events, remove_events
 from permdash.state import State, StateError
 from permdash.storage import Storage
 

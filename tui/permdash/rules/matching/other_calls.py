@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from permdash.claude.calls import Call
-from permdash.rules import domains, wildcards
+from permdash.rules.matching import domains, wildcards
+from permdash.rules.matching.rulebook import RuleList
+from permdash.rules.matching.situation import Situation
+from permdash.rules.matching.verdicts import NO_RULE, Verdict, by_rule, unasked, unknown
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.rulebook import RuleList
-from permdash.rules.situation import Situation
-from permdash.rules.verdicts import NO_RULE, Verdict, by_rule, unasked, unknown
 
 _Finder = Callable[[RuleList], PermissionRule | None]
 

@@ -1,0 +1,1 @@
+"""From a call to the rules worth offering for it."""

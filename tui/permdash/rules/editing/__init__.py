@@ -1,0 +1,1 @@
+"""Changing settings: build an edit, preview it, save it, take it back."""
