@@ -89,7 +89,7 @@ def test_no_color_paints_no_colour(world):
             ("5", "soft_deny"),
             ("a", "Add an auto mode rule"),
         ):
-            pane.wait_for("live" if keys != "a" else "mode auto")
+            pane.wait_for("live" if keys != "a" else "starts in auto")
             pane.press(keys)
             pane.wait_for(text)
             assert not re.search(r"\x1b\[[\d;]*?\b(?:[34][0-8]|9\d|10\d)\b", pane.styled_screen)

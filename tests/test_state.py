@@ -1,5 +1,6 @@
 """What permdash remembers."""
 
+import json
 import sqlite3
 import stat
 from contextlib import closing
@@ -7,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from permdash.state import StateError
+from support.editing import take_back
 
 
 def test_state_is_private_and_shared_between_panes(world):
@@ -42,3 +44,43 @@ def test_state_of_a_newer_format_is_not_touched(world):
     with pytest.raises(StateError, match="newer permdash"):
         state.preferences.put("a", 2)
     assert state.path.read_bytes() == before
+
+
+FORMAT_1 = """
+CREATE TABLE seen (id TEXT PRIMARY KEY, seen INTEGER, revision INTEGER) WITHOUT ROWID;
+CREATE TABLE records (
+    position INTEGER PRIMARY KEY AUTOINCREMENT, shelf TEXT, key TEXT, value TEXT, UNIQUE (shelf, key)
+);
+INSERT INTO seen VALUES ('toolu_1', 1, 5);
+INSERT INTO records VALUES (1, '"preferences"', '"theme"', '"nord"');
+PRAGMA user_version = 1;
+"""
+
+
+def test_state_of_format_1_opens_whole(world):
+    """These are the stored shapes. A release that changes one needs a migration, not a new test."""
+    path = world.write("user", {"autoMode": {"allow": ["$defaults", "new", "reworded"]}, "model": "opus"})
+    keys = ["autoMode", "allow"]
+    steps = [
+        {"step": "remove", "keys": keys, "item": {"value": "new", "occurrence": 0}},
+        {"step": "replace", "keys": keys, "item": {"value": "reworded", "occurrence": 0}, "value": "old"},
+        {"step": "insert", "keys": keys, "value": "gone", "before": {"value": "old", "occurrence": 0}},
+        {"step": "assign", "keys": ["model"], "was": ["opus"], "now": []},
+    ]
+    patch = {"digest": "0", "splices": [[0, "a", "b"]], "deletes_file": False}
+    edit = {
+        "title": "T",
+        "project": str(world.project),
+        "parts": [{"path": str(path), "steps": steps, "patch": patch}],
+    }
+    world.storage.state.mkdir(parents=True)
+    with closing(sqlite3.connect(world.state.path)) as db, db:
+        db.executescript(FORMAT_1)
+        db.execute(
+            "INSERT INTO records VALUES (2, ?, '\"k\"', ?)",
+            (json.dumps(f"undo {world.config}"), json.dumps(edit)),
+        )
+    assert world.state.seen_since(0) == [("toolu_1", 1, 5)]
+    assert world.state.preferences.get("theme") == "nord"
+    take_back(world)
+    assert world.read("user") == {"autoMode": {"allow": ["$defaults", "gone", "old"]}}

@@ -34,7 +34,7 @@ def main():
         client.key("/permissions", "permissions", pause=1)
         opening = client.key("\r", "Workspace", pause=0.5)
         client.rest(1)
-        timings = [client.key("\x1b[B", "❯") for _ in range(60)]
+        timings = [client.key("\x1b[B", r"\S") for _ in range(60)]
         print(json.dumps({"opening": opening, "keys": timings, "megabytes": client.megabytes}))
 
 

@@ -1,5 +1,6 @@
 """The pane on a history, in a real pty, beside a bare Textual app and the client's own dialog."""
 
+import re
 import shutil
 import statistics
 import sys
@@ -25,6 +26,7 @@ class Bare(App):
 Bare().run()
 """
 CAUGHT_UP = r"\d live"
+ANYTHING = r"\S"
 SOAK = 50_000
 IDLE_SECONDS = 130
 
@@ -44,7 +46,7 @@ def measure(bench):
     with _scratch_session(bench) as session, Console(PANE, project) as pane:
         pane.until(CAUGHT_UP)
         pane.rest(2)
-        _keys(pane)
+        _keys(pane, bench.shape.denials)
         _arrivals(pane, session)
         show("memory", f"{pane.megabytes:6.0f} MB")
         pane.rest(3)
@@ -76,22 +78,24 @@ def _cold_start(bench):
     with Console(PANE, bench.world.project) as pane:
         show("newest denials, no index", f"{duration(pane.until('●')):>9}")
         pane.key("j", "▌")
-        during = [pane.key(key, "▌", pause=0.02) for key in "jjjkkk" * 10]
+        during = [pane.key(key, ANYTHING, pause=0.02) for key in "jjjkkk" * 10]
         show("key to paint, from then on", spread(during))
         show("the whole history is read", f"{duration(pane.until(CAUGHT_UP)):>9}", "at most")
 
 
-def _keys(pane):
-    timings = [pane.key("j", "▌") for _ in range(150)]
+def _keys(pane, denials):
+    walk = "j" * 150 if denials > 1000 else ("j" * 10 + "k" * 10) * 8
+    timings = [pane.key(key, ANYTHING) for key in walk]
     native = native_dialog()
-    ratio = native and f"{p95(native['keys']) / p95(timings):.1f}× as fast as the native dialog at p95"
+    ratio = native and f"{p95(timings) / p95(native['keys']):.1f}× the native dialog's time, at p95"
     show("key to paint", spread(timings), ratio or "")
     if native:
         show("  the native dialog", spread(native["keys"]), f"{native['megabytes']:.0f} MB")
     finds = []
-    for text in ("push origin", "stock-1234", "zq nowhere"):
+    for text in ("terraform", "stock-1234", "zqnowhere"):
         pane.key("/", "find")
-        finds += [pane.key(letter, "▌|Nothing") for letter in text]
+        # The list is filtered before the letter is painted.
+        finds += [pane.key(letter, re.escape(letter)) for letter in text]
         pane.key("\x1b", "▌")
     show("find, per keystroke", spread(finds))
     pane.key("\x1b[H", "▌")
@@ -104,7 +108,7 @@ def _arrivals(pane, session):
         with session.in_one_write():
             session.denied(f"echo arrival-{number}-")
         timings.append(pane.until(f"arrival-{number}-", time.perf_counter()))
-        pane.key("\x1b[H", "▌", pause=0)
+        pane.key("\x1b[H", "▌", pause=0.02)
     show("row on disk to row on screen", spread(timings))
 
 
@@ -117,7 +121,7 @@ def _views(pane):
     }
     for name, (keys, painted) in views.items():
         show(name, f"{duration(pane.key(keys, painted, pause=0.5)):>9}")
-        pane.key("\x1b", r"\S")
+        pane.key("\x1b", ANYTHING)
 
 
 def _soak(pane, session):

@@ -147,8 +147,7 @@ def test_a_large_backlog_goes_to_workers_if_it_can(world, commands, monkeypatch,
 
 def test_workers_end_with_a_killed_parent():
     script = (
-        "import time, permdash.denials.indexing.workers as w\n"
-    script += "list(w.map_in_workers(time.sleep, [99, 99], 2))"
+        "import time, permdash.denials.indexing.workers as w\nlist(w.map_in_workers(time.sleep, [99, 99], 2))"
     )
     with subprocess.Popen([sys.executable, "-c", script]) as parent:
         children = wait_for(lambda: len(found := psutil.Process(parent.pid).children(True)) > 1 and found)

@@ -18,6 +18,7 @@ from permdash.rules.editing import auto_edits, permission_edits
 from permdash.rules.editing.preview import preview
 from permdash.rules.editing.saving import Outdated, save
 from permdash.rules.permissions import permission_rules
+from permdash.rules.switches import switches
 from permdash.settings import writing
 from permdash.settings.document import MAX_BYTES
 from permdash.settings.edits import CannotEdit, Edit, FileEdit, Insert
@@ -295,3 +296,30 @@ def test_a_new_local_file_is_kept_out_of_git(world):
     apply(world, permission_edits.add(world.setup(), Scope.LOCAL, [("allow", "Bash(make)")]))
     assert world.read("local") == {"permissions": {"allow": ["Bash(make)"]}}
     assert git(world.project, "status", "--porcelain") == ""
+
+
+def test_a_move_that_changes_what_a_path_means_takes_a_yes(world):
+    world.write("project", {"permissions": {"deny": ["Read(/secrets/**)", "Read(.env)"]}})
+    setup = world.setup()
+    shown = preview(setup, permission_edits.move(setup, permission_rules(setup), None, Scope.USER))
+    assert [(each.text[:36], each.grave) for each in shown.consequences] == [
+        ("Read(/secrets/**) means another path", True)
+    ]
+
+
+def test_a_change_that_would_have_no_effect_says_so(world):
+    world.write("project", {"permissions": {"defaultMode": "plan"}})
+    setup = world.setup()
+    edits = {
+        "trust": permission_edits.add(setup, Scope.PROJECT, [("allow", "Bash(make)")]),
+        "overrides it": permission_edits.set_switch(setup, switches(setup)[0], Scope.USER, "auto"),
+    }
+    for reason, edit in edits.items():
+        assert reason in preview(setup, edit).consequences[0].text
+
+
+def test_starting_without_any_checks_takes_a_yes(world):
+    setup = world.setup()
+    assert preview(
+        setup, permission_edits.set_switch(setup, switches(setup)[0], Scope.USER, "bypassPermissions")
+    ).grave

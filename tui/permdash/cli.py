@@ -11,12 +11,12 @@ from contextlib import ExitStack
 
 from permdash import __version__
 from permdash.claude.client import Client
+from permdash.claude.modes import MODES
+from permdash.claude.verdicts import Kind
 from permdash.settings.places import Places
 from permdash.storage import Storage
 from permdash.text import safe
 
-KINDS = ("classifier", "no-verdict", "rule", "hook", "mode", "person", "unanswered", "other")
-MODES = ("default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 
 
@@ -57,14 +57,15 @@ def _parser() -> argparse.ArgumentParser:
 
     denials = command("denials", "list denied calls, newest first")
     denials.add_argument("--since", metavar="AGE", type=_duration, help="such as 30m, 12h or 7d")
-    kinds = f"one of {', '.join(KINDS)}; may be repeated"
-    denials.add_argument("--kind", metavar="K", choices=KINDS, action="append", help=kinds)
+    kinds = [kind.value for kind in Kind]
+    about_kinds = f"one of {', '.join(kinds)}; may be repeated"
+    denials.add_argument("--kind", metavar="K", choices=kinds, action="append", help=about_kinds)
     denials.add_argument("--here", action="store_true", help="this project only")
     command("config", "show the auto mode rules in effect, with their sources")
     explain = command("explain", "say which rule decides a call")
     explain.add_argument("tool", metavar="TOOL", help="such as Bash, Read, Edit or WebFetch")
     explain.add_argument("input", metavar="INPUT", help="the command, path or URL, or the input as JSON")
-    explain.add_argument("--mode", metavar="M", choices=MODES, help=f"one of {', '.join(MODES)}")
+    explain.add_argument("--mode", metavar="M", choices=(*MODES, "manual"), help=f"one of {', '.join(MODES)}")
     command("check", "find what is silently wrong in the settings")
     return parser
 

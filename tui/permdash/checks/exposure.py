@@ -40,9 +40,8 @@ def ask_beating_deny(setup: Setup, rules: Rules) -> Iterator[Finding]:
         return
     denied = CommandRules(denies)
     for rule in commands:
-        spelling = [rule.parsed.content or "*"]
-        exact_ask = rule.behavior == "ask" and command_pattern(spelling[0]).exact
-        if exact_ask and not denied.exact(spelling) and (deny := denied.wildcard(spelling)):
+        literal = command_pattern(rule.parsed.content or "*").literal if rule.behavior == "ask" else None
+        if literal and not denied.exact([literal]) and (deny := denied.wildcard([literal])):
             what = (
                 f"beats {quoted(deny.text)} in {deny.file.scope} deny: the command prompts, and runs on Yes."
             )

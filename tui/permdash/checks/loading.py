@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
-from typing import Any, get_args
+from typing import Any
 
 from permdash.checks.model import Finding, Remedy, Severity, remedy
 from permdash.claude.client import SECTIONS
+from permdash.claude.modes import MODES
 from permdash.settings.edits import Keys, held_at
 from permdash.settings.files import Fault, Problem, SettingsFile
 from permdash.settings.places import Scope
@@ -77,8 +78,6 @@ def _value_remedy(setup: Setup, file: SettingsFile, problem: Problem) -> Remedy 
 
 def _meant(keys: Keys, value: Any) -> Any:
     """The valid value that an invalid one plainly stands for, or None."""
-    from permdash.settings.schema import Mode
-
     if keys in _LISTS and isinstance(value, list):
         return [each for each in value if isinstance(each, str)]
     if keys[-1].startswith("disable") and keys[-1].endswith("Mode"):
@@ -88,7 +87,7 @@ def _meant(keys: Keys, value: Any) -> Any:
     if keys in _LISTS:
         return [value]
     if keys[-1] == "defaultMode":
-        modes = {mode.lower(): mode for mode in get_args(Mode)}
+        modes = {mode.lower(): mode for mode in (*MODES, "manual")}
         return next((modes[each] for each in get_close_matches(value.lower(), modes, 1, 0.75)), None)
     if keys[-1] == "cleanupPeriodDays" and value.isdecimal() and len(value) < 9:
         return int(value) or None

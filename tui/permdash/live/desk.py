@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 WEEK = 7 * 86400
 _PROJECTS_KEPT = 4
+_KEY_SECONDS = 0.015
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,16 @@ class Desk:
         self.config_dir = find_config_dir(places)
         self.state = State(storage.state)
         self.index = Index(storage, self.state, self.config_dir)
+        self._hurried_until = 0.0
         self._numbers = itertools.count()
         self._snapshots: dict[Path, Snapshot] = {}
+
+    def hurry(self) -> None:
+        """A key is being handled, so background work should stand back."""
+        self._hurried_until = time.monotonic() + _KEY_SECONDS
+
+    def give_way(self) -> None:
+        time.sleep(max(0, self._hurried_until - time.monotonic()))
 
     def close(self) -> None:
         self.closed.set()

@@ -42,7 +42,7 @@ def start_feeds(desk: Desk, listener: Listener) -> None:
 def _follow_history(desk: Desk, listener: Listener) -> None:
     from permdash.live.history import follow_history
 
-    follow_history(desk.index, desk.closed, listener.history)
+    follow_history(desk.index, desk.closed, listener.history, desk.give_way)
 
 
 def _follow_sessions(desk: Desk, listener: Listener) -> None:

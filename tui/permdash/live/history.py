@@ -17,7 +17,7 @@ from permdash.denials.indexing.scan import Scan
 from permdash.denials.model import Denial, Query
 from permdash.live.history_watch import HistoryWatch
 
-_STEP_SECONDS = 0.008
+_STEP_SECONDS = 0.004
 _STEPS_BEFORE_WATCHING = 20
 _SURVEY_STEP_FILES = 500
 # Between surveys lies a multiple of the time that one takes: short if the watch has doubts, else long.
@@ -38,10 +38,15 @@ class Progress:
     """Those whose files grew."""
 
 
-def follow_history(index: Index, stop: threading.Event, on_change: Callable[[Progress], None]) -> None:
+def follow_history(
+    index: Index,
+    stop: threading.Event,
+    on_change: Callable[[Progress], None],
+    give_way: Callable[[], object] = lambda: None,
+) -> None:
     """Blocks until `stop` is set. `on_change` is called in this thread, also for another pane's marks."""
     _return_large_blocks_to_the_system()
-    _Follower(index, stop, on_change).run()
+    _Follower(index, stop, on_change).run(give_way)
 
 
 class _Survey:
@@ -82,7 +87,8 @@ class _Follower:
         self._generation = index.generation
         self._next_progress = self._next_marks = 0.0
 
-    def run(self) -> None:
+    def run(self, give_way: Callable[[], object]) -> None:
+        """`give_way` is called between steps, and may hold the next one back."""
         while self._survey.ended is None and not self._stop.is_set():
             self._sizes.update((hash(file.path), file.size) for file in self._survey.step())
         self._signature, self._marks = self._survey.signature, self._index.mirror_marks()
@@ -99,6 +105,7 @@ class _Follower:
                 paths, unsure = watch.changes(wait=0 if busy else rest)
                 self._in_doubt |= unsure
                 self._look_at(paths)
+                give_way()
                 self._step_survey()
                 self._step_backlog()
                 self._check_marks()

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from permdash.claude.modes import MODES, NOT_FROM_A_PROJECT
 from permdash.rules.standing import why_unloaded, why_withheld
 from permdash.settings.edits import Keys, held_at
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
 
-MODES = ("default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions")
 _DISABLE = "disable"
 _DISABLERS = {"auto": "disableAutoMode", "bypassPermissions": "disableBypassPermissionsMode"}
 _MEANINGS = {
@@ -151,7 +151,9 @@ def _default_mode(setup: Setup) -> Switch:
         if each.file.scope.in_repository and not each.ignored:
             # The repository's files yield one value between them, which is then vetted.
             each = _ignoring(each, _overridden_by(repository_spoke))
-            each = _ignoring(each, "a project's files cannot choose it" if each.value in _DISABLERS else None)
+            each = _ignoring(
+                each, "a project's files cannot choose it" if each.value in NOT_FROM_A_PROJECT else None
+            )
             repository_spoke = repository_spoke or each.file
         if not each.ignored:
             winner = each.file

@@ -38,7 +38,7 @@ def items_of(entries: list[Any]) -> list[Item]:
     met: dict[str, int] = {}
     items = []
     for value in entries:
-        key = value if isinstance(value, str) else "\0" + canonical(value)
+        key = canonical(value)
         items.append(Item(value, met.get(key, 0)))
         met[key] = items[-1].occurrence + 1
     return items

@@ -5,9 +5,10 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
 
+from permdash.claude.modes import Mode
+
 _STRICT = ConfigDict(strict=True)
 _Disable = Literal["disable"]
-Mode = Literal["default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"]
 _EXPECTED = {
     "list_type": "a list",
     "dict_type": "an object",
@@ -35,7 +36,7 @@ class _Permissions(TypedDict, total=False):
     ask: list[Any]
     deny: list[Any]
     additionalDirectories: list[str]
-    defaultMode: Mode
+    defaultMode: Literal[Mode, "manual"]
     disableAutoMode: _Disable
     disableBypassPermissionsMode: _Disable
 

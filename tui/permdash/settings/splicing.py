@@ -47,7 +47,7 @@ def splices_between(text: str, old: dict[str, Any], new: dict[str, Any]) -> list
 
 def canonical(value: Any) -> str:
     """Equal for equal JSON values; unlike `==`, it tells `1` from `true`."""
-    return json.dumps(value, sort_keys=True)
+    return f"'{value}" if isinstance(value, str) else json.dumps(value, sort_keys=True)
 
 
 def _skip(text: str, position: int) -> int:

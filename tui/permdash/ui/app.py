@@ -113,8 +113,7 @@ class Pane(App[None], Part, inherit_bindings=False):
         self.home.denied.sessions_changed()
 
     def _fail(self, error: Exception) -> None:
-        with self.explaining_refusals():
-            raise error
+        raise error
 
     def settings_changed(self) -> None:
         for screen in self.screen_stack:
@@ -150,6 +149,8 @@ class Pane(App[None], Part, inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
+        if typed:
+            self.desk.hurry()
         if typed and self.notice:
             self.say(None)
         receiver = self.focused if typed else None

@@ -33,8 +33,12 @@ class Part(DOMNode):
     def from_thread(self, handler: Callable[P, object]) -> Callable[P, None]:
         """A handler that another thread can call: it runs here, in turn."""
 
+        def handle(*arguments: P.args, **options: P.kwargs) -> None:
+            with self.pane.explaining_refusals():
+                handler(*arguments, **options)
+
         def post(*arguments: P.args, **options: P.kwargs) -> None:
-            self.call_later(handler, *arguments, **options)
+            self.call_later(handle, *arguments, **options)
 
         return post
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from permdash.claude.modes import NOT_FROM_A_PROJECT
 from permdash.rules.grammar import review
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.switches import Switch
@@ -80,8 +81,7 @@ def move(setup: Setup, rules: Sequence[PermissionRule], behavior: str | None, sc
 
 def scopes_for(switch: Switch, value: Any) -> list[Scope]:
     """The files in which this value counts."""
-    unsafe = value in ("auto", "bypassPermissions")
-    return [scope for scope in switch.scopes if not (unsafe and scope.in_repository)]
+    return [scope for scope in switch.scopes if not (value in NOT_FROM_A_PROJECT and scope.in_repository)]
 
 
 def set_switch(setup: Setup, switch: Switch, scope: Scope, value: Any) -> Edit:

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from permdash.rules.auto_mode import DEFAULTS, Section, label_of, looks_like_defaults, merge
+from permdash.rules.describe import describe
 from permdash.rules.permissions import permission_rules
+from permdash.rules.switches import default_mode, switches
 from permdash.settings.diff import DiffLine, diff
-from permdash.settings.edits import Edit
+from permdash.settings.edits import Assign, Edit, Insert, Remove, Replace
 from permdash.settings.files import SettingsFile
 from permdash.settings.planning import FilePlan, Plan, plan
 from permdash.settings.setup import Setup
@@ -57,7 +59,8 @@ def preview(setup: Setup, edit: Edit) -> Preview:
     consequences = (
         *(each for name in before for each in _section_consequences(before[name], after[name])),
         *_loading_consequences(planned),
-        *_permission_consequences(planned, diffs),
+        *_permission_consequences(planned),
+        *_switch_consequences(planned),
     )
     return Preview(planned, diffs, consequences)
 
@@ -120,12 +123,42 @@ def _loading_consequences(planned: Plan) -> Iterator[Consequence]:
             yield Consequence(f"Everything in {each.file.short_name} takes effect again.")
 
 
-def _permission_consequences(planned: Plan, diffs: tuple[FileDiff, ...]) -> Iterator[Consequence]:
-    added = {(each.file.name, line.text) for each in diffs for line in each.lines if line.mark == "+"}
-    if not any(step.keys[0] == "permissions" for part in planned.edit.parts for step in part.steps):
-        return
-    known = {(rule.file.name, rule.behavior, rule.text) for rule in permission_rules(planned.before)}
-    for rule in permission_rules(planned.after):
-        new = (rule.file.name, rule.text) in added and (rule.file.name, rule.behavior, rule.text) not in known
-        if new and rule.ignored and rule.file.loads:
+def _permission_consequences(planned: Plan) -> Iterator[Consequence]:
+    steps = [
+        (each.file, step)
+        for each, part in zip(planned.files, planned.edit.parts, strict=True)
+        for step in part.steps
+    ]
+    steps = [(file, step) for file, step in steps if step.keys[0] == "permissions"]
+    added = {
+        (file.name, step.keys, str(step.value)) for file, step in steps if isinstance(step, Insert | Replace)
+    }
+    origins = {str(step.item.value): (file, step.keys) for file, step in steps if isinstance(step, Remove)}
+    for rule in permission_rules(planned.after) if added else ():
+        if (rule.file.name, rule.keys, rule.text) not in added:
+            continue
+        origin, keys = origins.get(rule.text, (None, ()))
+        if (
+            rule.ignored
+            and rule.file.loads
+            and not (origin and origin.is_also(rule.file) and keys == rule.keys)
+        ):
             yield Consequence(f"{rule.text} will not be in effect: {rule.ignored}.")
+        meaning = describe(rule.text, rule.behavior, rule.file.scope)
+        if origin and meaning != describe(rule.text, rule.behavior, origin.scope):
+            yield Consequence(f"{rule.text} means another path in its new file. {meaning}", grave=True)
+
+
+def _switch_consequences(planned: Plan) -> Iterator[Consequence]:
+    assigned = {
+        (part.path, step.keys)
+        for part in planned.edit.parts
+        for step in part.steps
+        if isinstance(step, Assign)
+    }
+    for switch in switches(planned.after):
+        for each in switch.written:
+            if each.ignored and each.file.loads and (each.file.path, each.keys) in assigned:
+                yield Consequence(f"This {switch.name} will not be in effect: {each.ignored}.")
+    if default_mode(planned.after) == "bypassPermissions" != default_mode(planned.before):
+        yield Consequence("New sessions will run calls without asking you or the classifier.", grave=True)

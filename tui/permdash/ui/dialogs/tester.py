@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from textual.widget import Widget
 
+from permdash.claude.modes import MODES
 from permdash.live.settings import Snapshot
 from permdash.rules.matcher import Matcher, call_from_text
 from permdash.rules.permissions import PermissionRule
@@ -23,7 +24,6 @@ DECISIONS: dict[str, tuple[str, str, Role]] = {
     "unknown": ("~", "Cannot tell", "warning"),
 }
 _TOOLS = ("Bash", "Read", "Edit", "Write", "WebFetch", "other")
-_MODES = ("default", "auto", "acceptEdits", "plan", "dontAsk", "bypassPermissions")
 _INVITATION = "Type a command, path or URL. For another tool, type its name, then its input."
 
 
@@ -38,7 +38,7 @@ class Tester(Dialog):
         super().__init__(f"Test a call in {snapshot.setup.places.project.name}")
         self._matcher = snapshot.matcher
         self._tool = Choice("Tool", _TOOLS, "Bash")
-        self._mode = Choice("Mode", _MODES, default_mode(snapshot.setup))
+        self._mode = Choice("Mode", MODES, default_mode(snapshot.setup))
         self._choices = Prose(classes="choices")
         self.field = Field("", self._answer, placeholder="git push origin main")
 

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -57,16 +57,21 @@ def _numbered(number: int, title: str, remark: Span) -> Line:
 
 class Offer(Entry):
     def __init__(self, number: int, fix: Fix, setup: Setup) -> None:
-        self.fix, self.draft = fix, _draft(fix)
-        self.shown: Preview | None = None
+        effect = Span("loosens", "warning") if fix.loosens else Span("tightens", "good")
+        super().__init__(number, _numbered(number, fix.title, effect))
+        self.fix, self.draft, self._setup = fix, _draft(fix), setup
+
+    @cached_property
+    def shown(self) -> Preview:
+        """Raises `CannotEdit`."""
+        return preview(self._setup, self.draft.edit(self._setup, self.draft.text))
+
+    def detail(self) -> list[Para]:
         try:
-            self.shown = preview(setup, self.draft.edit(setup, self.draft.text))
             change = describe(self.shown)
         except CannotEdit as error:
             change = [caution(str(error))]
-        reach = para(fix.lasts, "muted")
-        effect = Span("loosens", "warning") if fix.loosens else Span("tightens", "good")
-        super().__init__(number, _numbered(number, fix.title, effect), [para(fix.note), reach, GAP, *change])
+        return [para(self.fix.note), para(self.fix.lasts, "muted"), GAP, *change]
 
 
 class Fixes(Browser):
@@ -92,7 +97,7 @@ class Fixes(Browser):
             about: list[Para] = [para("Retry this one call, as r does. No rule changes.")]
             rows.append(Entry("once", _numbered(1, "Just this once", Span("no rule", "muted")), about))
         rows += (Offer(number, fix, setup) for number, fix in enumerate(self._fixes, len(rows)))
-        self.rows.styles.max_height = None if self.screen.has_class("-wide") else len(rows)
+        self.rows.styles.max_height = len(rows)
         return self.matching(rows)
 
     def status(self) -> Sequence[Span]:
@@ -117,8 +122,6 @@ class Fixes(Browser):
 
     async def action_save(self, retry: bool = False) -> None:
         offer = self._offer()
-        if not offer.shown:
-            raise Refusal("This fix cannot be saved as it is. The detail says why.")
         saved = partial(self._saved, offer.fix.loosens, retry)
         if offer.shown.consequences or offer.draft.warnings or not self.prose.has_in_view(offer.detail()):
             await self.pane.push_screen(Review(offer.shown, saved, offer.draft.warnings))

@@ -38,7 +38,7 @@ class AutoMode(SettingsTab):
         self._opened: set[str] = set()
 
     def summary(self) -> str:
-        return f"starts in {default_mode(self.setup)} mode · {self.setup.release or 'no client'}"
+        return f"{self.setup.release or 'no client'} · starts in {default_mode(self.setup)} mode"
 
     def hints(self) -> Sequence[str]:
         selected = self.rows.selected

@@ -134,8 +134,8 @@ class SettingsTab(Browser):
     def status(self) -> Sequence[Span]:
         if not (self._foreign or self.pane.snapshot):
             return [Span("reading the settings…", "muted")]
-        doubt = " · loading unverified" if self.setup.unverified not in (None, NOT_ASKED) else ""
-        return [Span(self.summary(), "muted"), Span(doubt, "warning")]
+        doubt = "loading unverified · " if self.setup.unverified not in (None, NOT_ASKED) else ""
+        return [Span(doubt, "warning"), Span(self.summary(), "muted")]
 
     def editable(self, otherwise: str) -> Written:
         """The selected entry, if the person may change it."""

@@ -59,7 +59,7 @@ def _rows(spans: Sequence[Span], width: int, reveal: bool) -> Iterator[list[Span
 def fit(line: Line, width: int) -> list[Span]:
     """Safe spans exactly `width` cells wide."""
     left, right = _on_one_row(line.left), _on_one_row(line.right)
-    right = _shrunk(right, width - min(width_of(left) + bool(left), width * 2 // 5))
+    right = _shrunk(right, width - min(width_of(left) + bool(left), width // 2))
     room = width - width_of(right)
     left = _cut(left, room - bool(right))
     return [*left, Span(" " * (room - width_of(left))), *right]
