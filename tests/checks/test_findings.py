@@ -217,3 +217,8 @@ def test_the_report_leaves_out_what_was_dismissed_but_never_an_error(world):
     world.state.path.unlink()
     world.state.path.mkdir()
     assert world.permdash("check").stdout.endswith("1 error, 2 warnings.\n")
+
+
+def test_a_colon_star_ask_rule_beats_a_wildcard_deny_for_its_bare_command(world):
+    world.write("user", {"permissions": {"ask": ["Bash(make x:*)"], "deny": ["Bash(make *)"]}})
+    assert "ask-beats-deny" in [finding.id for finding in findings(world)]

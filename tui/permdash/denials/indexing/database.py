@@ -106,7 +106,7 @@ class Database:
         path = connections.path
         if path and connections.inode is None:
             connections.inode = _inode(private_file(path))
-        db = sqlite3.connect(path or "", _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        db = sqlite3.connect(path or "", timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
         try:
             self._prepare(db)
         except sqlite3.Error:
