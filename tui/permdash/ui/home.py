@@ -38,6 +38,11 @@ class Home(Page):
             Tab(TabName("Workspace", "Dirs"), _workspace),
         )
 
+    async def action_tab(self, index: int) -> None:
+        if index:
+            await self.pane.settings()
+        await super().action_tab(index)
+
     def last_hint(self) -> str:
         return "help"
 

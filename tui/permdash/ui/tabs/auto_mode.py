@@ -113,7 +113,6 @@ class AutoMode(SettingsTab):
         self.reload(select=Defaults(self.setup, section, None, opened=False).key)
 
     async def action_add(self) -> None:
-        await self.pane.settings()
         await self.write(drafts.AutoRule(self._section.name))
 
     async def action_edit(self) -> None:

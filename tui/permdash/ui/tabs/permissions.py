@@ -117,7 +117,6 @@ class Permissions(SettingsTab):
         return had_marks
 
     async def action_add(self) -> None:
-        await self.pane.settings()
         await self.write(drafts.Permission(self.behavior, Scope.LOCAL))
 
     async def action_edit(self) -> None:

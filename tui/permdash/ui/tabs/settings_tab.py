@@ -102,8 +102,7 @@ class SettingsTab(Browser):
     @property
     def snapshot(self) -> Snapshot:
         snapshot = self._foreign or self.pane.snapshot
-        if not snapshot:
-            raise Refusal("The settings are still being read.")
+        assert snapshot, "a tab of settings opens only once they are read"
         return snapshot
 
     @property
@@ -119,8 +118,6 @@ class SettingsTab(Browser):
     def items(self) -> Sequence[Item]:
         if self._project:
             self._foreign = self.desk.snapshot_of(self._project)
-        elif not self.pane.snapshot:
-            return []
         setup = self.setup
         troubled = [
             file for file in setup.files if file.problem and file.problem.fault is not Fault.OUTRANKED
@@ -132,8 +129,6 @@ class SettingsTab(Browser):
         return [*self.matching(rows), *self.entries()]
 
     def status(self) -> Sequence[Span]:
-        if not (self._foreign or self.pane.snapshot):
-            return [Span("reading the settings…", "muted")]
         doubt = "loading unverified · " if self.setup.unverified not in (None, NOT_ASKED) else ""
         return [Span(doubt, "warning"), Span(self.summary(), "muted")]
 

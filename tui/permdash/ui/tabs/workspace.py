@@ -102,7 +102,6 @@ class Workspace(SettingsTab):
         return self.chosen(Folder, "").directory
 
     async def action_add(self) -> None:
-        await self.pane.settings()
         await self.write(drafts.Folder(self.setup.places.project))
 
     async def action_edit(self) -> None:
