@@ -35,6 +35,7 @@ CASES = [
     case("for f in a; do foo 2> a.txt; done", "asks", "across parts", ask=["Bash(*a.txt*)"]),
     case(f"{COMMIT} > ../extra/e.txt", "asks", "apart", allow=["Bash(git *)"], ask=["Bash(cat *)"]),
     case("D=src; ls $D; foo | xargs rm", "asks", "apart", ask=["Bash(ls)"]),
+    case("cut -f1 link.txt && du src", "blocked", "across parts", deny=["Bash(cut * src)"]),
     case("git log | sort", "runs", "across parts", deny=["Bash(git * | sort*)"]),
     case("foo $HOME", "prompts", "spells it", deny=["Bash(foo $HOME *)"]),
     # Rules that match one spelling only.
@@ -60,20 +61,22 @@ CASES = [
         "cd {project}/src && rg --files >&2", "prompts", "after a cd", allow=["Bash(rg *)"], deny=["Read(x)"]
     ),
     case("cd src && foo | foo && cd ..", "runs", "second cd", allow=["Bash(foo)", "Read(//**)"]),
+    case("cd {project} && foo", "prompts", "spells it", deny=["Bash(*project*)"]),
     # The client's own checks.
     case("cd src; foo | tee .claude/notes.md", "prompts", "may not notice", allow=["Bash"]),
     case("cd src && env rm src/ &>/dev/null", "runs", "may not notice", allow=["Bash"]),
-    case("exec foo &", "prompts", "background", allow=["Bash"]),
+    case("exec foo &", "runs", "background", allow=["Bash"]),
+    case("cat a.txt &>/dev/null &", "prompts", "background", allow=["Bash"]),
     case("if rm -rf ~; then foo; fi", "blocked", "simple command", ask=["Bash(foo)"], deny=["Bash(foo *)"]),
     case("foo | foo; export A=b", "prompts", "declared variable", allow=["Bash(foo)", "Bash(export *)"]),
     case("foo &>/dev/null && \\\n [ -d a ] >&2", "runs", "follows", allow=["Bash(foo)", "Bash([ -d:*)"]),
-    case("nohup [ -d build ]", "prompts", allow=["Bash([ -d *)"]),
+    case("nohup [ -d build ]", "prompts", "follows", allow=["Bash([ -d *)"]),
     case("LC_ALL=C set -e", "prompts", allow=["Bash(set *)"]),
     case("nohup mkdir x && foo", "runs", "wrappers", "acceptEdits", allow=["Bash(foo)"]),
 ]
 SUSPENDED = {
     True: [
-        *("python -c foo bar", "bash -c python", 'python -c "\nfoo"', "ssh -e foo", "ssh host python"),
+        *("python -c foo bar", "bash -c python", 'python -c "a\nfoo(1)"', "ssh -e foo", "ssh host python"),
         *("xargs python -c foo", "time -c a foo *", "yarn -v python", "python -m a.b * | sort*"),
         *("foo {a} *", "foo {a}/b*", 'foo * a;b"', "[ -d a ]", r'foo "a\|b" c'),
     ],

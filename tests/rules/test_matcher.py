@@ -91,7 +91,7 @@ def test_why_an_allow_rule_did_not_help(world, command, cause, overruled):
         ("sed s/a/b/ lock.json", "deny"),
         ("foo | tee lock.json", "deny"),
         ("grep .env a.txt", "allow"),
-        ("cat .env $X", "allow"),
+        ("cat .env $X", "unknown"),
         ("sudo cat .env", "allow"),
         ("touch .bashrc", "none"),
         ("rm -rf $X/", "none"),
@@ -199,10 +199,10 @@ def test_an_edit_rule_allows_reading_only_where_it_would_allow_the_edit(world):
     assert [judge.decide(call).decision for call in calls] == ["allow", "none", "none"]
 
 
-def test_an_exact_ask_beats_a_wildcard_deny_only_where_the_client_gets_that_far(world):
+def test_an_exact_ask_is_sure_to_beat_a_wildcard_deny_only_in_a_simple_command(world):
     judge = matcher(world, ask=["Bash(git diff)"], deny=["Bash(git *)"])
     commands = ("git diff", "cd src && git diff", "git diff; foo $X")
-    assert [judge.decide(bash(each)).decision for each in commands] == ["ask", "deny", "deny"]
+    assert [judge.decide(bash(each)).decision for each in commands] == ["ask", "unknown", "unknown"]
 
 
 def test_only_rg_is_taken_to_read_the_working_folder_by_default(world):

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import groupby
 
 from permdash.rules.syntax import CACHED_RULES, SHELL_TOOLS, parse
 
@@ -16,6 +17,7 @@ _INTERPRETERS = _SHELLS | _names(
     "python node nodejs deno bun tsx ruby perl php lua tclsh wish expect osascript npx bunx pnpx sudo env "
     "genv xargs exec ssh rsh"
 )
+_TAKE_C = _SHELLS | _names("python env sudo watch")
 _WRAPPERS = _names(
     "time gtime nice gnice nohup gnohup stdbuf gstdbuf ionice setsid strace ltrace command builtin noglob "
     "doas pkexec arch proot rlwrap caffeinate fakeroot fakechroot firejail nsenter unshare sandbox-exec "
@@ -42,7 +44,13 @@ _POWERSHELL_RUNNERS = _names(
 )
 _RUNNERS = _INTERPRETERS | _WRAPPERS | _WRAPPERS_WITH_AN_OPERAND | _OPEN_ENDED | _ALWAYS_OPEN
 _BEGINNINGS = frozenset(name[:end] for name in _RUNNERS for end in range(len(name) + 1)) | {"j", "v"}
-_TOKEN = re.compile(r"""(?:'[^']*'?|"[^"]*"?|\\.|[<>]&|[^\s'"|&;()\\])+|[|&;(]""", re.DOTALL)
+# The client looks for commands inside a quoted string that has a substitution.
+_INERT = r"""(?:[^"`$]|\$(?!\())*"""
+_STRING = re.compile(rf"""(?:'[^']*'|"{_INERT}")""")
+_TOKEN = re.compile(
+    rf"""(?:{_STRING.pattern}|'[^']*\Z|"{_INERT}\Z|[<>]&|\{{\}}|\\.|[^\s|&;(){{}}`])+|[|&;(){{}}`\n]"""
+)
+_SEPARATORS = frozenset("|&;(){}`\n")
 _MOST_WORDS = 200
 
 
@@ -61,21 +69,16 @@ def suspension(text: str, classify_all_shell: bool) -> str | None:
 
 
 def _open_in_bash(content: str) -> bool:
-    if "*" in content and re.search(r"[(`]|\$\{|\{.*\*", re.sub(r"'[^']*'?|\"[^\"$`]*\"", "", content)):
+    """Whether the rule leaves the code open, as one command or in any command within it."""
+    tokens = _TOKEN.findall(content)[:_MOST_WORDS]
+    if "*" not in content and any("\\|" in string for string in _STRING.findall(content)):
         return True
-    if any("$(" in quoted for quoted in content.split('"')[1::2]):
-        return True
-    return any(_open(words) for line in content.split("\n") for words in _commands(line))
+    pieces = _commands(tokens)
+    return any(map(_open, pieces if len(pieces) == 1 else [tokens, *pieces]))
 
 
-def _commands(content: str) -> list[list[str]]:
-    commands: list[list[str]] = [[]]
-    for token in _TOKEN.findall(content)[:_MOST_WORDS]:
-        if token in "|&;(":
-            commands.append([])
-        else:
-            commands[-1].append(token.replace('"', "").replace("'", ""))
-    return [words for words in commands if words]
+def _commands(tokens: list[str]) -> list[list[str]]:
+    return [list(words) for splits, words in groupby(tokens, _SEPARATORS.__contains__) if not splits]
 
 
 @lru_cache(4096)
@@ -91,9 +94,11 @@ def _open(words: list[str]) -> bool:
     """Whether these words leave it open which code runs."""
     if not words:
         return True
-    first, rest = words[0], words[1:]
+    first, rest = re.sub("['\"]", "", words[0]), words[1:]
     if "=" in first and re.match(r"\w+=", first):
         return "*" in first or _open(rest)
+    if _unreadable(words[0]) or (rest and re.fullmatch(r"/\w", first)):
+        return True
     if "*" in first and not first.startswith("-"):
         return _could_name_a_runner(first.partition("*")[0])
     name = _program(first)
@@ -102,18 +107,26 @@ def _open(words: list[str]) -> bool:
     if name in _ALWAYS_OPEN or first.startswith("-"):
         return True
     if name in _OPEN_ENDED:
-        return not rest or any("*" in word or "$" in word for word in rest) or _open(rest)
+        return any("*" in word or "$" in word for word in rest) or _open_interpreter(name, rest)
     if name in _INTERPRETERS:
         return _open_interpreter(name, rest)
     if name in _WRAPPERS or name in _WRAPPERS_WITH_AN_OPERAND:
         return _open_wrapper(name, rest)
-    return (first.startswith("$") and "/" not in first) or (first[:1] in "[{" and "*" in "".join(rest))
+    return first.startswith("$") and "/" not in first
+
+
+def _unreadable(word: str) -> bool:
+    """Whether no program's name can be read off it: a stray quote, a bracket, or a wildcard at the root."""
+    quoted = "'" in word or '"' in word
+    if quoted and ("*" in word or re.search("['\"]", _STRING.sub("", word))):
+        return True
+    return word[0] in "[/" and bool(re.match(r"\[|/[^/]*\*", word))
 
 
 def _could_name_a_runner(beginning: str) -> bool:
     folder, slash, name = beginning.rpartition("/")
     if name or not slash:
-        return name in _BEGINNINGS or name[0] == "[" or _program(name) in _RUNNERS
+        return name in _BEGINNINGS or _program(name) in _RUNNERS
     outside = folder in ("", ".") or folder.startswith(("/", "~", "..", "$"))
     return outside or bool(re.search(r"[^.]/\.?bin$", folder))
 
@@ -128,10 +141,10 @@ def _runs_through_subcommand(name: str, arguments: list[str]) -> bool:
             beginning = word.partition("*")[0]
             if beginning and beginning != word and any(each.startswith(beginning) for each in subcommands):
                 return True
-            if after_option and beginning != word and name != "npm" and word != "*":
+            if name != "npm" and word != "*" and _open(arguments[position:]):
                 return True
             if not after_option:
-                return name != "npm" and word != "*" and _open(arguments[position:])
+                return False
         elif "*" in word and name != "npm":
             return True
         after_option = word.startswith("-")
@@ -141,25 +154,50 @@ def _runs_through_subcommand(name: str, arguments: list[str]) -> bool:
 def _open_interpreter(name: str, arguments: list[str]) -> bool:
     if not arguments or re.match(r"\d?[<>]", arguments[0]):
         return True
-    option = arguments[0]
-    if not option.startswith("-"):
-        wants_command = name in ("ssh", "rsh") and "*" not in option
-        return _open(arguments) or (
-            wants_command and (*arguments, "-")[1].startswith("-") and "*" not in arguments
-        )
-    if name == "python" and option == "-m" and re.fullmatch(r"\w+(?:\.\w+)+", "".join(arguments[1:2])):
-        return arguments[2:] != ["*"] and "*" in "".join(arguments[2:])
-    inline = ("-e", "-c", "-m") if name == "python" else ("-e", "-c") if name in _SHELLS else ("-e",)
-    settled = option in inline and "".join(arguments[1:2])[:1] not in "-"
-    return not settled or any(re.search(r"[*$]|^\d?[<>]", word) for word in arguments)
+    wild = any("*" in word for word in arguments)
+    if arguments[0].startswith("-"):
+        return not _settled_by_option(name, arguments)
+    if name in ("ssh", "rsh") and not wild and _open(arguments[1:]):
+        return True
+    # What xargs reads becomes further arguments.
+    return _open([*arguments, "*"] if name == "xargs" and not wild else arguments)
+
+
+def _settled_by_option(name: str, arguments: list[str]) -> bool:
+    """Whether the first option names the code in full, as in `-c CODE` or `-m MODULE`."""
+    option, code, rest = arguments[0], "".join(arguments[1:2]), arguments[2:]
+    if name == "python" and option == "-m" and re.fullmatch(r"\w+(?:\.\w+)+", code):
+        return "*" not in "".join(rest[1:] if rest[:1] == ["*"] else rest)
+    if _open_code(code.strip("'\"")):
+        return False
+    if any(re.search(r"[*$]|^\d?[<>]", word) for word in arguments):
+        return False
+    if option == "-m":
+        return name == "python"
+    inline = name in _TAKE_C if option == "-c" else option == "-e" and name not in ("ssh", "rsh", "xargs")
+    return inline and not rest
+
+
+def _open_code(code: str) -> bool:
+    """Inline code is read as shell commands, each of which must start with a harmless name."""
+    commands = _commands(_TOKEN.findall(code)[:_MOST_WORDS])
+    names = [words[0] for words in (commands if re.search(r"[;\n]", code) else commands[:1])]
+    return not names or any(re.match(r"[-#]|\d+$", name) or _program(name) in _RUNNERS for name in names)
 
 
 def _open_wrapper(name: str, arguments: list[str]) -> bool:
-    position = 0
+    position = _past_options(arguments, 0)
+    if name in _WRAPPERS_WITH_AN_OPERAND:
+        position = _past_options(arguments, position + 1)
+    own = arguments if "-c" in arguments[:position] else arguments[:position]
+    return any("*" in word for word in own) or _open(arguments[position:])
+
+
+def _past_options(arguments: list[str], position: int) -> int:
+    """Each option is taken to have a value, unless another option follows it."""
     while position < len(arguments) and arguments[position].startswith("-"):
-        position += 1 if arguments[position + 1 : position + 2] and arguments[position + 1][:1] == "-" else 2
-    position += name in _WRAPPERS_WITH_AN_OPERAND
-    return any("*" in word for word in arguments[:position]) or _open(arguments[position:])
+        position += 1 if "".join(arguments[position + 1 : position + 2]).startswith("-") else 2
+    return position
 
 
 def _open_in_powershell(content: str) -> bool:

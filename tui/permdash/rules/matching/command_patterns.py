@@ -1,7 +1,7 @@
 """The command patterns of Bash rules: exact, `prefix:*` and with wildcards."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -49,11 +49,14 @@ class CommandRules:
     def __init__(self, rules: Iterable[PermissionRule]) -> None:
         self._exact: dict[str, PermissionRule] = {}
         self._verbatim: dict[str, PermissionRule] = {}
+        self._prefixes: set[str] = set()
         self._wild: dict[tuple[str, ...], list[tuple[str, CommandPattern, PermissionRule]]] = {}
         for rule in rules:
             pattern = command_pattern(rule.parsed.content or "")
             if pattern.exact:
                 self._verbatim.setdefault(pattern.pieces[0], rule)
+            elif pattern.literal is not None:
+                self._prefixes.add(pattern.literal)
             if pattern.literal is not None:
                 self._exact.setdefault(pattern.literal, rule)
             if not pattern.exact:
@@ -63,6 +66,13 @@ class CommandRules:
 
     def exact(self, spellings: Iterable[str]) -> PermissionRule | None:
         return next((self._exact[each] for each in spellings if each in self._exact), None)
+
+    def match(self, spellings: Collection[str]) -> PermissionRule | None:
+        return self.exact(spellings) or self.wildcard(spellings)
+
+    def has_prefix(self, command: str) -> bool:
+        """Whether a `prefix:*` rule spells out this command."""
+        return command in self._prefixes
 
     def verbatim(self, command: str) -> PermissionRule | None:
         """The rule without any wildcard that spells out this command."""

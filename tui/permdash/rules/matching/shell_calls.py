@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from permdash.claude.calls import Call
 from permdash.rules.matching.rulebook import RuleList
+from permdash.rules.matching.shell_doubts import across_parts, tidied, within_parts, without_assignments
 from permdash.rules.matching.shell_steps import Step, Steps
 from permdash.rules.matching.situation import Situation
 from permdash.rules.matching.verdicts import NO_RULE, Verdict, by_rule, set_aside, unasked, unknown
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.shell.parsing import DEEPEST, LONGEST, MOST_COMMANDS, simple_commands
-from permdash.rules.shell.wrappers import HARMLESS_ASSIGNMENT, spellings_to_allow, start_to_allow
+from permdash.rules.shell.wrappers import HARMLESS_ASSIGNMENT, start_to_allow
 
 _WORKING_FOLDER = re.compile(r"\$\(pwd\)|\$PWD\b")
 
@@ -36,100 +37,150 @@ def judge_shell_call(call: Call, at: Situation) -> Verdict:
 class _Judge:
     def __init__(self, command: str, tool: str, at: Situation) -> None:
         self.command, self.at = command, at
+        self.in_place = command.removeprefix(f"cd {at.cwd} && ")
+        """Without a cd to where the shell already is, which the client drops."""
         self.script = simple_commands(command, at.home)
         self.blanket = at.allow.whole_tool(tool)
         self.judged = Steps(self.script, at)
         self.steps = self.judged.commands + self.judged.redirects
-        tokens = [
-            token if isinstance(token, str) else spellings_to_allow(token)[0 if position else -1]
-            for position, token in enumerate(self.script.tokens)
-        ]
-        if len(tokens) == len(self.script.commands) == 1:
-            tokens = [each.written(start_to_allow(each)) for each in self.script.commands]
-        self.tidied = " ".join(tokens)
-        """The command without redirects, and with single spaces around its operators."""
+        self.removal = next(filter(None, map(self.judged.paths.removal, self.script.commands)), None)
+        self.involved = bool(self.judged.obstacle or self.script.background or not self.script.plain)
+        """Whether it is more than one line of plain commands and the operators between them."""
+        self.tidied = tidied(self.script)
+        if len(self.script.tokens) == len(self.script.commands) == 1:
+            (only,) = self.script.commands
+            self.tidied = only.written(start_to_allow(only))
 
     def verdict(self) -> Verdict:
-        verdict = self._restriction() or self._grant()
-        return replace(verdict, parts=tuple(step.verdict.as_part(step.text) for step in self.steps))
-
-    def _restriction(self) -> Verdict | None:
-        steps = self.steps
-        for behavior, rules in (("deny", self.at.deny), ("ask", self.at.ask)):
-            found = next((step for step in steps if step.verdict.decision == behavior), None)
-            if found and not self.script.clean and found is not steps[0]:
-                return unknown(f"the command does not parse, and {found.text} may or may not be seen in it")
-            if found:
-                part = f" The part that matches: {found.text}" if steps[1:] else ""
-                return replace(found.verdict, why=found.verdict.why + part)
-            if (rule := self._across_parts(rules)) and all(step.beaten is not rule for step in steps):
-                return by_rule(rule)
-            for step in steps:
-                if step.doubtful and step.doubtful.behavior == behavior:
-                    return step.verdict
-        return None
-
-    def _across_parts(self, rules: RuleList) -> PermissionRule | None:
-        """A rule that matches the whole command. An ask rule spans a pipe only if some part is uncovered."""
-        script = self.script
-        spanned = []
-        if rules is self.at.deny and self.judged.obstacle:
-            spanned = [self.command]
-        elif rules is self.at.deny and len(script.commands) == 1 and "\n" not in self.command:
-            spanned = [self.tidied]
-        elif script.stages and (rules is self.at.deny or not all(step.passes for step in self.steps)):
-            spanned = [self.tidied, re.sub(r"^(?:\w+=\S* )+", "", self.tidied)]
-        stages = [stage for stage in script.stages if "\n" not in stage and not script.opaque]
-        whole = [self.command, self.tidied] if rules is self.at.deny or "\n" not in self.command else []
-        return rules.commands.exact(whole + stages) or rules.commands.wildcard(spanned)
-
-    def _grant(self) -> Verdict:
-        exact = self.at.allow.commands.exact([self.command, self.tidied])
+        exact = self.at.allow.commands.exact([self.command, self.tidied, self.in_place])
         matching = (step.verdict.rule or step.verdict.overruled for step in self.steps)
         near = exact or next(filter(None, matching), self.blanket)
-        if firm := self._firm_objection():
+        specific = self._by_specific_rules(exact, near)
+        approved = specific.decision == "allow" or specific.runs_unasked
+        verdict = (
+            self._restriction("deny", self.at.deny, approved)
+            or self._restriction("ask", self.at.ask, approved)
+            or self._guarded(near)
+            or self._grant(specific, near, approved)
+        )
+        return replace(verdict, parts=tuple(step.verdict.as_part(step.text) for step in self.steps))
+
+    def _restriction(self, behavior: str, rules: RuleList, approved: bool) -> Verdict | None:
+        """A rule that is sure to apply decides. One that only may apply makes the answer unknown."""
+        steps = self.steps
+        found = next((step for step in steps if step.verdict.decision == behavior), None)
+        if found and not self.script.clean and found is not steps[0]:
+            return unknown(f"the command does not parse, and {found.text} may or may not be seen in it")
+        if found:
+            part = f" The part that matches: {found.text}" if steps[1:] else ""
+            return replace(found.verdict, why=found.verdict.why + part)
+        if rule := self._as_a_whole(rules):
+            return by_rule(rule)
+        doubted = (step.verdict for step in steps if step.doubtful and step.doubtful.behavior == behavior)
+        return next(doubted, None) or self._doubt(rules, approved)
+
+    def _as_a_whole(self, rules: RuleList) -> PermissionRule | None:
+        """A rule that spells out the command, or a deny rule that spans a lone command or pipeline."""
+        script, commands = self.script, rules.commands
+        expands = "\n" in self.command or any(each.expands for each in script.commands)
+        if rules is not self.at.deny:
+            return None if expands else commands.exact([self.command])
+        # The client tries a wildcard on the whole text only if it would otherwise ask.
+        operators = {token for token in script.tokens if isinstance(token, str)}
+        texts = []
+        if len(script.commands) == 1 and not operators and "\n" not in self.command:
+            texts = [self.command] if self.judged.obstacle or self.removal else []
+        elif operators == {"|"} and not (expands or self.judged.obstacle) and self.judged.lacks_a_rule():
+            texts = [self.tidied, without_assignments(self.tidied)]
+        unsettled = script.statements or any(step.verdict.decision == "ask" for step in self.steps)
+        rule = commands.exact([self.command]) or commands.wildcard([] if unsettled else texts)
+        return rule if all(step.beaten is not rule for step in self.steps) else None
+
+    def _doubt(self, rules: RuleList, approved: bool) -> Verdict | None:
+        script, denies = self.script, rules is self.at.deny
+        if denies and (rule := self.judged.paths.possible_denial()):
+            return unknown(f"{rule.text} covers a file that it names, but the client may not check it here")
+        if not approved and (rule := within_parts(rules.commands, script)):
+            return unknown(f"{rule.text} matches only if the client takes a variable or substitution apart")
+        beaten = [step.beaten for step in self.steps if step.beaten]
+        if denies and beaten and (self.involved or self.judged.paths.moves or self.removal):
+            return unknown(f"{beaten[0].text} loses to an exact ask rule only in a simple command")
+        objected = self.removal or any(step.objection for step in self.steps)
+        if not (self.involved or script.stages or script.statements or objected or self.judged.paths.moves):
+            return None
+        for command in dict.fromkeys((self.command, self.in_place)):
+            rule = across_parts(rules.commands, command, simple_commands(command, self.at.home))
+            if rule and rule not in beaten:
+                return unknown(f"{rule.text} matches across parts, which the client only sometimes tries")
+        return None
+
+    def _guarded(self, near: PermissionRule | None) -> Verdict | None:
+        """The checks that hold even against a rule that allows all of Bash."""
+        paths = self.judged.paths
+        if self.removal and not (self.blanket and paths.lost):
+            return set_aside(near, self.removal.cause)
+        objections = [step.objection for step in self.steps if step.objection]
+        firm = next((each.cause for each in (*objections, self.removal) if each and each.firm), None)
+        simple = not (self.involved or paths.moves) and all(each.firm for each in objections)
+        if firm and (simple or not self.blanket):
             return set_aside(near, firm)
-        verdict = self._by_specific_rules(exact, near)
-        approved = verdict.decision == "allow" or verdict.runs_unasked
-        if self.script.background and (approved or (verdict.decision == "unknown" and not self.blanket)):
+        if self.blanket and (cause := firm or paths.possible_guard()):
+            return unknown(f"{self.blanket.text} matches and {cause}, which the client may not notice here")
+        return None
+
+    def _grant(self, specific: Verdict, near: PermissionRule | None, approved: bool) -> Verdict:
+        if self.script.background and (approved or not self.blanket):
             return set_aside(near, "a command put in the background with & needs approval")
-        if self.script.background and self.blanket and self.steps[1:] and not self.judged.obstacle:
+        if not self.blanket:
+            return specific
+        if self.script.background:
             return unknown(f"{self.blanket.text} covers only some commands that run in the background")
-        if self.blanket and not self.script.clean:
-            return unknown("the command does not parse")
-        return by_rule(self.blanket) if self.blanket else verdict
-
-    def _firm_objection(self) -> str | None:
-        objections = list(map(self.judged.paths.removal, self.script.commands))
-        if not self._structural_objection():
-            # The client stops at the first redirect that it objects to.
-            first = [step.objection for step in self.judged.redirects if step.writes][:1]
-            objections += first or [step.objection for step in self.steps]
-        return next((each.cause for each in objections if each and each.firm), None)
-
-    def _structural_objection(self) -> str | None:
-        if self.script.subshell:
-            return "commands in parentheses need approval"
-        return "it changes folder more than once" if len(self.judged.paths.moves) > 1 else None
+        return by_rule(self.blanket) if self.script.clean else unknown("the command does not parse")
 
     def _by_specific_rules(self, exact: PermissionRule | None, near: PermissionRule | None) -> Verdict:
         if not self.script.clean:
             return unknown("the command does not parse") if near else NO_RULE
         if self.judged.obstacle:
-            verbatim = self.at.allow.commands.verbatim(self.command.removeprefix(f"cd {self.at.cwd} && "))
-            return by_rule(verbatim) if verbatim else set_aside(near, self.judged.obstacle)
-        if cause := self._structural_objection():
-            return set_aside(near, cause)
+            return self._despite(self.judged.obstacle, near)
+        if self.script.subshell:
+            return set_aside(near, "commands in parentheses need approval")
+        if self.judged.paths.moves[1:] and not self.script.stages:
+            return set_aside(near, "it changes folder more than once")
         if self.script.inner_pipe:
             return set_aside(near, "the client cannot follow a pipe inside a loop, condition or substitution")
         if self.script.reads_assigned:
             return set_aside(near, "it reads a variable that it sets")
         failing = [step for step in self.steps if not step.passes]
         verdict = by_rule(exact) if exact and self._exact_covers(failing) else self._combined(failing)
-        assigns = any(not HARMLESS_ASSIGNMENT.fullmatch(f"{name}=C") for name in self.script.assigned)
-        if assigns and verdict.decision == "allow":
-            return unknown("a command that sets a variable is approved only once the session's shell has run")
-        return verdict
+        doubt = self._doubt_about_approval() if verdict.decision == "allow" else None
+        return unknown(doubt) if doubt else verdict
+
+    def _doubt_about_approval(self) -> str | None:
+        """Why the client may not approve a command although rules cover all of it."""
+        script, paths = self.script, self.judged.paths
+        if paths.moves[1:]:
+            return "the client only sometimes accepts a second cd beside a pipe"
+        if paths.may_lose_track():
+            return "after a cd, the client only sometimes accepts a read while Read deny rules exist"
+        if any(not HARMLESS_ASSIGNMENT.fullmatch(f"{name}=C") for name in script.assigned):
+            return "a command that sets a variable is approved only once the session's shell has run"
+        if script.stages and any(each.is_syntax and each.words[0][0] != "[" for each in script.commands):
+            return "the client only sometimes accepts a declared variable beside a pipe"
+        return None
+
+    def _despite(self, obstacle: str, near: PermissionRule | None) -> Verdict:
+        """Only a rule that spells out the command can approve it."""
+        allow, command = self.at.allow.commands, self.in_place
+        if not (rule := allow.verbatim(command)):
+            unsure = near and self.script.unsure
+            return (
+                unknown(f"the client only sometimes follows {unsure}")
+                if unsure
+                else set_aside(near, obstacle)
+            )
+        if allow.has_prefix(command):
+            return unknown(f"{rule.text} matches, but the client may stop at the same rule with :*")
+        return by_rule(rule)
 
     def _exact_covers(self, failing: list[Step]) -> bool:
         """Whether a rule that spells out the whole command makes up for its uncovered parts."""
@@ -148,7 +199,7 @@ class _Judge:
             uncovered = f"No rule matches {step.text}." if step.verdict is NO_RULE else step.verdict.why
             return replace(NO_RULE, why=covered + uncovered) if self.steps[1:] else step.verdict
         if failing:
-            return failing[0].verdict if rules or self.script.background else NO_RULE
+            return failing[0].verdict if rules or any(step.verdict.overruled for step in failing) else NO_RULE
         if not rules:
             return unasked("No rule matches, and no part of it needs one.")
         others = ", ".join(rule.text for rule in rules[1:])

@@ -16,6 +16,7 @@ from permdash.rules.shell.script import RUNTIME, Redirect, Script, SimpleCommand
 from permdash.rules.shell.wrappers import unwrapped
 
 _GLOB = re.compile(r"[*?\[]")
+_RECURSIVE_GREP = re.compile(r"[ef]?grep (?:.* )?-(?:[a-zA-Z]*[rR]|-recursive)")
 
 
 class Objection(NamedTuple):
@@ -31,17 +32,20 @@ Finding = PermissionRule | Objection | None
 
 class PathCheck:
     def __init__(self, script: Script, at: Situation) -> None:
-        self.at, self._piped, self._opaque = at, bool(script.stages), bool(script.opaque)
+        self.at, self._script = at, script
+        self._piped, self._opaque = bool(script.stages), bool(script.opaque)
         self.moves = [each for each in script.commands if self._destination(each) not in (None, at.cwd)]
         self._folders = [at.cwd, *filter(None, map(self._destination, self.moves[:4]))]
         leads = self.moves == script.commands[:1] and len(self.moves) == 1
-        self._anchored = leads and self.moves[0].words[-1].startswith(("/", "./"))
+        explicit = leads and self.moves[0].words[-1].startswith(("/", "./"))
+        self._anchored = explicit and at.in_workspace((self._folders[-1],))
         # Only when the rest cannot run unless the cd worked does the client follow it.
-        self._followed = self._anchored and script.one_chain and at.in_workspace((self._folders[-1],))
+        self._followed = self._anchored and script.one_chain
         self.git_beside_cd = bool(self.moves) and any(
             effective_words(each)[:1] == ("git",) for each in script.commands
         )
-        self._lost = bool(self.moves) and not self._followed
+        self.lost = bool(self.moves) and not self._followed
+        """Whether it changes folder in a way that the client does not follow."""
 
     def _destination(self, command: SimpleCommand) -> str | None:
         words = effective_words(command)
@@ -60,7 +64,8 @@ class PathCheck:
             checked = command in self.moves and (len(self.moves) == 1 or self._piped)
             return self._reach(reads[0], at.locate(reads[0])) if checked else None
         findings = [self._denied_read(path) if path in writes else self._read(path) for path in reads]
-        findings += map(self._write, writes)
+        # Whether an Edit deny rule covers what cp copies is left to `possible_denial`.
+        findings += (self._write(path, ruled=name != "cp" or path not in reads) for path in writes)
         if name == "sed" and any(map(_GLOB.search, reads)):
             findings.append(Objection("the files that sed is given are only known when it runs"))
         if name in ("cp", "mv") and any(word.startswith("-") for word in words):
@@ -80,7 +85,7 @@ class PathCheck:
             unsure = Objection(f"which file {path} is depends on a cd or a wildcard")
             denied = at.matching_any(at.deny.reads, paths)
             return strongest(
-                [denied, self._read(path), unsure if self._lost or redirect.target.globs else None]
+                [denied, self._read(path), unsure if self.lost or redirect.target.globs else None]
             )
         if found := at.matching_any(at.deny.edits, paths) or self._write(path):
             return found
@@ -107,17 +112,71 @@ class PathCheck:
                 return Objection(f"removing {path} always needs approval", firm=True)
         return None
 
+    def possible_denial(self) -> PermissionRule | None:
+        """A deny rule for any file that the command names, from any folder that it visits."""
+        at = self.at
+        if not (at.deny.reads or at.deny.edits):
+            return None
+        reads, writes = self._named()
+        for command in filter(self.removal, self._script.commands):
+            # Removing a vital folder is also checked against the rules for what lies in it.
+            writes += (f"{folder}/_" for folder in (*operands(unwrapped(command.words)).writes, at.home))
+        return at.matching_any(at.deny.reads, self._anywhere(reads)) or at.matching_any(
+            at.deny.edits, self._anywhere(writes)
+        )
+
+    def possible_guard(self) -> str | None:
+        """Why any file that the command may write needs approval despite every rule."""
+        for path in self._named()[1]:
+            for paths in (self.at.locate(path, folder) for folder in self._folders):
+                if cause := protection(paths) or (
+                    self.at.leads_out(paths) and f"{path} links to {paths[-1]}"
+                ):
+                    return cause
+        return None
+
+    def may_lose_track(self) -> bool:
+        """Whether the client may refuse to check a read against the Read deny rules, because of a cd."""
+        if not (self.lost and self.at.deny.reads):
+            return False
+        searches = any(
+            _RECURSIVE_GREP.match(" ".join(effective_words(each))) for each in self._script.commands
+        )
+        return searches or any(not os.path.isabs(path) for path in self._named()[0])
+
+    def _named(self) -> tuple[list[str], list[str]]:
+        """The files that the command may be taken to read, and to write."""
+        reads: list[str] = []
+        writes: list[str] = []
+        for command in self._script.commands:
+            words = effective_words(command)
+            found = operands(words)
+            reads += self._folders[1:] if words[:1] == ("cd",) else found.reads
+            writes += found.writes
+            if words[:1] in (("cp",), ("mv",)) and found.writes:
+                moved = (f"{found.writes[-1]}/{os.path.basename(path.rstrip('/'))}" for path in found.reads)
+                writes += *found.reads, *moved
+            # Behind a wrapper, the client may not tell one use of sed or git from another.
+            elif words[:1] == ("sed",) and words != command.words:
+                writes += found.reads
+            elif words[:1] == ("git",) and "env" in command.words[: -len(words)]:
+                reads += (word for word in words[1:] if not word.startswith("-"))
+        for redirect in self._script.redirects:
+            if redirect.target.value != "/dev/null":
+                (writes if redirect.writes else reads).append(redirect.target.value)
+        return reads, writes
+
+    def _anywhere(self, paths: list[str]) -> tuple[str, ...]:
+        folders = self._folders[-1:] if self._followed else self._folders
+        names = dict.fromkeys(map(_before_wildcard, paths))
+        return tuple(each for name in names for folder in folders for each in self.at.locate(name, folder))
+
     def _locate(self, path: str) -> tuple[str, ...]:
         return self.at.locate(path, self._folders[-1] if self._followed else None)
 
     def _everywhere(self, path: str) -> tuple[str, ...]:
-        """Where a path may lead. A wildcard stands for the folder that it starts in."""
-        if wildcard := _GLOB.search(path):
-            path = os.path.dirname(path[: wildcard.start()])
-        if self._followed:
-            return self._locate(path)
-        folders = self._folders[:1] if _backtracking(path) else self._folders
-        return tuple(each for folder in folders for each in self.at.locate(path, folder))
+        """Where the client is sure to look for a path."""
+        return () if self.moves and _backtracking(path) else self._anywhere([path])
 
     def _reach(self, path: str, paths: tuple[str, ...]) -> Finding:
         if rule := self.at.matching_any(self.at.deny.reads, paths):
@@ -137,19 +196,25 @@ class PathCheck:
             return Objection(f"after a cd, {path} cannot be checked against the Read deny rules")
         return _backtracking(path)
 
-    def _write(self, path: str) -> Finding:
+    def _write(self, path: str, ruled: bool = True) -> Finding:
         at, paths = self.at, self._locate(path)
         if _GLOB.search(path) or RUNTIME in path:
             return Objection(f"the files that {path} stands for are only known when it runs")
-        if rule := at.matching_any(at.deny.edits, self._everywhere(path)):
+        if ruled and (rule := at.matching_any(at.deny.edits, self._everywhere(path))):
             return rule
-        if self._lost:
+        if self.lost:
             return Objection("it writes beside a cd")
         if cause := protection(paths):
             return Objection(cause, firm=True)
         if not at.in_workspace(paths) and not at.edit_grant(paths):
             return Objection(f"{paths[-1]} is outside the working directories", firm=at.leads_out(paths))
         return _backtracking(path)
+
+
+def _before_wildcard(path: str) -> str:
+    """A wildcard stands for the folder that it starts in."""
+    wildcard = _GLOB.search(path)
+    return os.path.dirname(path[: wildcard.start()]) if wildcard else path
 
 
 def _backtracking(path: str) -> Objection | None:

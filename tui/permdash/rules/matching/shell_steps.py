@@ -1,7 +1,6 @@
 """Judges each simple command and redirect of a shell command on its own."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from permdash.rules.matching.shell_paths import Objection, PathCheck
 from permdash.rules.matching.situation import Situation
@@ -10,8 +9,14 @@ from permdash.rules.permissions import PermissionRule
 from permdash.rules.shell.hazards import effective_words, hazard
 from permdash.rules.shell.operands import operands
 from permdash.rules.shell.read_only import read_only
-from permdash.rules.shell.script import Redirect, Script, SimpleCommand
-from permdash.rules.shell.wrappers import raw_spellings, spellings_to_allow, spellings_to_restrict, unwrapped
+from permdash.rules.shell.script import RUNTIME, Redirect, Script, SimpleCommand
+from permdash.rules.shell.wrappers import (
+    raw_spellings,
+    spellings_to_allow,
+    spellings_to_restrict,
+    start_to_allow,
+    unwrapped,
+)
 
 _ACCEPTED_EDITS = ("mkdir", "touch", "rm", "rmdir", "cp")
 
@@ -25,7 +30,6 @@ class Step:
     """A wildcard deny rule that lost to an exact ask rule."""
     doubtful: PermissionRule | None = None
     """A deny or ask rule that may or may not match."""
-    writes: bool = False
 
     @property
     def passes(self) -> bool:
@@ -46,20 +50,33 @@ class Steps:
         redirects = [self._redirect(each) for each in script.redirects if not script.opaque]
         self.redirects = [step for step in redirects if not step.verdict.runs_unasked]
 
+    def lacks_a_rule(self) -> bool:
+        """Whether some command has no rule, and would need one in any mode."""
+        pairs = zip(self._script.commands, self.commands, strict=True)
+        return any(step.verdict is NO_RULE and read_only(command) is False for command, step in pairs)
+
     def _command(self, command: SimpleCommand) -> Step:
         script = self._script
         spellings, raw = spellings_to_restrict(command), raw_spellings(command)
-        if command.is_syntax and (script.opaque or script.subshell):
+        hidden = command.is_syntax and (script.opaque or script.subshell or script.inner_pipe)
+        if hidden or self.paths.stays(command):
             spellings, raw = [], spellings
         elif script.opaque:
             spellings += command.text, command.written(len(command.assignments))
         step = self._by_spellings(command, spellings)
+        masked = spellings_to_restrict(command.masked(RUNTIME)) if command.expands else spellings
         untried = [each for each in raw if each not in spellings]
-        for rules in (self._at.deny.commands, self._at.ask.commands):
-            rule = rules.exact(untried) or rules.wildcard(untried)
-            if rule and step.verdict.decision not in ("deny", rule.behavior):
-                cause = f"{rule.text} matches {command.text} as typed, but the client may respell it first"
-                return Step(command.text, unknown(cause), doubtful=rule)
+        for behavior, rules in (("deny", self._at.deny.commands), ("ask", self._at.ask.commands)):
+            if step.verdict.decision == behavior:
+                matched = rules.match(spellings) if command.expands else None
+                rule = None if not matched or rules.match(masked) else matched
+            else:
+                rule = None if step.verdict.decision == "deny" else rules.match(untried)
+            if rule:
+                return Step(command.text, _respelt(rule, command), doubtful=rule)
+        uncovered = step.verdict.decision == "none" and not (step.objection or step.passes)
+        if uncovered and (rule := self._allow_rule_as_typed(command)):
+            return Step(command.text, replace(_respelt(rule, command), overruled=rule))
         return step
 
     def _by_spellings(self, command: SimpleCommand, spellings: list[str]) -> Step:
@@ -68,9 +85,7 @@ class Steps:
         if rule := deny.exact(spellings):
             return Step(text, by_rule(rule))
         denied = deny.wildcard(spellings)
-        # A command that the client gives up on early is searched for deny rules first.
-        early = self.obstacle or self._script.subshell or self.paths.git_beside_cd or self.paths.moves[1:]
-        if (rule := ask.exact(spellings)) and not (denied and early):
+        if rule := ask.exact(spellings):
             if denied and not ask.exact(spellings_to_allow(command)):
                 cause = f"{denied.text} and {rule.text} both match behind a wrapper, and either may win"
                 return Step(text, unknown(cause), doubtful=denied)
@@ -92,13 +107,14 @@ class Steps:
         allow, spellings = self._at.allow.commands, spellings_to_allow(command)
         fed = [each.removeprefix("xargs ") for each in spellings if each.startswith("xargs ")]
         fed = fed if self._may_be_fed(command) else []
-        staged = [
-            stage
-            for stage in self._script.stages
-            if stage.startswith(command.text)
-            and re.fullmatch(r"(?: [\d&]?[<>]+ ?\S+)*", stage[len(command.text) :])
-        ]
-        return allow.exact(spellings + staged) or allow.wildcard(spellings + fed)
+        return allow.exact(spellings) or allow.wildcard(spellings + fed)
+
+    def _allow_rule_as_typed(self, command: SimpleCommand) -> PermissionRule | None:
+        """A rule for its text before respelling, or for the stage of a pipeline that it is."""
+        allow = self._at.allow.commands
+        typed = [command.text, command.written(start_to_allow(command))] if command.expands else []
+        stages = [stage for stage in self._script.stages if stage.startswith(command.text)]
+        return allow.match(typed) or allow.exact(stages)
 
     def _may_be_fed(self, command: SimpleCommand) -> bool:
         """Whether it does no harm that the files which xargs adds to a command cannot be checked."""
@@ -117,6 +133,9 @@ class Steps:
             return NO_RULE
         if at.mode == "acceptEdits" and name in _ACCEPTED_EDITS and self._script.plain:
             return unasked("No rule matches. acceptEdits mode approves this file operation.")
+        program = "".join(effective_words(command)[:1])
+        if at.mode == "acceptEdits" and program != name and program in (*_ACCEPTED_EDITS, "sed"):
+            return unknown(f"acceptEdits mode approves {program} only behind some wrappers")
         harmless = self._may_be_fed(command) and read_only(command)
         if at.mode == "acceptEdits" and name == "sed" and not (harmless and self._script.plain):
             return unknown("acceptEdits mode approves only some sed scripts")
@@ -129,5 +148,9 @@ class Steps:
     def _redirect(self, redirect: Redirect) -> Step:
         finding = self.paths.redirect(redirect)
         if isinstance(finding, Objection):
-            return Step(redirect.text, set_aside(None, finding.cause), finding, writes=redirect.writes)
+            return Step(redirect.text, set_aside(None, finding.cause), finding)
         return Step(redirect.text, by_rule(finding) if finding else unasked("It needs no rule."))
+
+
+def _respelt(rule: PermissionRule, command: SimpleCommand) -> Verdict:
+    return unknown(f"{rule.text} matches {command.text} in only some of the ways that the client spells it")

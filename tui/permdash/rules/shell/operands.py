@@ -62,7 +62,7 @@ def operands(words: Sequence[str]) -> Operands:
         return Operands(writes=[path for path in _positional(arguments) if path != "/dev/null"])
     if name in ("cp", "mv"):
         paths = _positional(arguments)
-        # The client takes what cp copies for written too, unless it is given an absolute path.
+        # The client's own checks take what cp copies for written too, unless it is given an absolute path.
         only_last = name == "cp" and len(paths) == len(arguments) and any(path[:1] == "/" for path in paths)
         return Operands(paths[:-1], paths[-1:] if only_last else paths)
     if name in _FILTERS:

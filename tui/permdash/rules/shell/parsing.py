@@ -20,6 +20,7 @@ _SEQUENCES = ("program", "list", "pipeline", "redirected_statement", "variable_a
 _CONTROL = ("if_statement", "elif_clause", "else_clause", "while_statement", "do_group", "negated_command")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _COMMANDS = ("command", "declaration_command", "unset_command", "test_command")
+_SPECIAL_BUILTINS = (":", "exit", "export", "readonly", "return", "set", "shift", "unset")
 
 
 class _TooLarge(Exception):
@@ -97,7 +98,7 @@ class _StatementReader:
         self._script.plain = False
         before = self._words.between(max(0, node.start_byte - 200), node.start_byte)
         if re.search(r"[<>]&? ?\S+[ \t]+\Z", before):
-            self._script.give_up("a comment after a redirect")
+            self._script.give_up("a comment after a redirect", surely=False)
 
     def _assignment(self, node: "Node") -> None:
         name = self._remember(self._words.word(node))
@@ -116,6 +117,8 @@ class _StatementReader:
             children = _flattened(node, "list")
         elif kind == "pipeline":
             script.stages += map(self._words.text, node.named_children)
+        elif kind in ("redirected_statement", "negated_command"):
+            script.statements.append(self._words.text(node))
         elif kind == "for_statement":
             for value in node.children_by_field_name("value"):
                 read = self._words.substitution if value.type == "command_substitution" else self._words.word
@@ -135,7 +138,7 @@ class _StatementReader:
     def _command(self, node: "Node") -> None:
         is_test = node.type == "test_command"
         if is_test and re.match(r" *[\d&]?[<>]", self._words.between(node.end_byte, node.end_byte + 9)):
-            self._script.give_up("a redirected [ … ] test")
+            self._script.give_up("a redirected [ … ] test", surely=False)
         lines: list[list[Node]] = [[]]
         end = node.start_byte
         for child in _flattened(node, "_expression") if is_test else node.children:
@@ -160,6 +163,11 @@ class _StatementReader:
                 script.give_up("an option whose value is only known when it runs")
             if RUNTIME not in word.value and before.value[:1] != "-" and LITERAL_DOCUMENT.search(word.raw):
                 script.give_up("a one-line here-document that is not an option's value")
+        if not is_syntax and "[" in command.words and command.words[-1] == "]":
+            script.give_up("a [ … ] test behind a wrapper", surely=False)
+        keeps_assignments = "".join(command.words[:1]) in _SPECIAL_BUILTINS
+        if keeps_assignments and any(word.raw.startswith(("LC_", "LANG=")) for word in command.assignments):
+            script.give_up("a locale that stays set after its command")
         if command.words[:1] == ("read",):
             self._words.variables |= dict.fromkeys(command.words[1:], RUNTIME)
             script.assigned += command.words[1:]

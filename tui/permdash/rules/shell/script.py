@@ -2,10 +2,11 @@
 
 import re
 import shlex
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 RUNTIME = "\ue000"
 """Stands in a word's value for text that is only known once the command runs."""
+_EXPANSION = re.compile(r"[\n`]|\$[A-Za-z_({]")
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,18 @@ class SimpleCommand:
     def words(self) -> tuple[str, ...]:
         """The program's name and its arguments, unquoted."""
         return tuple(word.value for word in self.arguments)
+
+    @property
+    def expands(self) -> bool:
+        """Whether it has a variable, a substitution or a line break, which the client may respell."""
+        return bool(_EXPANSION.search(self.text))
+
+    def masked(self, mask: str) -> "SimpleCommand":
+        """With the mask in place of each argument that expands; an empty mask drops them."""
+        words = (Word(mask, mask) if _EXPANSION.search(word.raw) else word for word in self.arguments)
+        arguments = tuple(word for word in words if word.raw)
+        text = " ".join(word.raw for word in (*self.assignments, *arguments))
+        return replace(self, text=text, arguments=arguments)
 
     def written(self, start: int = 0) -> str:
         """The text from this one of the assignments and arguments on, with its first word unquoted."""
@@ -71,6 +84,10 @@ class Script:
     """Those that open a file."""
     stages: list[str] = field(default_factory=list)
     """The stages of its pipelines, as written."""
+    statements: list[str] = field(default_factory=list)
+    """Its redirected and negated statements, as written."""
+    documents: list[str] = field(default_factory=list)
+    """The commands inside each `$(cat <<'END' … END)`, which are not among its commands."""
     tokens: list[SimpleCommand | str] = field(default_factory=list)
     """The commands and the operators between them."""
     clean: bool = True
@@ -79,6 +96,8 @@ class Script:
     """Whether it is within the limits of length, nesting and number of commands."""
     opaque: str | None = None
     """What keeps the client from working out what would run."""
+    unsure: str | None = None
+    """A cause of `opaque` that the client gets past in some contexts."""
     plain: bool = True
     """Only literal commands and operators. Otherwise no part passes for being read-only."""
     one_chain: bool = False
@@ -91,5 +110,6 @@ class Script:
     """The variables that it sets by a statement of their own."""
     reads_assigned: bool = False
 
-    def give_up(self, cause: str) -> None:
+    def give_up(self, cause: str, *, surely: bool = True) -> None:
+        self.unsure = self.unsure if surely else cause
         self.opaque = self.opaque or cause

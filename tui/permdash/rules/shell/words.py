@@ -59,6 +59,7 @@ class WordReader:
         if not document:
             self._nested(node)
             return RUNTIME
+        self._script.documents += "cat", document[0][2:-1].strip()
         if document[3].startswith("-"):
             self._script.give_up("a here-document that could be read as an option")
         return f"\n{RUNTIME}" if "\n" in document[3].rstrip("\n") else document[3]

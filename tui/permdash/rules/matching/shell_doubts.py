@@ -1,0 +1,41 @@
+"""The deny and ask rules that the client may apply to a shell command, although no part settles it.
+
+The client reads an involved command in several ways, and which reading counts is not predictable.
+These functions take the widest reading, so a rule that they do not find does not apply.
+"""
+
+import re
+
+from permdash.rules.matching.command_patterns import CommandRules
+from permdash.rules.permissions import PermissionRule
+from permdash.rules.shell.script import Script, SimpleCommand
+from permdash.rules.shell.wrappers import spellings_to_allow, spellings_to_restrict
+
+_ASSIGNMENTS = re.compile(r"""^(?:\w+=(?:"[^"]*"|\S*) )+""")
+
+
+def tidied(script: Script, *, unwrap: bool = True) -> str:
+    """The command without redirects, and with single spaces around its operators."""
+    return " ".join(
+        token if isinstance(token, str) else spellings_to_allow(token)[-1 if unwrap and not position else 0]
+        for position, token in enumerate(script.tokens)
+    )
+
+
+def without_assignments(text: str) -> str:
+    return _ASSIGNMENTS.sub("", text)
+
+
+def across_parts(rules: CommandRules, command: str, script: Script) -> PermissionRule | None:
+    """A rule that matches text which is more than one simple command."""
+    texts = [command, tidied(script), tidied(script, unwrap=False), *script.stages, *script.statements]
+    if script.stages and isinstance(first := script.tokens[0], SimpleCommand):
+        rest = tidied(script, unwrap=False).removeprefix(first.spelling())
+        texts += (spelling + rest for spelling in spellings_to_restrict(first))
+    return rules.match(dict.fromkeys((*texts, *map(without_assignments, texts))))
+
+
+def within_parts(rules: CommandRules, script: Script) -> PermissionRule | None:
+    """A rule that matches once expansions are taken apart: their `cat`, or the words around them."""
+    bare = (each.masked("") for each in script.commands if each.expands)
+    return rules.match([*script.documents, *(text for each in bare for text in spellings_to_restrict(each))])
