@@ -38,6 +38,8 @@ SECRET = "Zq81xT4vLm92Kd07Rb35Wn6c"
         "https://hooks.slack.com/services/T0/B0/{}",
         "-----BEGIN PRIVATE KEY-----\n{}\n-----END PRIVATE KEY-----",
         "password: {}",
+        "redis-cli -h db -a {} ping",
+        "gh secret set DEPLOY --body {}",
     ],
 )
 def test_secret_is_masked(template):

@@ -35,7 +35,11 @@ def test_fields_that_change_what_a_call_does_are_quoted():
     assert '"dangerouslyDisableSandbox": true' in approval(denial(), call).text
 
 
-@given(NASTY.filter(lambda text: not any("\ud800" <= each <= "\udfff" for each in text)))
+@given(
+    NASTY.map(lambda text: text[:100]).filter(
+        lambda text: not any("\ud800" <= each <= "\udfff" for each in text)
+    )
+)
 def test_quoting_is_json(text):
     assert json.loads(quoted(text)) == text
 

@@ -181,8 +181,12 @@ async def test_without_tmux_or_inbox_the_approval_is_copied_and_followed(world, 
 
 @pytest.mark.parametrize(
     ("call", "why"),
-    [(f"deploy --token {TOKEN}", "was masked"), ("echo line\n" * 40, "out of view")],
-    ids=["masked", "long"],
+    [
+        (f"deploy --token {TOKEN}", "was masked"),
+        ("echo line\n" * 40, "out of view"),
+        ("echo " + "a" * 200_000, "out of view"),
+    ],
+    ids=["masked", "long", "one huge word"],
 )
 async def test_r_first_shows_what_was_not_in_view(world, session, call, why):
     session.denied(call)
@@ -190,7 +194,7 @@ async def test_r_first_shows_what_was_not_in_view(world, session, call, why):
     async with open_pane(world) as pane:
         await pane.see("Denied 1")
         await pane.press("r", "enter")
-        await pane.see(why, call.split("\n")[0])
+        await pane.see(why, call.split("\n")[0][:60])
         assert pane.app.clipboard == ""
         await pane.press("y")
         await pane.until(lambda: pane.app.clipboard.startswith("I approve"))

@@ -17,7 +17,7 @@ KEYS = [
     *("up", "left", "right", "space", "space", "tab", "shift+tab", "home", "end", "pagedown", "backspace"),
     *("ctrl+o", "ctrl+r", "ctrl+s", "ctrl+g", "ctrl+j", "ctrl+z", "ctrl+p"),
 ]
-SEEDS = range(int(os.environ.get("PERMDASH_TEST_MONKEYS", "3")))
+SEEDS = range(int(os.environ.get("PERMDASH_TEST_MONKEYS", "6")))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -4,6 +4,7 @@ import psutil
 import pytest
 
 from permdash.demo.transcript import Transcript
+from permdash.ui.dialogs.palette import commands_of
 from permdash.ui.keys import key_name, keys_of
 from support.pane import open_pane
 from support.world import wait_for
@@ -11,8 +12,7 @@ from support.world import wait_for
 
 async def test_the_theme_is_remembered(world):
     async with open_pane(world) as pane:
-        pane.app.theme = "nord"
-        await pane.until(lambda: world.state.preferences.get("theme"))
+        await pane.press("ctrl+p", *"theme nord", "enter")
     async with open_pane(world) as pane:
         assert pane.app.theme == "nord"
 
@@ -34,8 +34,8 @@ async def test_every_action_is_in_the_help_and_the_palette(world, tab):
         await pane.press(tab)
         page = pane.app.screen
         bindings = [binding for _, binding in keys_of(*page.key_owners())]
-        commands = {command.help for command in pane.app.get_system_commands(page)}
-        assert {f"key: {key_name(each)}" for each in bindings} - commands == {"key: ctrl+p"}
+        shortcuts = {command.lines()[0].right[0].text for command in commands_of(page)}
+        assert {key_name(each) for each in bindings} - shortcuts == {"ctrl+p"}
         await pane.press("?")
         listed = {
             paragraph.spans[0].text for paragraph in pane.app.screen.prose.paragraphs if paragraph.spans
@@ -46,11 +46,7 @@ async def test_every_action_is_in_the_help_and_the_palette(world, tab):
 async def test_the_palette_runs_an_action(world):
     async with open_pane(world) as pane:
         await pane.press("ctrl+p")
-        await pane.see("Search for commands")
-        await pane.type("test which rule")
-        await pane.lose("Copy the item")
-        await pane.see("key: t")
-        await pane.press("enter")
+        await pane.press(*"test which rule", "enter")
         await pane.see("Test a call in project")
 
 

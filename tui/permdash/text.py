@@ -42,6 +42,8 @@ _PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
     (_NAMES, rf"(?i)(?<!\S)--[\w-]{{0,30}}{_NAME} [\"']?{_VALUE}"),
     (("curl",), rf"\bcurl\b[^\n;|&]{{0,300}} (?:-u|--user)[ =]?[\"']?[\w.@-]{{0,80}}:{_VALUE}"),
     (("mysql", "mariadb"), rf"\b(?:mysql|mariadb)[^\n;|&]{{0,200}} -p[\"']?{_VALUE}"),
+    (("redis-cli",), rf"\bredis-cli\b[^\n;|&]{{0,200}} -a [\"']?{_VALUE}"),
+    (("secret set",), rf"\bsecret set\b[^\n;|&]{{0,200}} (?:-b|--body)[ =][\"']?{_VALUE}"),
     (("sshpass", "login"), rf"\b(?:sshpass|login\b[^\n;|&]{{0,200}}) -p ?[\"']?{_VALUE}"),
     (("private key-----",), r"(?:(?<=\s)|(?<=\\n))(?P<secret>[A-Za-z0-9+][A-Za-z0-9+/=]{23,})(?=[\s\\])"),
 )
@@ -81,7 +83,11 @@ def mask_json(value: Any, key: str = "") -> Any:
         return [mask_json(item, key) for item in value]
     if not isinstance(value, str):
         return value
-    return MASK if value and re.search(rf"(?i)(?:{_NAME}|authorization)$", key) else mask(value)
+    return MASK if value and names_a_secret(key) else mask(value)
+
+
+def names_a_secret(key: str) -> bool:
+    return bool(re.search(rf"(?i)(?:{_NAME}|authorization)$", key[-40:]))
 
 
 def _is_hidden(character: str) -> bool:

@@ -23,8 +23,11 @@ class Approval:
 
 
 def quoted(value: object) -> str:
-    """JSON that cannot end its quotes, attach a file, run in a shell or trip a prompt keyword."""
-    text = json.dumps(value, ensure_ascii=False)
+    """JSON that cannot end its quotes, attach a file, run in a shell or trip a prompt keyword.
+
+    It stops just past what any message can hold, so a cut one is never sent.
+    """
+    text = json.dumps(value, ensure_ascii=False)[: MAX_LENGTH + 1]
     return re.sub(r"[^ -~]|[@$`]|(?<=<)/|(?i:(?<=ul)t(?=ra))", _escaped, text)
 
 

@@ -4,14 +4,14 @@ import asyncio
 import gc
 import os
 import traceback
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from textual import events
 from textual.actions import ActionParseResult
-from textual.app import App, SystemCommand
+from textual.app import App
 from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.screen import Screen
@@ -22,7 +22,7 @@ from permdash.settings.edits import CannotEdit
 from permdash.state import StateError
 from permdash.text import safe_line, visible
 from permdash.ui.home import Home
-from permdash.ui.keys import Refusal, key_name, keys_of
+from permdash.ui.keys import Refusal
 from permdash.ui.markup import Para, Role, bullet
 from permdash.ui.part import Part
 from permdash.ui.screen import PaneScreen
@@ -39,6 +39,7 @@ NOTICE_SECONDS = 12
 
 class Pane(App[None], Part, inherit_bindings=False):
     TITLE = "permdash"
+    ENABLE_COMMAND_PALETTE = False
     CSS_PATH = "pane.tcss"
     BINDINGS = [Binding("ctrl+c", "quit", show=False)]
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (70, "-medium"), (100, "-wide")]
@@ -72,7 +73,6 @@ class Pane(App[None], Part, inherit_bindings=False):
 
         gc.freeze()
         gc.enable()
-        self.theme_changed_signal.subscribe(self, lambda theme: self._remember_theme(theme.name))
         if aside := self.desk.state.set_aside:
             self.say(f"permdash's state was corrupt. It is kept as {aside}.", "warning")
         listener = Listener(
@@ -84,9 +84,9 @@ class Pane(App[None], Part, inherit_bindings=False):
         )
         start_feeds(self.desk, listener)
 
-    def _remember_theme(self, name: str) -> None:
-        with self.explaining_refusals():
-            self.desk.state.preferences.put("theme", name)
+    async def choose_theme(self, name: str) -> None:
+        self.theme = name
+        self.desk.state.preferences.put("theme", name)
 
     def exit(self, *arguments: Any, **options: Any) -> None:
         self.terminal.restore_title()
@@ -179,23 +179,12 @@ class Pane(App[None], Part, inherit_bindings=False):
             return await super().run_action(action, default_namespace, namespaces)
         return True
 
-    def perform(self, node: DOMNode, action: str) -> None:
-        """Run an action in turn with the keys, as if its key had been pressed."""
-        self.call_later(self.run_action, action, node)
-
     async def copy(self, text: str) -> str:
         """Says how sure it is that the text arrived."""
         from permdash.retry.clipboard import copy
 
         self.copy_to_clipboard(visible(text))
         return await asyncio.to_thread(copy, visible(text))
-
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for node, binding in keys_of(*screen.key_owners()) if isinstance(screen, PaneScreen) else ():
-            if binding.key != "ctrl+p":
-                run = partial(self.perform, node, binding.action)
-                yield SystemCommand(binding.tooltip.partition(";")[0], f"key: {key_name(binding)}", run)
-        yield SystemCommand("Theme", "Choose the colours", self.action_change_theme)
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual's own report prints local variables and messages, which here can hold secrets."""

@@ -1,7 +1,7 @@
 """A list with a detail beside or below it: the shape of every tab and page."""
 
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.message import Message
@@ -12,12 +12,10 @@ from permdash.ui.markup import Para, Span, para
 from permdash.ui.part import Part
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.prose import Prose
-from permdash.ui.widgets.rows import Item, Rows
+from permdash.ui.widgets.rows import Item, Rows, SomeItem, containing
 
 if TYPE_CHECKING:
     from permdash.ui.widgets.field import Field
-
-SomeItem = TypeVar("SomeItem", bound=Item)
 
 
 class Browser(Widget, Part):
@@ -69,9 +67,7 @@ class Browser(Widget, Part):
         return self.HINTS
 
     def matching(self, items: Sequence[SomeItem]) -> Sequence[SomeItem]:
-        for word in self.wanted.casefold().split():
-            items = [item for item in items if word in item.text.casefold()]
-        return items
+        return containing(items, self.wanted)
 
     def reload(self, *, select: Hashable = None, from_top: bool = False) -> None:
         current = self.rows.selected

@@ -68,6 +68,11 @@ class AutoRule(Draft):
         gone = [_GONE] if self._entry and not _still_there(setup, self._entry) else []
         return [para(SECTION_MEANINGS[self.place.value], "muted"), *gone]
 
+    async def replay(self, editor: Editor, setup: Setup, text: str) -> None:
+        from permdash.ui.pages.replay import labelled_page
+
+        await editor.pane.push_screen(labelled_page(self.place.value, text))
+
 
 class BuiltinRule(Draft):
     def __init__(self, section: str, text: str) -> None:

@@ -34,7 +34,7 @@ class Page(PaneScreen[None]):
         key("u", "take_back('undo')", "undo", "Undo the last change, after showing it"),
         key("U", "take_back('redo')", "redo", "Redo the last undone change, after showing it"),
         key("question_mark", "help", "help", "List the keys"),
-        key("ctrl+p", "app.command_palette", "palette", "Open the palette: every action, and the themes"),
+        key("ctrl+p", "palette", "palette", "Open the palette: every action, and the themes"),
         key("escape", "back", "back", "Go back"),
         key("q", "app.quit", "quit", "Quit"),
     ]
@@ -123,6 +123,11 @@ class Page(PaneScreen[None]):
         from permdash.ui.dialogs.help import help_for
 
         await self.pane.push_screen(help_for(self.browser, self))
+
+    async def action_palette(self) -> None:
+        from permdash.ui.dialogs.palette import Palette
+
+        await self.pane.push_screen(Palette(self))
 
     async def action_test(self) -> None:
         from permdash.ui.dialogs.tester import Tester

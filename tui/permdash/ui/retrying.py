@@ -71,10 +71,10 @@ class Retry:
             doubts.append("A retry is under way. This could run it twice.")
         if route is Route.APPROVAL:
             in_row = list(call.essence.values()) == [self._denial.target]
-            if mask_json(call.essence) != call.essence:
-                doubts.append("Part of it was masked. The approval quotes it as shown here.")
-            elif not ((was_shown or in_row) and self._tab.prose.has_in_view(self._row.opening())):
+            if not ((was_shown or in_row) and self._tab.prose.has_in_view(self._row.opening())):
                 doubts.append("Part of it was out of view. Read all of it.")
+            elif mask_json(call.essence) != call.essence:
+                doubts.append("Part of it was masked. The approval quotes it as shown here.")
             if doubts and messages.approval(self._denial, call).weaker:
                 doubts.append(_WEAKER)
         return [caution(text) for text in doubts]

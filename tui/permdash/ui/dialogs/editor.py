@@ -61,7 +61,7 @@ class Draft:
         return ""
 
     async def replay(self, editor: "Editor", setup: Setup, text: str) -> None:
-        raise Refusal("Only a permission rule can be replayed.")
+        raise Refusal("Only a rule can be replayed.")
 
 
 class Editor(Dialog):
@@ -70,7 +70,9 @@ class Editor(Dialog):
         key("ctrl+s", "submit_document", "save", "Save a document"),
         key("shift+tab", "next('place')", "list", "Choose the list or section"),
         key("ctrl+o", "next('scope')", "file", "Choose the file"),
-        key("ctrl+r", "replay", "replay", "Replay the rule over the last seven days"),
+        key(
+            "ctrl+r", "replay", "replay", "Replay the rule; for a prose rule, list the denials with its label"
+        ),
         key("ctrl+g", "external", "$EDITOR", "Continue in $VISUAL or $EDITOR"),
         key("escape", "close", "cancel", "Cancel; twice if there is a draft"),
     ]

@@ -9,9 +9,11 @@ from permdash.denials.model import Row
 from permdash.denials.ran import recent_calls
 from permdash.denials.replay import Hit, Replay, replay
 from permdash.live.desk import WEEK
+from permdash.rules.auto_mode import label_of
 from permdash.rules.permissions import PermissionRule
 from permdash.text import age, count
 from permdash.ui.dialogs.tester import DECISIONS
+from permdash.ui.keys import Refusal
 from permdash.ui.markup import Line, Para, Span, para
 from permdash.ui.page import Page
 from permdash.ui.tabs.event_rows import EventRow, Knowledge, project_name
@@ -99,5 +101,7 @@ def replay_page(rule: PermissionRule) -> Page:
     return Page.titled(f"Replay {rule.text}", partial(Replayed, rule))
 
 
-def labelled_page(label: str) -> Page:
-    return Page.titled(f"Labelled {label}", partial(Labelled, label))
+def labelled_page(section: str, text: str) -> Page:
+    if not section.endswith("deny"):
+        raise Refusal("Only soft_deny and hard_deny rules give denials a label.")
+    return Page.titled(f"Labelled {label_of(text)}", partial(Labelled, label_of(text)))

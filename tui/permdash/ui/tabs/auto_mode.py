@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 
 from permdash.claude.client import SECTIONS
-from permdash.rules.auto_mode import Entry, Section, label_of
+from permdash.rules.auto_mode import Entry, Section
 from permdash.rules.auto_mode import Rule as RuleInEffect
 from permdash.rules.editing import auto_edits
 from permdash.rules.editing.preview import Consequence
@@ -175,6 +175,6 @@ class AutoMode(SettingsTab):
         from permdash.ui.pages.replay import labelled_page
 
         selected = self.rows.selected
-        if not isinstance(selected, Rule | Builtin) or not selected.section.name.endswith("deny"):
-            raise Refusal("Only soft_deny and hard_deny rules give denials a label.")
-        await self.pane.push_screen(labelled_page(label_of(selected.text)))
+        if not isinstance(selected, Rule | Builtin):
+            raise Refusal("Select a rule first.")
+        await self.pane.push_screen(labelled_page(selected.section.name, selected.text))

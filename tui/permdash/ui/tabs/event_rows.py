@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 from permdash.claude.calls import Call
 from permdash.denials.causes import cause_of
 from permdash.denials.model import Denial, Event, Row
-from permdash.text import age, count, mask, mask_json, short_path
+from permdash.text import MASK, age, count, mask, mask_json, names_a_secret, short_path
 from permdash.ui import markup
 from permdash.ui.markup import GAP, Line, Para, Role, Span, caution, para
 from permdash.ui.widgets.rows import Item
+from permdash.ui.widgets.typesetting import MAX_SHOWN
 
 if TYPE_CHECKING:
     from permdash.claude.sessions import Session
@@ -72,10 +73,13 @@ def whole_call(call: Call) -> list[Para]:
     paragraphs = [_headed(call.tool, main or "")]
     for name, value in rest.items():
         if isinstance(value, str):
-            paragraphs.append(Para([Span(f"{name}: ", "muted"), Span(value, masked=mask_json(value, name))]))
+            shown = Span(value, masked=MASK if names_a_secret(name) else None)
         else:
-            raw, masked = (json.dumps(each, ensure_ascii=False) for each in (value, mask_json(value, name)))
-            paragraphs.append(Para([Span(f"{name}: ", "muted"), Span(raw, masked=masked)]))
+            raw = json.dumps(value, ensure_ascii=False)
+            # A huge value is masked as text alone, and only as far as it is shown.
+            masked = json.dumps(mask_json(value, name), ensure_ascii=False) if len(raw) < MAX_SHOWN else None
+            shown = Span(raw, masked=masked)
+        paragraphs.append(Para([Span(f"{name}: ", "muted"), shown]))
     return paragraphs
 
 

@@ -13,7 +13,7 @@ from permdash.ui.widgets.header import TabName
 if TYPE_CHECKING:
     from permdash.live.desk import Study
 
-_STUDIES_KEPT = 32
+_STUDIES_KEPT = 16
 
 
 class Events(Browser):

@@ -1,6 +1,7 @@
 """A list that draws only the rows in view, however many there are."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeVar
 
 from textual import events
 from textual.strip import Strip
@@ -32,6 +33,15 @@ class Item:
     def whole(self) -> list[Para]:
         """What Enter shows."""
         return self.detail()
+
+
+SomeItem = TypeVar("SomeItem", bound=Item)
+
+
+def containing(items: Sequence[SomeItem], words: str) -> Sequence[SomeItem]:
+    for word in words.casefold().split():
+        items = [item for item in items if word in item.text.casefold()]
+    return items
 
 
 class Entry(Item):

@@ -7,22 +7,24 @@ from functools import lru_cache
 
 from rich.cells import cell_len, chop_cells
 
-from permdash.text import safe
+from permdash.text import safe, safe_line
 from permdash.ui.markup import Line, Para, Span
 
 MAX_SHOWN = 100_000
+_LONGEST_TOKEN = 200
 
 
-@lru_cache(maxsize=512)
-def _shown(text: str, reveal: bool) -> str:
-    return safe(text, reveal=reveal)
+@lru_cache(maxsize=256)
+def _on_one_row(text: str) -> str:
+    return safe_line(text)
 
 
 def _clipped(text: str, limit: int) -> str:
     """Cut between words, because half a secret would not be recognised and masked."""
     if len(text) <= limit:
         return text
-    return text[:limit].rstrip(string.ascii_letters + string.digits + "_-")
+    head, tail = text[: limit - _LONGEST_TOKEN], text[limit - _LONGEST_TOKEN : limit]
+    return head + tail.rstrip(string.ascii_letters + string.digits + "_-")
 
 
 def wrap(paragraphs: Iterable[Para], width: int, reveal: bool = False) -> Iterator[list[Span]]:
@@ -41,7 +43,7 @@ def _rows(spans: Sequence[Span], width: int, reveal: bool) -> Iterator[list[Span
         text = raw if reveal or masked is None else masked
         kept = _clipped(text, MAX_SHOWN)
         rest = f" … {len(text) - len(kept):,} more characters" if len(kept) < len(text) else ""
-        for found in re.finditer(r"\n|[!-~]+ ?|[^\n]", _shown(kept, reveal) + rest):
+        for found in re.finditer(r"\n|[!-~]+ ?|[^\n]", safe(kept, reveal=reveal) + rest):
             word = found[0]
             # A word too long for any row, such as a URL, fills the rows that it crosses.
             for piece in word if cell_len(word) > width + 1 else (word,):
@@ -58,7 +60,7 @@ def _rows(spans: Sequence[Span], width: int, reveal: bool) -> Iterator[list[Span
 
 def fit(line: Line, width: int) -> list[Span]:
     """Safe spans exactly `width` cells wide."""
-    left, right = _on_one_row(line.left), _on_one_row(line.right)
+    left, right = _flattened(line.left), _flattened(line.right)
     right = _shrunk(right, width - min(width_of(left) + bool(left), width // 2))
     room = width - width_of(right)
     left = _cut(left, room - bool(right))
@@ -69,8 +71,8 @@ def width_of(spans: Iterable[Span]) -> int:
     return sum(cell_len(span.text) for span in spans)
 
 
-def _on_one_row(spans: Sequence[Span]) -> list[Span]:
-    return [Span(_shown(_clipped(text, 2000), False).replace("\n", "↵"), role) for text, role, _ in spans]
+def _flattened(spans: Sequence[Span]) -> list[Span]:
+    return [Span(_on_one_row(_clipped(text, 2000)), role) for text, role, _ in spans]
 
 
 def _shrunk(spans: list[Span], width: int) -> list[Span]:
