@@ -65,13 +65,21 @@ CASES = [
     # The client's own checks.
     case("cd src; foo | tee .claude/notes.md", "prompts", "may not notice", allow=["Bash"]),
     case("cd src && env rm src/ &>/dev/null", "runs", "may not notice", allow=["Bash"]),
+    case("ln -s . ~/other.txt", "prompts", "credentials", allow=["Bash(ln -s *)"]),
+    case("cp -r src/a.ts ~/other.txt", "blocked", "covers a file", ask=["Bash"], deny=["Edit(src/**)"]),
+    case("[ -d src/*.ts ]; foo", "prompts", "follows", allow=["Bash([ -d *)", "Bash(foo)"]),
+    case('cd {project} && CI=1 foo "a $(date)"', "runs", "drops", allow=[r'Bash(foo "a $\(date\)")']),
+    case("cd src; foo < {project}/a.txt", "runs", allow=["Bash(foo)"]),
+    case("command export A=b", "prompts", "follows", allow=["Bash(export *)"]),
     case("exec foo &", "runs", "background", allow=["Bash"]),
     case("cat a.txt &>/dev/null &", "prompts", "background", allow=["Bash"]),
     case("if rm -rf ~; then foo; fi", "blocked", "simple command", ask=["Bash(foo)"], deny=["Bash(foo *)"]),
     case("foo | foo; export A=b", "prompts", "declared variable", allow=["Bash(foo)", "Bash(export *)"]),
     case("foo &>/dev/null && \\\n [ -d a ] >&2", "runs", "follows", allow=["Bash(foo)", "Bash([ -d:*)"]),
     case("nohup [ -d build ]", "prompts", "follows", allow=["Bash([ -d *)"]),
-    case("LC_ALL=C set -e", "prompts", allow=["Bash(set *)"]),
+    case("LC_ALL=C set -e", "prompts", "follows", allow=["Bash(set *)"]),
+    case("PYTHONPATH=. export A=b", "prompts", "follows", allow=["Bash(*export*)"]),
+    case('foo < "my file.c" # why', "prompts", "follows", allow=["Bash(foo *)"]),
     case("nohup mkdir x && foo", "runs", "wrappers", "acceptEdits", allow=["Bash(foo)"]),
 ]
 SUSPENDED = {
@@ -100,6 +108,12 @@ def test_the_answer_is_the_observed_one_or_a_stated_doubt(world, command, observ
     verdict = Matcher(load_setup(world.places)).decide(call, mode=mode)
     assert verdict.decision == ("unknown" if doubt else DECISIONS[observed]), verdict.why
     assert (doubt or "") in verdict.why
+
+
+def test_a_denied_subagent_is_unknown_where_the_client_was_seen_to_ask_first(world):
+    world.write("user", {"permissions": {"ask": ["Agent(model:opus)"], "deny": ["Agent(Plan)"]}})
+    call = Call("Agent", {"subagent_type": "Plan", "model": "opus"})
+    assert Matcher(load_setup(world.places)).decide(call).decision == "unknown"
 
 
 @pytest.mark.parametrize("suspended", SUSPENDED)

@@ -85,7 +85,11 @@ class Matcher:
         else:
             verdict = judge_other_call(call, at)
         rule = at.ask.whole_tool(call.tool) or at.ask.whole_tool(judged_as) or at.ask.by_parameter(call)
-        if not rule or verdict.decision in ("deny", "ask"):
+        if rule and call.tool == "Agent" and verdict.rule and verdict.decision == "deny":
+            return unknown(f"{rule.text} may ask before {verdict.rule.text} denies the subagent")
+        # A shell command that is unknown may yet be denied.
+        unsettled = judged_as == "Bash" and verdict.decision == "unknown"
+        if not rule or unsettled or verdict.decision in ("deny", "ask"):
             return verdict
         if call.tool == "Bash" and rule.parsed.whole_tool and sandbox_approves(self.setup):
             return unknown(f"{rule.text} asks only about commands that run outside the sandbox")

@@ -25,7 +25,13 @@ def judge_shell_call(call: Call, at: Situation) -> Verdict:
     if not script.complete:
         limits = f"{LONGEST:,} characters, {MOST_COMMANDS} commands or {DEEPEST} levels of nesting"
         return unknown(f"permdash reads no more than {limits}")
-    verdict = _Judge(command, call.tool, at).verdict()
+    judge = _Judge(command, call.tool, at)
+    verdict = judge.verdict()
+    if verdict.decision == "none" and judge.in_place != command:
+        alone = _Judge(judge.in_place, call.tool, at).verdict()
+        if alone.decision != "none":
+            cause = "a rule may decide once the client drops the cd to where the shell already is"
+            verdict = replace(unknown(cause), parts=verdict.parts)
     if script.opaque and verdict.decision != "deny" and _WORKING_FOLDER.search(command):
         # To apply path rules, and for nothing else, the client fills in the working folder.
         filled = _Judge(_WORKING_FOLDER.sub(lambda _: at.cwd, command), call.tool, at).verdict()
@@ -126,6 +132,8 @@ class _Judge:
             return set_aside(near, firm)
         if self.blanket and (cause := firm or paths.possible_guard()):
             return unknown(f"{self.blanket.text} matches and {cause}, which the client may not notice here")
+        if near and paths.may_link_to_credentials():
+            return unknown(f"{near.text} matches, but the link may lead to the client's credentials")
         return None
 
     def _grant(self, specific: Verdict, near: PermissionRule | None, approved: bool) -> Verdict:

@@ -84,9 +84,8 @@ class PathCheck:
         if not redirect.writes:
             unsure = Objection(f"which file {path} is depends on a cd or a wildcard")
             denied = at.matching_any(at.deny.reads, paths)
-            return strongest(
-                [denied, self._read(path), unsure if self.lost or redirect.target.globs else None]
-            )
+            unsettled = (self.lost and not os.path.isabs(path)) or redirect.target.globs
+            return strongest([denied, self._read(path), unsure if unsettled else None])
         if found := at.matching_any(at.deny.edits, paths) or self._write(path):
             return found
         if path.startswith("~"):
@@ -134,6 +133,17 @@ class PathCheck:
                 ):
                     return cause
         return None
+
+    def may_link_to_credentials(self) -> bool:
+        """Whether ln names the client's own folder, or a folder above it."""
+        own = f"{self.at.home}/.claude"
+        for words in (unwrapped(each.words) for each in self._script.commands):
+            names = [word for word in words[1:] if not word.startswith("-")] if words[:1] == ("ln",) else []
+            # A symbolic link's target starts at the link's folder.
+            names += [os.path.join(os.path.dirname(names[-1]), name) for name in names[:-1]]
+            if any(below(own, path) is not None or below(path, own) for path in self._anywhere(names)):
+                return True
+        return False
 
     def may_lose_track(self) -> bool:
         """Whether the client may refuse to check a read against the Read deny rules, because of a cd."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from permdash.rules.shell import surface
 from permdash.rules.shell.script import RUNTIME, Redirect, Script, SimpleCommand, Word
 from permdash.rules.shell.words import LITERAL_DOCUMENT, WordReader, construct_name
+from permdash.rules.shell.wrappers import unwrapped
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
@@ -97,7 +98,7 @@ class _StatementReader:
     def _comment(self, node: "Node") -> None:
         self._script.plain = False
         before = self._words.between(max(0, node.start_byte - 200), node.start_byte)
-        if re.search(r"[<>]&? ?\S+[ \t]+\Z", before):
+        if re.search(r"[<>].*\Z", before):
             self._script.give_up("a comment after a redirect", surely=False)
 
     def _assignment(self, node: "Node") -> None:
@@ -163,11 +164,13 @@ class _StatementReader:
                 script.give_up("an option whose value is only known when it runs")
             if RUNTIME not in word.value and before.value[:1] != "-" and LITERAL_DOCUMENT.search(word.raw):
                 script.give_up("a one-line here-document that is not an option's value")
-        if not is_syntax and "[" in command.words and command.words[-1] == "]":
-            script.give_up("a [ … ] test behind a wrapper", surely=False)
-        keeps_assignments = "".join(command.words[:1]) in _SPECIAL_BUILTINS
-        if keeps_assignments and any(word.raw.startswith(("LC_", "LANG=")) for word in command.assignments):
-            script.give_up("a locale that stays set after its command")
+        if "[" in command.words and command.words[-1] == "]":
+            expands = any(word.globs or word.raw.startswith("~") for word in command.arguments[1:-1])
+            if expands or not is_syntax:
+                script.give_up("a [ … ] test with a wrapper, a wildcard or ~", surely=False)
+        inner = unwrapped(command.words)
+        if "".join(inner[:1]) in _SPECIAL_BUILTINS and (command.assignments or inner != command.words):
+            script.give_up(f"{inner[0]} behind an assignment or a wrapper", surely=False)
         if command.words[:1] == ("read",):
             self._words.variables |= dict.fromkeys(command.words[1:], RUNTIME)
             script.assigned += command.words[1:]
