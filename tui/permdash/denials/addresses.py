@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
-from permdash.denials.shared_hosts import FORGES, IMAGE_REGISTRIES, PACKAGE_REGISTRIES, is_shared, is_under
+from permdash.denials.shared_hosts import FORGES, IMAGE_REGISTRIES, is_public_registry, is_shared, is_under
 from permdash.text import secrets_in
 
 _URL = r"(?a)([a-zA-Z][\w+]{0,19})://(?:[^/?#\\\s]*@)?([^/?#:]*)(?::\d*)?(?:/([^?#]*)|(?=[?#])|$)"
@@ -115,7 +115,7 @@ def _at_shared_host(host: str, folder: str, kind: Kind) -> Destination | None:
         return Destination(host, Kind.BUCKET, True)
     if re.fullmatch(_ECR_HOST, host):
         return Destination(host, Kind.REGISTRY, True)
-    return Destination(host, Kind.REGISTRY if is_under(host, PACKAGE_REGISTRIES) else kind, False)
+    return Destination(host, Kind.REGISTRY if is_public_registry(host) else kind, False)
 
 
 def _at_number(host: str, kind: Kind) -> Destination | None:

@@ -9,11 +9,12 @@ def names(text: str) -> frozenset[str]:
 
 FORGES = names("github.com gitlab.com bitbucket.org codeberg.org dev.azure.com git.sr.ht gitee.com")
 IMAGE_REGISTRIES = names("docker.io ghcr.io quay.io gcr.io pkg.dev public.ecr.aws registry.gitlab.com")
-PACKAGE_REGISTRIES = names("""
-    npmjs.example npmjs.example yarnpkg.example npmmirror.example pypi.example pythonhosted.example crates.io rubygems.org
-    maven.org maven.apache.org sonatype.com nuget.org packagist.org golang.org anaconda.example hex.pm jsr.io
-    pkg.github.com registry.terraform.io jitpack.io cloudsmith.io fury.io docker.com registry.k8s.io
+# By name, whatever the top-level domain.
+_PACKAGE_REGISTRY_NAMES = names("""
+    npmjs yarnpkg npmmirror pypi pythonhosted crates rubygems maven sonatype nuget packagist golang anaconda
+    hex jsr jitpack cloudsmith fury docker
 """)
+_OTHER_REGISTRIES = names("maven.apache.org pkg.github.com registry.terraform.io registry.k8s.io")
 _CLOUDS = names("""
     amazonaws.com on.aws cloudfront.net googleapis.com cloud.google.com googleusercontent.com windows.net
     azure.com digitaloceanspaces.com r2.dev cloudflarestorage.com backblazeb2.com wasabisys.com
@@ -44,9 +45,7 @@ _SERVICES = names("""
     mailgun.net cloudflare.com datadoghq.com sentry.io pagerduty.com vercel.com heroku.com netlify.com
     x.com twitter.com reddit.com medium.com stackoverflow.com wikipedia.org
 """)
-_SHARED = frozenset().union(
-    FORGES, IMAGE_REGISTRIES, PACKAGE_REGISTRIES, _CLOUDS, _DROPS, _TUNNELS, _HOSTING, _SERVICES
-)
+_SHARED = frozenset().union(FORGES, IMAGE_REGISTRIES, _CLOUDS, _DROPS, _TUNNELS, _HOSTING, _SERVICES)
 # One subdomain of these belongs to one paying organisation; the bare domain belongs to all.
 _TENANTED = names("atlassian.net jfrog.io azurecr.io sharepoint.com zendesk.com okta.com supabase.co")
 
@@ -57,5 +56,10 @@ def is_under(host: str, domains: Collection[str]) -> bool:
     return bool(host)
 
 
+def is_public_registry(host: str) -> bool:
+    name = host.rpartition(".")[0].rpartition(".")[2]
+    return name in _PACKAGE_REGISTRY_NAMES or is_under(host, _OTHER_REGISTRIES)
+
+
 def is_shared(host: str) -> bool:
-    return host in _TENANTED or is_under(host, _SHARED)
+    return host in _TENANTED or is_under(host, _SHARED) or is_public_registry(host)
