@@ -28,7 +28,7 @@ Bare().run()
 CAUGHT_UP = r"\d live"
 ANYTHING = r"\S"
 SOAK = 50_000
-IDLE_SECONDS = 130
+IDLE_SECONDS = 90
 
 
 def measure(bench):

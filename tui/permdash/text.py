@@ -125,6 +125,11 @@ def safe_line(text: str, *, reveal: bool = False) -> str:
     return safe(text, reveal=reveal).replace("\n", "↵")
 
 
+def names(text: str) -> frozenset[str]:
+    """A set written as a paragraph of words."""
+    return frozenset(text.split())
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

@@ -2,10 +2,7 @@
 
 from collections.abc import Collection
 
-
-def names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from permdash.text import names
 
 FORGES = names("github.com gitlab.com bitbucket.org codeberg.org dev.azure.com git.sr.ht gitee.com")
 IMAGE_REGISTRIES = names("docker.io ghcr.io quay.io gcr.io pkg.dev public.ecr.aws registry.gitlab.com")

@@ -5,39 +5,35 @@ from functools import lru_cache
 from itertools import groupby
 
 from permdash.rules.syntax import CACHED_RULES, SHELL_TOOLS, parse
-
-
-def _names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from permdash.text import names
 
 _DELEGATING_TOOLS = ("Agent", "Monitor", "CronCreate", "ScheduleWakeup")
-_SHELLS = _names("sh ash bash csh dash fish hush ksh mksh rbash tcsh zsh pwsh powershell busybox toybox")
-_INTERPRETERS = _SHELLS | _names(
+_SHELLS = names("sh ash bash csh dash fish hush ksh mksh rbash tcsh zsh pwsh powershell busybox toybox")
+_INTERPRETERS = _SHELLS | names(
     "python node nodejs deno bun tsx ruby perl php lua tclsh wish expect osascript npx bunx pnpx sudo env "
     "genv xargs exec ssh rsh"
 )
-_TAKE_C = _SHELLS | _names("python env sudo watch")
-_WRAPPERS = _names(
+_TAKE_C = _SHELLS | names("python env sudo watch")
+_WRAPPERS = names(
     "time gtime nice gnice nohup gnohup stdbuf gstdbuf ionice setsid strace ltrace command builtin noglob "
     "doas pkexec arch proot rlwrap caffeinate fakeroot fakechroot firejail nsenter unshare sandbox-exec "
     "coproc . ! if do then else elif while until"
 )
-_WRAPPERS_WITH_AN_OPERAND = _names("timeout gtimeout flock chroot gchroot chrt taskset")
+_WRAPPERS_WITH_AN_OPERAND = names("timeout gtimeout flock chroot gchroot chrt taskset")
 # Any wildcard among their arguments can become a command.
-_OPEN_ENDED = _names("eval watch parallel crontab wsl tmux tmate screen byobu zellij abduco dtach gxargs")
-_ALWAYS_OPEN = _names(
+_OPEN_ENDED = names("eval watch parallel crontab wsl tmux tmate screen byobu zellij abduco dtach gxargs")
+_ALWAYS_OPEN = names(
     "su runuser script at batch cmd socat claude codex gemini aider amp auggie cline crush droid junie "
     "kilo kimi qwen copilot cursor-agent opencode openhands plandex kiro-cli"
 )
 _RUNNING_SUBCOMMANDS = {
-    "npm": _names("run run-script rum urn exec x init create innit explore"),
-    "yarn": _names("run exec dlx create eval node"),
-    "pnpm": _names("run run-script exec dlx create eval node"),
-    "bun": _names("run exec x create eval repl node"),
-    "deno": _names("run exec x eval repl task node serve"),
+    "npm": names("run run-script rum urn exec x init create innit explore"),
+    "yarn": names("run exec dlx create eval node"),
+    "pnpm": names("run run-script exec dlx create eval node"),
+    "bun": names("run exec x create eval repl node"),
+    "deno": names("run exec x eval repl task node serve"),
 }
-_POWERSHELL_RUNNERS = _names(
+_POWERSHELL_RUNNERS = names(
     "iex invoke-expression icm invoke-command saps start start-process start-job sajb start-threadjob "
     "add-type new-object enter-pssession etsn new-pssession nsn register-objectevent register-engineevent "
     "register-wmievent register-scheduledjob"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from permdash.denials.shared_hosts import names
+from permdash.text import names
 
 INTERPRETERS = names("sh bash zsh dash fish python node ruby perl php lua tsx pwsh eval source . osascript")
 RUNNERS = (
