@@ -58,12 +58,15 @@ class Console:
         while (left := deadline - time.monotonic()) > 0:
             self._read(left)
 
+    def press(self, keys):
+        os.write(self._terminal, keys.encode())
+
     def key(self, keys, painted, pause=0.06):
         """Seconds from the keys to the paint, after a typist's pause."""
         self.rest(pause)
         pressed = time.perf_counter()
-        os.write(self._terminal, keys.encode())
-        return self.until(painted, pressed, seconds=120)
+        self.press(keys)
+        return self.until(painted, pressed, seconds=60)
 
     @property
     def megabytes(self):

@@ -27,6 +27,7 @@ Bare().run()
 """
 CAUGHT_UP = r"\d live"
 ANYTHING = r"\S"
+HOME = "\x1b[H"
 SOAK = 50_000
 IDLE_SECONDS = 90
 
@@ -49,8 +50,9 @@ def measure(bench):
         _keys(pane, bench.shape.denials)
         _arrivals(pane, session)
         show("memory", f"{pane.megabytes:6.0f} MB")
-        pane.rest(3)
-        show("idle CPU", f"{pane.cpu_percent(IDLE_SECONDS if bench.shape.files > 10_000 else 15):7.2f} %")
+        # The watcher stays brisk for a while after a change.
+        pane.rest(17)
+        show("idle CPU", f"{pane.cpu_percent(IDLE_SECONDS if bench.shape.files > 10_000 else 30):7.2f} %")
         _views(pane)
     with _scratch_session(bench) as session, Console(PANE, project) as pane:
         pane.until(CAUGHT_UP)
@@ -98,7 +100,7 @@ def _keys(pane, denials):
         finds += [pane.key(letter, re.escape(letter)) for letter in text]
         pane.key("\x1b", "▌")
     show("find, per keystroke", spread(finds))
-    pane.key("\x1b[H", "▌")
+    pane.press(HOME)
 
 
 def _arrivals(pane, session):
@@ -108,7 +110,7 @@ def _arrivals(pane, session):
         with session.in_one_write():
             session.denied(f"echo arrival-{number}-")
         timings.append(pane.until(f"arrival-{number}-", time.perf_counter()))
-        pane.key("\x1b[H", "▌", pause=0.02)
+        pane.press(HOME)
     show("row on disk to row on screen", spread(timings))
 
 
@@ -130,7 +132,7 @@ def _soak(pane, session):
         with session.in_one_write():
             for number in range(250):
                 session.denied(f"echo soak-{batch}-{number}-")
-        pane.until(r"Denied [\d,]+", time.perf_counter())
+        pane.until(r"Denied [\d,]+", time.perf_counter(), seconds=30)
         sizes.append(pane.megabytes)
     quarters = ", ".join(f"{sizes[len(sizes) * part // 4 - 1]:.0f}" for part in (1, 2, 3, 4))
     show(f"memory over {SOAK:,} more denials", f"{quarters} MB", "by quarter")

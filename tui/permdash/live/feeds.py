@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from permdash.denials.model import Query
 from permdash.live.desk import Desk
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from permdash.live.settings import Snapshot
 
 _RECONCILE_SECONDS = 5.0
+_HEAD_START_SECONDS = 0.5
 
 
 class Listener(NamedTuple):
@@ -27,9 +29,20 @@ class Listener(NamedTuple):
 
 
 def start_feeds(desk: Desk, listener: Listener) -> None:
+    # With nothing to show yet, the newest denials get the interpreter to themselves.
+    denials_shown = threading.Event()
+    if desk.index.rows(Query(), 1):
+        denials_shown.set()
+
+    def history(progress: "Progress") -> None:
+        listener.history(progress)
+        denials_shown.set()
+
     def guarded(feed: Callable[[Desk, Listener], None]) -> None:
         try:
-            feed(desk, listener)
+            if feed is not _follow_history:
+                denials_shown.wait(_HEAD_START_SECONDS)
+            feed(desk, listener._replace(history=history))
         except Exception as error:
             if not desk.closed.is_set():
                 listener.failure(error)

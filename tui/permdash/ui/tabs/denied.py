@@ -51,7 +51,7 @@ class Denied(Events):
         self._limit = _WINDOW
         self._scanned: float | None = 0.0
         self._ran: WhatRan | None = None
-        self._steered = False
+        self._steered = self._sessions_grew = False
         self._skipped = 0
         self._following: Timer | None = None
 
@@ -150,10 +150,11 @@ class Denied(Events):
         self._steered |= bool(progress.fresh)
         catching_up = self._scanned is not None and not self._steered
         self._scanned, self._skipped = progress.fraction, self.desk.index.skipped()
-        # A session that grew without a denial changes no row.
+        # A session that grew without a fresh denial rarely changes a row, so that can wait for the tick.
         if progress.fresh or not progress.sessions:
             self.reload(from_top=catching_up and not self._ran)
         else:
+            self._sessions_grew = True
             self.follow()
         for denial in progress.fresh:
             if denial.kind in AUTO_MODE_KINDS:
@@ -167,9 +168,14 @@ class Denied(Events):
         self.follow()
 
     def _tick(self) -> None:
-        """Ages move on, a waiting retry can time out, and another pane may have marked rows."""
-        if self.display and self.screen.is_active:
+        """Ages move on, and a waiting retry can time out."""
+        if self._sessions_grew:
+            self._sessions_grew = False
             self.reload()
+        elif self.display and self.screen.is_active:
+            self.rows.redraw()
+            if any(self.known.outcomes.values()):
+                self.follow()
 
     def _rows_in_view(self) -> list[Row]:
         return [item.row for item in self.rows.in_view if isinstance(item, EventRow)]
