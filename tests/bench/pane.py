@@ -82,7 +82,9 @@ def _cold_start(bench):
         pane.key("j", "▌")
         during = [pane.key(key, ANYTHING, pause=0.02) for key in "jjjkkk" * 10]
         show("key to paint, from then on", spread(during))
-        show("the whole history is read", f"{duration(pane.until(CAUGHT_UP)):>9}", "at most")
+    bench.forget_index()
+    with Console(PANE, bench.world.project) as pane:
+        show("the whole history is read", f"{duration(pane.until(CAUGHT_UP)):>9}")
 
 
 def _keys(pane, denials):
