@@ -56,6 +56,7 @@ CASES = [
     case("env rm a.txt", "blocked", "covers a file", ask=["Bash(rm a.txt)"], deny=["Edit(a.txt)"]),
     case("cd {project}/src && cat src/../a.txt", "prompts", "covers a file", deny=["Read(a.txt)"]),
     # Changing folder.
+    case("cd ./src && foo < src/../a.txt", "prompts", "covers a file", deny=["Read(a.txt)"]),
     case("cd /tmp && ls", "prompts", allow=["Bash(ls *)", "Read(//tmp/**)"], deny=["Read(.env)"]),
     case(
         "cd {project}/src && rg --files >&2", "prompts", "after a cd", allow=["Bash(rg *)"], deny=["Read(x)"]

@@ -81,12 +81,13 @@ class PathCheck:
         if path == "/dev/null":
             return None
         paths = self._locate(path)
+        surely = paths if self._everywhere(path) else ()
         if not redirect.writes:
             unsure = Objection(f"which file {path} is depends on a cd or a wildcard")
-            denied = at.matching_any(at.deny.reads, paths)
+            denied = at.matching_any(at.deny.reads, surely)
             unsettled = (self.lost and not os.path.isabs(path)) or redirect.target.globs
             return strongest([denied, self._read(path), unsure if unsettled else None])
-        if found := at.matching_any(at.deny.edits, paths) or self._write(path):
+        if found := at.matching_any(at.deny.edits, surely) or self._write(path):
             return found
         if path.startswith("~"):
             return Objection("a redirect to a path with ~ needs approval")
