@@ -64,4 +64,6 @@ class TmuxPane:
         try:
             wait_for(lambda: self.shows(text))
         except AssertionError:
-            raise AssertionError(f"{text!r} never appeared in:\n{self.screen}") from None
+            panes = self.server.run("list-panes", "-a", "-F", "#D").split()
+            screens = "".join(TmuxPane(self.server, each).screen for each in panes)
+            raise AssertionError(f"{text!r} never appeared in pane {self.id} of:\n{screens}") from None

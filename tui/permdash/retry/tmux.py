@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ import psutil
 from permdash.claude.sessions import Session
 from permdash.retry.inbox import Undeliverable
 
+_REPAINT_SECONDS = 0.2
 _STYLE = re.compile(r"\x1b\[[\d;:]*m")
 # A dim suggestion may fill an empty box; the cursor then sits on its first character.
 _SUGGESTION = re.compile(r"(?:\x1b\[7m(?:\x1b\[[\d;]*m)*[^\x1b](?:\x1b\[[\d;]*m)*?)?\x1b\[(?:0;)?2m.*")
@@ -25,11 +27,9 @@ class Pane:
     def run(self, *arguments: str, text: str | None = None) -> str:
         return _tmux(self.server, *arguments, text=text)
 
-    def ask(self, *names: str) -> list[str]:
-        fields = " ".join(f"#{{{name}}}" for name in names)
-        return (
-            self.run("display-message", "-p", "-t", self.id, fields).rstrip("\n").split(" ", len(names) - 1)
-        )
+    @property
+    def tmux_session(self) -> str:
+        return self.run("display-message", "-p", "-t", self.id, "#{session_id}")
 
 
 def _tmux(server: str, *arguments: str, text: str | None = None) -> str:
@@ -91,13 +91,29 @@ def prompt_box_fault(screen: str, column: int, row: int) -> str | None:
     return None
 
 
+def _fault_now(pane: Pane) -> str | None:
+    # One tmux command, so that the cursor and the screen are of the same instant.
+    fields = "#{pane_in_mode} #{pane_input_off} #{cursor_x} #{cursor_y}"
+    answer = pane.run(
+        "display-message", "-p", "-t", pane.id, fields, ";", "capture-pane", "-p", "-e", "-t", pane.id
+    )
+    status, _, screen = answer.partition("\n")
+    busy, deaf, column, row = map(int, status.split())
+    return (
+        "its pane is in copy mode or takes no input"
+        if busy or deaf
+        else prompt_box_fault(screen, column, row)
+    )
+
+
 def paste(pane: Pane, text: str) -> None:
+    # The client may be halfway through a repaint.
+    deadline = time.monotonic() + _REPAINT_SECONDS
+    while fault := _fault_now(pane):
+        if time.monotonic() > deadline:
+            raise Undeliverable(fault)
+        time.sleep(0.02)
     buffer = f"permdash-{os.urandom(4).hex()}"
-    busy, deaf, column, row = pane.ask("pane_in_mode", "pane_input_off", "cursor_x", "cursor_y")
-    if busy != "0" or deaf != "0":
-        raise Undeliverable("its pane is in copy mode or takes no input")
-    if fault := prompt_box_fault(pane.run("capture-pane", "-p", "-e", "-t", pane.id), int(column), int(row)):
-        raise Undeliverable(fault)
     pasting = ("paste-buffer", "-p", "-d", "-b", buffer, "-t", pane.id)
     pane.run("load-buffer", "-b", buffer, "-", ";", *pasting, text=text)
 
@@ -108,7 +124,7 @@ def focus(pane: Pane) -> bool:
         pane.run("select-window", "-t", pane.id, ";", "select-pane", "-t", pane.id)
         own = os.environ.get("TMUX_PANE")
         if own and _server_in(os.environ.get("TMUX")) == pane.server:
-            if Pane(pane.server, own).ask("session_id") != pane.ask("session_id"):
+            if Pane(pane.server, own).tmux_session != pane.tmux_session:
                 pane.run("switch-client", "-t", pane.id)
             return True
     return False
