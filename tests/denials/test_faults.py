@@ -155,6 +155,18 @@ def test_a_denial_whose_call_is_lost_is_still_listed(world, session):
     assert (denial.id, denial.tool, context_of(denial).call) == ("toolu_lost", "unknown", None)
 
 
+@pytest.mark.parametrize("scanned_between", [False, True])
+def test_a_call_written_after_its_result_is_found(world, scanned_between):
+    *earlier, request, result = denial_bytes(world, "echo late").splitlines(keepends=True)
+    session = transcript(world)
+    session.write(b"".join((*earlier, result)))
+    if scanned_between:
+        assert [denial.tool for denial in listed(scanned(world))] == ["unknown"]
+    session.write(request)
+    (denial,) = listed(scanned(world))
+    assert denial.target == context_of(denial).call.target == "echo late"
+
+
 def test_a_10_mb_row(world, session):
     call = Call("Bash", {"command": "echo " + "word " * 2_000_000})
     session.denied(call, reason="why " * 1_000_000)

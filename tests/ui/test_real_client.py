@@ -32,7 +32,7 @@ class Desktop:
     def block(self, command, verdict=BLOCKED):
         self.api.replies, self.api.verdict = [[call("Bash", command=command)]], lambda _: verdict
         self.say("please go on")
-        self.pane.wait_for("Denied 1")
+        self.pane.wait_for(command[:12])
         self.claude.wait_for("● done")
         self.api.replies, self.api.verdict = [[call("Bash", command=command)]], lambda _: ALLOWED
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from permdash.claude.calls import Call
@@ -23,6 +24,10 @@ _CALL, _RESULT, _CALL_OR_RESULT = b'"tool_use"', b'"tool_use_id"', b'"tool_use'
 _REQUEST_LOG = b'{"type":"api-request'
 _TIMED = b'"timestamp"'
 _LONGEST_PROMPT_WAIT = 86400
+
+
+LATE_CALL_REACH = 1 << 20
+"""At a session's start, 2.1.198 can write a call after its result."""
 
 
 class Placed(NamedTuple):
@@ -83,15 +88,17 @@ class Reader(Lines):
         results = row.results
         placed = Placed(row, line.start, line.end)
         denials = [
-            Exchange(call_id, verdict, placed, self._request(call_id, line.start))
+            Exchange(call_id, verdict, placed, self._request(call_id, line))
             for call_id, result in results.items()
             if isinstance(verdict := verdict_of(row, result), Denied)
         ]
         # Rows of other types only quote results.
         return denials, whole is not None and (bool(results) or row.type not in ("user", None))
 
-    def _request(self, call_id: str, before: int) -> Placed | None:
-        lines = self.backward(marker_for_id(call_id), before - REACH, before)
+    def _request(self, call_id: str, result: Line) -> Placed | None:
+        marker = marker_for_id(call_id)
+        earlier = self.backward(marker, result.start - REACH, result.start)
+        lines = chain(earlier, self.forward(marker, result.end, min(self.size, result.end + LATE_CALL_REACH)))
         return next((each for each in parsed(lines) if call_id in each.row.calls), None)
 
     def row_at(self, offset: int) -> TranscriptRow | None:

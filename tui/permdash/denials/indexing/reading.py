@@ -4,7 +4,7 @@ import time
 import zlib
 
 from permdash.claude.lines import OVERLAP
-from permdash.claude.reader import Reader
+from permdash.claude.reader import LATE_CALL_REACH, Reader
 from permdash.claude.transcripts import Listed
 from permdash.denials.indexing.events import Describer
 from permdash.denials.indexing.records import Cursor, Reading
@@ -70,8 +70,13 @@ class _Pass:
         for line in self._reader.errors_between(start, stop):
             exchanges, readable = self._reader.denials_in(line)
             self._reading.findings += map(self._describer.finding, exchanges)
-            if not readable and line.end == self._reader.size and line.data:
-                self._unfinished_row = line.start
+            half_written = not readable and line.end == self._reader.size and line.data
+            call_may_follow = self._reader.size - line.end < LATE_CALL_REACH and not all(
+                each.request for each in exchanges
+            )
+            if half_written or call_may_follow:
+                earliest = line.start if self._unfinished_row is None else self._unfinished_row
+                self._unfinished_row = min(earliest, line.start)
             elif not readable:
                 self._reading.unreadable_offsets.append(line.start)
             start, stop = min(start, line.start), max(stop, line.end)

@@ -58,8 +58,15 @@ def words_in(text: str) -> list[str]:
 
 
 def add_events(db: Connection, file: int, findings: list[Finding], *, seen: bool = False) -> None:
+    """`seen` is for calls that ran, which are read once."""
     if not findings:
         return
+    # A row that is read again may have gained its call.
+    reread = f"FROM events WHERE file = ? AND end IN {_GIVEN}"
+    place = file, json.dumps([each.event.location.end for each in findings])
+    folds = {fold for (fold,) in db.execute(f"SELECT fold {reread}", place)} if not seen else set()
+    if folds:
+        db.execute(f"DELETE {reread}", place)
     db.executemany(
         """INSERT OR IGNORE INTO events VALUES
         (NULL, ?1, ?2, ?3, ?4, NOT EXISTS (SELECT 1 FROM events WHERE id = ?1), ?5, ?6,
@@ -69,7 +76,10 @@ def add_events(db: Connection, file: int, findings: list[Finding], *, seen: bool
             for event, fold, is_copy, masked_input in findings
         ],
     )
-    _refold(db, {each.fold for each in findings} | _choose_copies(db, [each.event.id for each in findings]))
+    _refold(
+        db,
+        folds | {each.fold for each in findings} | _choose_copies(db, [each.event.id for each in findings]),
+    )
 
 
 def remove_events(db: Connection, file: int) -> None:
