@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from permdash.checks.model import Finding, Sections, Severity, quoted, remedy
 from permdash.checks.rule_findings import Rules, about, correction, removal
+from permdash.claude.calls import SHELL_TOOLS
 from permdash.rules.matching.command_patterns import CommandRules, command_pattern
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.suspension import suspension
-from permdash.rules.syntax import SHELL_TOOLS
 from permdash.settings.edits import Replace
 from permdash.settings.setup import Setup
 from permdash.text import mask, names, secrets_in

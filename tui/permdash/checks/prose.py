@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from permdash.checks.model import Finding, Remedy, Sections, Severity, quoted, remedy, remedy_in
+from permdash.checks.model import Finding, Remedy, Sections, Severity, quoted, remedy_in
+from permdash.checks.rule_findings import removal
 from permdash.rules.auto_mode import Entry
 from permdash.settings.edits import Edit, Insert, Remove, Step
 from permdash.settings.places import Scope
@@ -20,10 +21,6 @@ def _finding(
     return Finding(name, severity, entry.file, title, message, f"{entry.section} {entry.item}", fix)
 
 
-def _removal(setup: Setup, entry: Entry) -> Remedy | None:
-    return remedy(setup, entry.file, "Remove it", Remove(entry.keys, entry.item))
-
-
 def duplicate_entries(setup: Setup, sections: Sections) -> Iterator[Finding]:
     for section in sections.values():
         met = set(section.builtins or ()) if section.builtins_on else set()
@@ -33,7 +30,7 @@ def duplicate_entries(setup: Setup, sections: Sections) -> Iterator[Finding]:
             if repeated and not entry.text.startswith("#"):
                 what = "is there already, so this copy adds nothing."
                 yield _finding(
-                    "duplicate-entry", "note", entry, "Duplicate entry", what, _removal(setup, entry)
+                    "duplicate-entry", "note", entry, "Duplicate entry", what, removal(setup, entry)
                 )
             met.add(entry.text)
 
@@ -72,7 +69,7 @@ def placeholders(setup: Setup, sections: Sections) -> Iterator[Finding]:
             if entry.text not in builtins and (found := re.search(_PLACEHOLDER, entry.text)):
                 what = f"still holds {quoted(found[0])}, which the classifier reads as written."
                 yield _finding(
-                    "placeholder", "warning", entry, "Unfilled placeholder", what, _removal(setup, entry)
+                    "placeholder", "warning", entry, "Unfilled placeholder", what, removal(setup, entry)
                 )
 
 

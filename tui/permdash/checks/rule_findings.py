@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from permdash.checks.model import Finding, Remedy, Severity, quoted, remedy
+from permdash.rules.auto_mode import Entry
 from permdash.rules.permissions import PermissionRule
 from permdash.settings.edits import Insert, Remove, Replace, Step
 from permdash.settings.setup import Setup
@@ -17,7 +18,7 @@ def about(
     return Finding(name, severity, rule.file, title, message, f"{rule.behavior} {rule.item}", fix)
 
 
-def removal(setup: Setup, rule: PermissionRule) -> Remedy | None:
+def removal(setup: Setup, rule: PermissionRule | Entry) -> Remedy | None:
     return remedy(setup, rule.file, "Remove it", Remove(rule.keys, rule.item))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+SHELL_TOOLS = ("Bash", "PowerShell")
 _MAIN_FIELDS = {
     "Bash": "command",
     "PowerShell": "command",

@@ -1,10 +1,11 @@
 """What a permission rule matches, in plain words."""
 
+from permdash.claude.calls import SHELL_TOOLS
 from permdash.rules.grammar import review
 from permdash.rules.matching import domains
 from permdash.rules.matching.command_patterns import command_pattern
 from permdash.rules.matching.path_patterns import path_pattern
-from permdash.rules.syntax import READING_TOOLS, SHELL_TOOLS, TOOLS, WRITING_TOOLS, Parsed, parse
+from permdash.rules.syntax import READING_TOOLS, TOOLS, WRITING_TOOLS, Parsed, parse
 from permdash.settings.places import Scope
 
 _VERBS = {"allow": "Allows", "ask": "Asks before", "deny": "Blocks"}

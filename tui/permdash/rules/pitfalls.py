@@ -5,9 +5,9 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import NamedTuple
 
-from permdash.claude.calls import Call
+from permdash.claude.calls import SHELL_TOOLS, Call
 from permdash.rules.matching import domains
-from permdash.rules.syntax import READING_TOOLS, SHELL_TOOLS, TOOLS, WRITING_TOOLS, Parsed, spell
+from permdash.rules.syntax import READING_TOOLS, TOOLS, WRITING_TOOLS, Parsed, spell
 
 _BY_LOWER_CASE = {tool.lower(): tool for tool in TOOLS}
 _RETIRED_QUIETLY = ("BashOutput", "BashOutputTool", "AgentOutputTool", "TeamCreate", "TeamDelete")

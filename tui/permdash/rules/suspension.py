@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 from itertools import groupby
 
-from permdash.rules.syntax import CACHED_RULES, SHELL_TOOLS, parse
+from permdash.claude.calls import SHELL_TOOLS
+from permdash.rules.syntax import CACHED_RULES, parse
 from permdash.text import names
 
 _DELEGATING_TOOLS = ("Agent", "Monitor", "CronCreate", "ScheduleWakeup")

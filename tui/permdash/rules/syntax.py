@@ -16,7 +16,6 @@ TOOLS = (
 )
 READING_TOOLS = ("Read", "Glob", "Grep")
 WRITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
-SHELL_TOOLS = ("Bash", "PowerShell")
 _RENAMED = {
     "Task": "Agent",
     "KillShell": "TaskStop",

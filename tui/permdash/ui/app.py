@@ -122,7 +122,6 @@ class Pane(App[None], Part, inherit_bindings=False):
 
     async def reread_settings(self) -> None:
         self._take(await asyncio.to_thread(self.desk.snapshot_of))
-        self.settings_changed()
 
     async def settings(self) -> "Snapshot":
         """Waits for the first snapshot, if a key beats it."""

@@ -39,11 +39,11 @@ class Page(PaneScreen[None]):
         key("q", "app.quit", "quit", "Quit"),
     ]
 
-    def __init__(self, *tabs: Tab, first: int = 0) -> None:
+    def __init__(self, *tabs: Tab) -> None:
         super().__init__()
         self.tabs = tabs
-        self.current = first
-        self.built = {first: tabs[first].build(tabs[first].name)}
+        self.current = 0
+        self.built = {0: tabs[0].build(tabs[0].name)}
         self._outdated: set[int] = set()
         self.header = Header(self._heading, self.action_tab)
         self.footer = Footer(self._hints)

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
-from permdash.claude.calls import Call
+from permdash.claude.calls import SHELL_TOOLS, Call
 from permdash.denials.causes import cause_of
 from permdash.denials.model import Denial, Event, Row
 from permdash.text import MASK, age, count, mask, mask_json, names_a_secret, short_path
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from permdash.denials.sequel import Streak
     from permdash.live.desk import Study
 
-_SHELLS = ("Bash", "PowerShell")
 _OUTCOMES: dict[str, tuple[str, Role]] = {
     "ran on retry": ("✓", "good"),
     "ran later": ("✓", "good"),
@@ -84,7 +83,7 @@ def whole_call(call: Call) -> list[Para]:
 
 
 def _headed(tool: str, target: str) -> Para:
-    return Para([Span("" if tool in _SHELLS else f"{tool} ", "strong"), Span(target, "code")])
+    return Para([Span("" if tool in SHELL_TOOLS else f"{tool} ", "strong"), Span(target, "code")])
 
 
 class EventRow(Item):
@@ -127,7 +126,7 @@ class EventRow(Item):
     @property
     def headline(self) -> str:
         tool, target = self.event.tool, self.event.target
-        if tool in _SHELLS:
+        if tool in SHELL_TOOLS:
             return target
         within = self.event.project.rstrip("/") + "/"
         return f"{tool} {target.removeprefix(within)}"
