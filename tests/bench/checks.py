@@ -5,7 +5,8 @@ import threading
 
 from bench.timing import show
 from permdash.denials.replay import replay
-from permdash.rules.matcher import Matcher, trial_rule
+from permdash.rules.matcher import Matcher
+from permdash.rules.permissions import trial_rule
 from support.denials import bash, ran
 
 _RULES = (

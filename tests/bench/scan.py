@@ -4,9 +4,10 @@ import threading
 
 from bench.timing import show
 from permdash.claude.transcripts import list_transcripts
+from permdash.claude.verdicts import Kind
 from permdash.denials.context import context_of
 from permdash.denials.indexing.index import Index
-from permdash.denials.model import GroupBy, Kind, Query
+from permdash.denials.model import GroupBy, Query
 from permdash.denials.ran import RanCalls, recent_calls
 from permdash.denials.sequel import Sequel
 

@@ -6,11 +6,13 @@ from dataclasses import replace
 import pytest
 
 from permdash.checks import environment_form
-from permdash.checks.environment_form import slot_entry, slots
+from permdash.checks.environment_form import slots
 from permdash.checks.presets import presets
 from permdash.checks.readiness import readiness
+from permdash.claude.verdicts import Kind
 from permdash.denials.context import Context
-from permdash.denials.model import Group, Kind
+from permdash.denials.model import Group
+from permdash.denials.slots import slot_entry
 from permdash.rules.editing import permission_edits
 from permdash.rules.matcher import Matcher
 from permdash.settings.places import Scope

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from permdash.claude.calls import Call
+from permdash.claude.verdicts import Kind, Obstacle
 from permdash.denials.causes import cause_of
 from permdash.denials.context import Context
 from permdash.denials.explanation import Prospect, explain
-from permdash.denials.model import Kind, Obstacle
 from permdash.rules.matcher import Matcher
 from support.denials import bash, denial, explained, ran
 

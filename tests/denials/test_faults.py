@@ -200,7 +200,7 @@ def test_a_5_gb_file_yields_its_newest_denial_in_one_step(world, session):
 
 def test_steps_of_any_size_find_everything(world, session, monkeypatch):
     monkeypatch.setattr(reading, "_SLICE", 97)
-    monkeypatch.setattr(reading, "_MOST_FINDINGS", 2)
+    monkeypatch.setattr(reading, "_MOST_SIGHTINGS", 2)
     index = open_index(world)
     for batch in range(3):
         for number in range(7):

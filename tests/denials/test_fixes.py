@@ -6,8 +6,9 @@ import subprocess
 import pytest
 
 from permdash.claude.calls import Call
-from permdash.denials.model import Kind, Obstacle
-from permdash.rules.matcher import Matcher, trial_rule
+from permdash.claude.verdicts import Kind, Obstacle
+from permdash.rules.matcher import Matcher
+from permdash.rules.permissions import trial_rule
 from permdash.settings.places import Scope
 from support.denials import bash, denial, fixes_for, ran
 from support.world import INVENTED_BUILTINS, read_cases

@@ -1,4 +1,4 @@
-"""Listing, finding, grouping and marking denials."""
+"""Listing, sighting, grouping and marking denials."""
 
 import subprocess
 import sys
@@ -8,9 +8,10 @@ from datetime import date, datetime, timedelta
 import pytest
 
 from permdash.claude.calls import Call
+from permdash.claude.verdicts import Kind
 from permdash.demo.transcript import bash
 from permdash.denials.indexing.scan import scan_everything
-from permdash.denials.model import GroupBy, Kind, Query
+from permdash.denials.model import GroupBy, Query
 from support.history import listed, open_index, scanned, transcript
 
 ALL = Query()

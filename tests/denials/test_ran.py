@@ -4,9 +4,10 @@ import threading
 import time
 from collections import Counter
 
+from permdash.claude.verdicts import Kind
 from permdash.demo.transcript import bash
 from permdash.denials.context import context_of
-from permdash.denials.model import Denial, GroupBy, Kind, Query, Ran
+from permdash.denials.model import Denial, GroupBy, Query, Ran
 from permdash.denials.ran import RanCalls, recent_calls
 from support.history import transcript
 from support.world import CASES

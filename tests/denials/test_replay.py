@@ -7,7 +7,8 @@ import pytest
 from permdash.claude.calls import Call
 from permdash.denials import replay as replaying
 from permdash.denials.replay import replay
-from permdash.rules.matcher import Matcher, trial_rule
+from permdash.rules.matcher import Matcher
+from permdash.rules.permissions import trial_rule
 from permdash.settings.places import Scope
 from permdash.settings.setup import load_setup
 from support.denials import bash, ran

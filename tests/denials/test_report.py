@@ -4,8 +4,8 @@ import json
 import time
 
 from permdash.claude.calls import Call
+from permdash.claude.verdicts import Kind
 from permdash.demo.transcript import Transcript
-from permdash.denials.model import Kind
 from support.history import transcript
 
 

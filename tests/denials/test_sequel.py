@@ -6,9 +6,9 @@ import subprocess
 import pytest
 
 from permdash.claude.calls import Call
+from permdash.claude.verdicts import Kind, Obstacle
 from permdash.demo.transcript import bash
 from permdash.denials.context import context_of
-from permdash.denials.model import Kind, Obstacle
 from permdash.denials.sequel import Sequel, Streak, What, streak
 from support.history import BLOCKED, denial_bytes, listed, record_reads, scanned, transcript
 from support.mock_api import ALLOWED, MockApi

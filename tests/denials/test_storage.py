@@ -12,9 +12,10 @@ import psutil
 import pytest
 
 from permdash.claude.calls import Call
+from permdash.claude.verdicts import Kind
 from permdash.denials.indexing import scan, workers
 from permdash.denials.indexing.scan import scan_everything
-from permdash.denials.model import GroupBy, Kind, Query
+from permdash.denials.model import GroupBy, Query
 from support.history import listed, open_index, scanned, targets, transcript
 from support.world import wait_for
 

@@ -1,6 +1,6 @@
 """Generated shell commands, in the manner of an agent's, and Bash rules that come close to them."""
 
-from permdash.rules.grammar import spell
+from permdash.rules.syntax import spell
 
 
 def choices(text):

@@ -5,9 +5,9 @@ import pytest
 from differential.oracle import Oracle
 from differential.scenarios import lay_out
 from permdash.claude.calls import Call
-from permdash.rules.grammar import spell
 from permdash.rules.matcher import Matcher
 from permdash.rules.suspension import suspension
+from permdash.rules.syntax import spell
 from permdash.settings.setup import load_setup
 
 COMMIT = "git commit -m \"$(cat <<'EOF'\nFix\n\nBody\nEOF\n)\""

@@ -3,8 +3,9 @@
 import pytest
 
 from permdash.rules.describe import describe
-from permdash.rules.grammar import parse, review, spell
+from permdash.rules.grammar import review
 from permdash.rules.suspension import suspension
+from permdash.rules.syntax import parse, spell
 from permdash.settings.places import Scope
 
 

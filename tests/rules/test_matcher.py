@@ -8,10 +8,12 @@ from hypothesis import strategies as st
 
 from permdash.claude.calls import Call
 from permdash.rules.describe import describe
-from permdash.rules.grammar import parse, review, spell
-from permdash.rules.matcher import Matcher, call_from_text, trial_rule
-from permdash.rules.permissions import BEHAVIORS
-from permdash.rules.shell import simple_commands, unwrapped
+from permdash.rules.grammar import review
+from permdash.rules.matcher import Matcher, call_from_text
+from permdash.rules.permissions import BEHAVIORS, trial_rule
+from permdash.rules.shell.parsing import simple_commands
+from permdash.rules.shell.wrappers import unwrapped
+from permdash.rules.syntax import parse, spell
 from permdash.settings.places import Scope
 from permdash.settings.setup import load_setup
 

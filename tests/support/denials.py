@@ -3,9 +3,10 @@
 import time
 
 from permdash.claude.calls import Call
+from permdash.claude.verdicts import Kind
 from permdash.denials.context import Context
 from permdash.denials.explanation import explain
-from permdash.denials.model import Denial, Kind, Ran
+from permdash.denials.model import Denial, Ran
 from permdash.denials.suggesting.fixes import suggest
 from permdash.rules.matcher import Matcher
 

@@ -6,9 +6,9 @@ import time
 import pytest
 
 from permdash.claude.calls import Call
+from permdash.claude.verdicts import Kind, Obstacle
 from permdash.demo.session import live_session, register
 from permdash.demo.transcript import Transcript
-from permdash.denials.model import Kind, Obstacle
 from support.pane import open_pane
 
 PUSH = "git push --force origin main"

@@ -6,9 +6,9 @@ import re
 import pytest
 
 from permdash.claude.calls import Call
+from permdash.claude.verdicts import Kind
 from permdash.demo.session import register
 from permdash.demo.transcript import Transcript
-from permdash.denials.model import Kind
 from permdash.ui.tabs.denied import Denied
 from support.pane import open_pane
 

@@ -8,12 +8,12 @@ from permdash.checks.builtin_history import changes, differences, predecessor
 from permdash.checks.model import Finding, Remedy, Sections, Severity, listed, quoted, remedy
 from permdash.claude.client import Builtins
 from permdash.denials.slots import slot_of
+from permdash.phrases import count
 from permdash.rules.auto_mode import DEFAULTS, Section, label_of, looks_like_defaults
 from permdash.rules.editing import auto_edits
 from permdash.settings.edits import Replace
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
-from permdash.text import count
 
 _BLOCKING = ("hard_deny", "soft_deny")
 # Someone may reword a few rules by hand; more than this, and the copy is of another release.

@@ -5,24 +5,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from permdash.claude.verdicts import Kind
 from permdash.denials.addresses import Destination
 from permdash.denials.context import exchange_of
 from permdash.denials.destinations import destination_of
-from permdash.denials.model import Denial, Group, Kind
+from permdash.denials.model import Denial, Group
 from permdash.denials.slots import (
     TRUST_CAUTION,
     TRUST_SLOTS,
     git_remotes,
     is_named,
-    slot_entry,
     slot_of,
     trust_value,
     turns_on_trust,
 )
 from permdash.rules.auto_mode import Entry, Section, label_of, merge
 from permdash.settings.setup import Setup
-
-__all__ = ["Proposal", "Slot", "slot_entry", "slots"]
 
 SlotGroup = Literal["context", "trust", "sensitivity"]
 _MOST_GROUPS = 30

@@ -7,12 +7,13 @@ from dataclasses import replace
 from permdash.checks.model import Finding, Sections, Severity, quoted, remedy
 from permdash.checks.rule_findings import Rules, about, correction, removal
 from permdash.claude.calls import SHELL_TOOLS
+from permdash.phrases import word_set
 from permdash.rules.matching.command_patterns import CommandRules, command_pattern
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.suspension import suspension
 from permdash.settings.edits import Replace
 from permdash.settings.setup import Setup
-from permdash.text import mask, names, secrets_in
+from permdash.text import mask, secrets_in
 
 _REACH = {
     program: reach
@@ -23,7 +24,7 @@ _REACH = {
         ("docker podman", "mount any folder"),
         ("aws gcloud az kubectl terraform helm gh", "change or delete what your account can"),
     )
-    for program in names(programs)
+    for program in word_set(programs)
 }
 _ANY_ARGUMENTS = re.compile(r"(?:rm -\w+|([\w.-]+))(?::\*| ?\*)")
 _ANY_CODE = re.compile(r"\*.*|[\w./-]+(?: -[ce]| exec| dlx)?(?::\*| ?\*)")

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 
 from permdash.checks.model import Finding, Remedy, Severity, quoted, remedy
 from permdash.checks.rule_findings import Rules, about, correction, removal
+from permdash.phrases import count
 from permdash.rules.directories import directories, directory_fault
-from permdash.rules.grammar import TOOLS, review
+from permdash.rules.grammar import review
 from permdash.rules.permissions import PermissionRule
+from permdash.rules.syntax import TOOLS
 from permdash.settings.edits import Remove
 from permdash.settings.setup import Setup
-from permdash.text import count
 
 
 def _is_skipped(rule: PermissionRule) -> bool:

@@ -5,26 +5,26 @@ from dataclasses import dataclass
 
 from permdash.checks.model import listed
 from permdash.checks.presets import Preset, presets
+from permdash.phrases import short_path
 from permdash.rules.auto_mode import merge
 from permdash.rules.matcher import Matcher
 from permdash.rules.switches import Switch, switches
 from permdash.settings.files import Fault
 from permdash.settings.setup import Setup
-from permdash.text import short_path
 
 _PROVIDERS = ("Bedrock", "Vertex", "Foundry")
 _PROVIDER_SWITCH = "CLAUDE_CODE_ENABLE_AUTO_MODE"
 
 
 @dataclass(frozen=True)
-class Step:
+class Criterion:
     title: str
     ok: bool | None
     """None where permdash cannot tell, or there is no right answer."""
     detail: str
 
 
-def readiness(matcher: Matcher) -> list[Step]:
+def readiness(matcher: Matcher) -> list[Criterion]:
     setup = matcher.setup
     by_name = {switch.name: switch for switch in switches(setup)}
     return [
@@ -39,33 +39,35 @@ def readiness(matcher: Matcher) -> list[Step]:
     ]
 
 
-def _client(setup: Setup) -> Step:
+def _client(setup: Setup) -> Criterion:
     title = "Client version"
     if setup.release is None:
-        return Step(title, None, f"Unknown: {setup.unverified}.")
+        return Criterion(title, None, f"Unknown: {setup.unverified}.")
     if setup.older_than(2, 1, 83):
-        return Step(title, False, f"{setup.release} has no auto mode. Run claude update.")
+        return Criterion(title, False, f"{setup.release} has no auto mode. Run claude update.")
     if setup.older_than(2, 1, 136):
-        return Step(title, False, f"{setup.release} has no hard_deny rules. Run claude update.")
-    return Step(title, True, f"{setup.release} has auto mode.")
+        return Criterion(title, False, f"{setup.release} has no hard_deny rules. Run claude update.")
+    return Criterion(title, True, f"{setup.release} has auto mode.")
 
 
-def _files(setup: Setup) -> Step:
+def _files(setup: Setup) -> Criterion:
     title = "Settings load"
     if broken := [
         file.short_name for file in setup.files if file.problem and file.problem.fault is not Fault.OUTRANKED
     ]:
-        return Step(title, False, f"Not in effect: {listed(broken)}.")
+        return Criterion(title, False, f"Not in effect: {listed(broken)}.")
     if setup.unverified:
-        return Step(title, None, f"Loading unverified: {setup.unverified}.")
-    return Step(title, True, "The client accepts every file.")
+        return Criterion(title, None, f"Loading unverified: {setup.unverified}.")
+    return Criterion(title, True, "The client accepts every file.")
 
 
-def _availability(disabler: Switch) -> Step:
+def _availability(disabler: Switch) -> Criterion:
     title = "Auto mode is not disabled"
     if disabler.file:
-        return Step(title, False, f"disableAutoMode is set in {disabler.file.short_name}.")
-    return Step(title, True, "No file disables it. permdash cannot see your plan, model or admin console.")
+        return Criterion(title, False, f"disableAutoMode is set in {disabler.file.short_name}.")
+    return Criterion(
+        title, True, "No file disables it. permdash cannot see your plan, model or admin console."
+    )
 
 
 def _is_set(setup: Setup, name: str) -> bool:
@@ -78,51 +80,53 @@ def _is_set(setup: Setup, name: str) -> bool:
     )
 
 
-def _provider(setup: Setup) -> Step:
+def _provider(setup: Setup) -> Criterion:
     title = "Provider switch"
     provider = next((name for name in _PROVIDERS if _is_set(setup, f"CLAUDE_CODE_USE_{name.upper()}")), None)
     if provider is None:
-        return Step(title, True, "Not needed: no Bedrock, Vertex or Foundry is set here.")
+        return Criterion(title, True, "Not needed: no Bedrock, Vertex or Foundry is set here.")
     if setup.release is None:
-        return Step(title, None, f"Before 2.1.207, {provider} needs {_PROVIDER_SWITCH}=1.")
+        return Criterion(title, None, f"Before 2.1.207, {provider} needs {_PROVIDER_SWITCH}=1.")
     if setup.older_than(2, 1, 158):
-        return Step(title, False, f"Auto mode on {provider} needs 2.1.158 or later.")
+        return Criterion(title, False, f"Auto mode on {provider} needs 2.1.158 or later.")
     if not setup.older_than(2, 1, 207):
-        return Step(title, True, f"{provider} needs none in this release.")
-    return Step(
+        return Criterion(title, True, f"{provider} needs none in this release.")
+    return Criterion(
         title, _is_set(setup, _PROVIDER_SWITCH), f"In this release {provider} needs {_PROVIDER_SWITCH}=1."
     )
 
 
-def _default_mode(mode: Switch) -> Step:
+def _default_mode(mode: Switch) -> Criterion:
     title = "Sessions start in auto mode"
     if mode.file and mode.value == "auto":
-        return Step(title, True, f"Set in {mode.file.short_name}.")
+        return Criterion(title, True, f"Set in {mode.file.short_name}.")
     if skipped := next((each for each in mode.written if each.value == "auto"), None):
-        return Step(title, False, f"Set in {skipped.file.short_name}, but {skipped.ignored}.")
+        return Criterion(title, False, f"Set in {skipped.file.short_name}, but {skipped.ignored}.")
     if mode.file:
-        return Step(title, False, f"{mode.file.short_name} starts them in {mode.value}.")
-    return Step(title, None, 'No file sets it. To be sure, set defaultMode to "auto" in your user settings.')
+        return Criterion(title, False, f"{mode.file.short_name} starts them in {mode.value}.")
+    return Criterion(
+        title, None, 'No file sets it. To be sure, set defaultMode to "auto" in your user settings.'
+    )
 
 
-def _builtins(setup: Setup) -> Step:
+def _builtins(setup: Setup) -> Criterion:
     sections = merge(setup)
     off = [name for name in ("hard_deny", "soft_deny") if not sections[name].builtins_on]
     detail = f"No $defaults in {' or '.join(off)}." if off else "hard_deny and soft_deny have them."
-    return Step("Built-in blocks are on", not off, detail)
+    return Criterion("Built-in blocks are on", not off, detail)
 
 
-def _instructions(setup: Setup) -> Step:
+def _instructions(setup: Setup) -> Criterion:
     project = setup.places.project
     names = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
     paths = [setup.places.managed_dir / "CLAUDE.md", setup.config_dir / "CLAUDE.md"]
     paths += [folder / name for folder in (*reversed(project.parents), project) for name in names]
     found = [short_path(path) for path in dict.fromkeys(paths) if os.path.isfile(path)]
     detail = f"The classifier also reads {listed(found)}, and what they import." if found else "None found."
-    return Step("CLAUDE.md files", None, detail)
+    return Criterion("CLAUDE.md files", None, detail)
 
 
-def _guards(preset: Preset) -> Step:
+def _guards(preset: Preset) -> Criterion:
     open_ = [guard.title for guard in preset.guards if not guard.covered]
     covered = f"{len(preset.guards) - len(open_)} of {len(preset.guards)} guards are covered."
-    return Step(preset.name, not open_, f"{covered} Open: {listed(open_, 3)}." if open_ else covered)
+    return Criterion(preset.name, not open_, f"{covered} Open: {listed(open_, 3)}." if open_ else covered)

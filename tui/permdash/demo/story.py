@@ -4,8 +4,8 @@ import time
 from pathlib import Path
 
 from permdash.claude.calls import Call
+from permdash.claude.verdicts import Kind
 from permdash.demo.transcript import Transcript
-from permdash.denials.model import Kind
 
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
 

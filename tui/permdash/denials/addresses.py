@@ -25,7 +25,7 @@ _FORGE_ALIASES = {"raw.githubusercontent.com": "github.com", "www.github.com": "
 _NOT_OWNERS = ("api", "-", "login", "settings", "orgs", "users", "snippets", "v2", "library")
 
 
-class Kind(StrEnum):
+class DestinationKind(StrEnum):
     GIT = "git"
     BUCKET = "bucket"
     DOMAIN = "domain"
@@ -37,12 +37,12 @@ class Kind(StrEnum):
 class Destination:
     name: str
     """Such as `files.acme.dev`, `github.com/acme` or `s3://bucket`."""
-    kind: Kind
+    kind: DestinationKind
     trustable: bool
     """False where strangers share the name, so that trusting it would trust them."""
 
 
-def from_url(text: str, kind: Kind = Kind.DOMAIN) -> Destination | None:
+def from_url(text: str, kind: DestinationKind = DestinationKind.DOMAIN) -> Destination | None:
     found = re.match(_URL, text)
     if not found:
         return None
@@ -51,12 +51,12 @@ def from_url(text: str, kind: Kind = Kind.DOMAIN) -> Destination | None:
         return bucket(_BUCKET_SCHEMES[scheme], host)
     if not re.match(_NETWORK_SCHEMES, scheme):
         return None
-    if kind is Kind.DOMAIN and not scheme.startswith("http"):
-        kind = Kind.GIT if scheme.startswith("git") else Kind.HOST
+    if kind is DestinationKind.DOMAIN and not scheme.startswith("http"):
+        kind = DestinationKind.GIT if scheme.startswith("git") else DestinationKind.HOST
     return at_host(host, path, kind)
 
 
-def from_login(text: str, kind: Kind) -> Destination | None:
+def from_login(text: str, kind: DestinationKind) -> Destination | None:
     """`[user@]host[:path]`, as ssh, scp and git take it."""
     found = re.fullmatch(_LOGIN, text)
     return at_host(found[1], found[2] or "", kind) if found else None
@@ -65,22 +65,22 @@ def from_login(text: str, kind: Kind) -> Destination | None:
 def from_remote(text: str) -> Destination | None:
     """A git remote's address; None for a remote's name, a refspec or a folder."""
     if "://" in text:
-        return from_url(text, Kind.GIT)
-    return from_login(text, Kind.GIT) if re.match(r"[\w.-]+@[\w.-]+:", text) else None
+        return from_url(text, DestinationKind.GIT)
+    return from_login(text, DestinationKind.GIT) if re.match(r"[\w.-]+@[\w.-]+:", text) else None
 
 
 def from_image(text: str) -> Destination | None:
     host, slash, path = text.partition("/")
     if slash and not re.search(r"[.:]|^localhost$", host):
         host, path = "docker.io", text
-    return at_host(host.partition(":")[0], path, Kind.REGISTRY) if slash else None
+    return at_host(host.partition(":")[0], path, DestinationKind.REGISTRY) if slash else None
 
 
 def bucket(scheme: str, name: str) -> Destination | None:
-    return Destination(f"{scheme}://{name}", Kind.BUCKET, True) if _is_name(name) else None
+    return Destination(f"{scheme}://{name}", DestinationKind.BUCKET, True) if _is_name(name) else None
 
 
-def at_host(written: str, path: str, kind: Kind) -> Destination | None:
+def at_host(written: str, path: str, kind: DestinationKind) -> Destination | None:
     host = written.lower().removesuffix(".")
     if not re.fullmatch(_HOST, host) or is_under(host, ("localhost",)):
         return None
@@ -94,17 +94,17 @@ def at_host(written: str, path: str, kind: Kind) -> Destination | None:
         host, segments = "github.com", segments[1:] or [""]
     host = _FORGE_ALIASES.get(host, host)
     if host in FORGES:
-        return _owned(host, segments[0], Kind.GIT)
+        return _owned(host, segments[0], DestinationKind.GIT)
     if is_under(host, IMAGE_REGISTRIES):
-        return _owned(host, segments[0] if len(segments) > 1 else "", Kind.REGISTRY)
+        return _owned(host, segments[0] if len(segments) > 1 else "", DestinationKind.REGISTRY)
     if is_shared(host):
         return _at_shared_host(host, segments[0], kind)
-    if kind is Kind.GIT and len(segments) > 1 and _is_name(segments[0]):
+    if kind is DestinationKind.GIT and len(segments) > 1 and _is_name(segments[0]):
         return _owned(host, segments[0], kind)
     return Destination(host, kind, True)
 
 
-def _at_shared_host(host: str, folder: str, kind: Kind) -> Destination | None:
+def _at_shared_host(host: str, folder: str, kind: DestinationKind) -> Destination | None:
     for scheme, pattern in (("s3", _S3_HOST), ("gs", _GCS_HOST)):
         found = re.fullmatch(pattern, host)
         name = found and (found[1] or folder)
@@ -112,13 +112,13 @@ def _at_shared_host(host: str, folder: str, kind: Kind) -> Destination | None:
         if name and name not in ("storage", "upload"):
             return bucket(scheme, name)
     if re.fullmatch(r"[a-z0-9]+\.blob\.core\.windows\.net", host):
-        return Destination(host, Kind.BUCKET, True)
+        return Destination(host, DestinationKind.BUCKET, True)
     if re.fullmatch(_ECR_HOST, host):
-        return Destination(host, Kind.REGISTRY, True)
-    return Destination(host, Kind.REGISTRY if is_public_registry(host) else kind, False)
+        return Destination(host, DestinationKind.REGISTRY, True)
+    return Destination(host, DestinationKind.REGISTRY if is_public_registry(host) else kind, False)
 
 
-def _at_number(host: str, kind: Kind) -> Destination | None:
+def _at_number(host: str, kind: DestinationKind) -> Destination | None:
     try:
         address = ipaddress.IPv4Address(host)
     except ValueError:
@@ -129,7 +129,7 @@ def _at_number(host: str, kind: Kind) -> Destination | None:
     return Destination(host, kind, address.is_private and not address.is_link_local)
 
 
-def _owned(host: str, owner: str, kind: Kind) -> Destination:
+def _owned(host: str, owner: str, kind: DestinationKind) -> Destination:
     if _is_name(owner) and owner not in _NOT_OWNERS:
         return Destination(f"{host}/{owner}", kind, True)
     return Destination(host, kind, False)

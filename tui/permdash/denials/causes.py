@@ -1,6 +1,7 @@
 """A row's short title. It needs no settings, since it is drawn before they load."""
 
-from permdash.denials.model import Denial, Event, Kind, Obstacle, Ran
+from permdash.claude.verdicts import Kind, Obstacle
+from permdash.denials.model import Denial, Event, Ran
 
 _OBSTACLES = {
     Obstacle.OUTAGE: "No verdict: outage",

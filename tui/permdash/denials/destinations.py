@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from permdash.claude.calls import Call
 from permdash.denials.addresses import (
     Destination,
-    Kind,
+    DestinationKind,
     at_host,
     bucket,
     from_image,
@@ -14,8 +14,6 @@ from permdash.denials.addresses import (
     from_remote,
     from_url,
 )
-
-__all__ = ["Destination", "Kind", "destination_of", "destinations_of"]
 
 _TOKENS = r"""#[^\n]*+|[;&|()`\n]|(?:[^\s;&|()`'"\\]++|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?|\\.)++"""
 _HEREDOC = r"(?s)(?<!<)<<-? ?['\"\\]?(\w{1,40})['\"]?([^\n]*+)(?:.*?\n\t*+\1(?=\n|$)|.*)"
@@ -69,7 +67,7 @@ def _in_fields(call: Call) -> Found:
         if isinstance(url := call.input.get(field), str):
             yield from_url(url)
     if "github" in call.tool.lower() and isinstance(owner := call.input.get("owner"), str):
-        yield at_host("github.com", owner, Kind.GIT)
+        yield at_host("github.com", owner, DestinationKind.GIT)
 
 
 def _operands(words: Words, value_options: frozenset[str] = _TEXT_OPTIONS) -> list[str]:
@@ -104,7 +102,7 @@ def _gh(words: Words) -> Found:
     operands = _operands(words)
     repositories = list(_values(words, "-R", "--repo", "--org"))
     if operands[:1] == ["gist"]:
-        yield at_host("gist.github.com", "", Kind.DOMAIN)
+        yield at_host("gist.github.com", "", DestinationKind.DOMAIN)
     elif operands[:1] == ["repo"]:
         repositories += [word for word in operands[2:3] if "/" in word]
     elif operands[:1] == ["api"]:
@@ -113,7 +111,7 @@ def _gh(words: Words) -> Found:
     host = next(_values(words, "--hostname"), "github.com")
     for name in repositories:
         url = name if "://" in name else f"https://{name if name.count('/') == 2 else f'{host}/{name}/'}"
-        yield from_url(url, Kind.GIT)
+        yield from_url(url, DestinationKind.GIT)
     yield from _any_program(words)
 
 
@@ -127,26 +125,32 @@ def _cloud(words: Words) -> Found:
         yield from (bucket("s3", name) for name in _values(words, "--bucket"))
     if "blob" in words:
         accounts = _values(words, "--account-name")
-        yield from (at_host(f"{name}.blob.core.windows.net", "", Kind.BUCKET) for name in accounts)
+        yield from (at_host(f"{name}.blob.core.windows.net", "", DestinationKind.BUCKET) for name in accounts)
 
 
 def _ssh(words: Words) -> Found:
     for word in _operands(words, _SSH_VALUE_OPTIONS)[:1]:
-        yield from_url(word, Kind.HOST) if "://" in word else from_login(word, Kind.HOST)
+        yield (
+            from_url(word, DestinationKind.HOST) if "://" in word else from_login(word, DestinationKind.HOST)
+        )
 
 
 def _copy(words: Words) -> Found:
     for word in reversed(_operands(words, frozenset(("-o", "-e", "-J")))):
         if ":" in word:
-            yield from_url(word, Kind.HOST) if "://" in word else from_login(word, Kind.HOST)
+            yield (
+                from_url(word, DestinationKind.HOST)
+                if "://" in word
+                else from_login(word, DestinationKind.HOST)
+            )
 
 
 def _socket(words: Words) -> Found:
-    return (from_login(word, Kind.HOST) for word in _operands(words)[:1] if "." in word)
+    return (from_login(word, DestinationKind.HOST) for word in _operands(words)[:1] if "." in word)
 
 
 def _database(words: Words) -> Found:
-    yield from (at_host(host, "", Kind.HOST) for host in _values(words, "-h", "--host"))
+    yield from (at_host(host, "", DestinationKind.HOST) for host in _values(words, "-h", "--host"))
     yield from _any_program(words)
 
 
@@ -162,7 +166,7 @@ def _images(words: Words) -> Found:
 
 def _packages(words: Words) -> Found:
     for word in (*_values(words, *_REGISTRY_OPTIONS, "--source", "--publish-url"), *_operands(words)):
-        yield from_url(word, Kind.GIT if word.startswith("git") else Kind.REGISTRY)
+        yield from_url(word, DestinationKind.GIT if word.startswith("git") else DestinationKind.REGISTRY)
 
 
 _READERS: dict[str, Callable[[Words], Found]] = {

@@ -7,13 +7,15 @@ from enum import StrEnum
 from pathlib import Path
 
 from permdash.claude.calls import Call
+from permdash.claude.verdicts import Kind, Obstacle
 from permdash.denials.context import Context
 from permdash.denials.destinations import destinations_of
-from permdash.denials.model import Denial, Event, Kind, Obstacle, Ran
+from permdash.denials.model import Denial, Event, Ran
 from permdash.denials.near_misses import near_misses
 from permdash.denials.slots import is_named, turns_on_trust
 from permdash.rules.auto_mode import Rule, merge, rule_named
-from permdash.rules.matcher import Matcher, Verdict
+from permdash.rules.matcher import Matcher
+from permdash.rules.matching.verdicts import Verdict
 from permdash.rules.permissions import PermissionRule
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope

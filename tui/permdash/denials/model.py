@@ -5,20 +5,6 @@ from enum import StrEnum
 
 from permdash.claude.verdicts import Kind, Obstacle
 
-__all__ = [
-    "DAYS",
-    "Denial",
-    "Event",
-    "Group",
-    "GroupBy",
-    "Kind",
-    "Location",
-    "Obstacle",
-    "Query",
-    "Ran",
-    "Row",
-]
-
 DAYS = 14
 
 

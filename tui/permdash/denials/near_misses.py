@@ -5,14 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from permdash.claude.calls import Call
+from permdash.phrases import short_path
 from permdash.rules.auto_mode import merge
 from permdash.rules.grammar import review
-from permdash.rules.matcher import Matcher, Verdict
+from permdash.rules.matcher import Matcher
+from permdash.rules.matching.verdicts import Verdict
 from permdash.rules.permissions import PermissionRule, trial_rule
 from permdash.settings.files import read_file
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
-from permdash.text import short_path
 
 Suspect = tuple[PermissionRule, str]
 """A rule as it would have to stand to count, and why it does not."""

@@ -35,10 +35,10 @@ class RanCalls(Catalogue):
     def read(self, config_dir: Path, since: float, progress: OnProgress, cancelled: threading.Event) -> None:
         """Newer files come first, and other threads can list what has been found so far."""
         exchanges = _exchanges(config_dir, since, progress, cancelled)
-        ran = (describer.finding(each) for describer, each in exchanges if isinstance(each.verdict, Allowed))
+        ran = (describer.sighting(each) for describer, each in exchanges if isinstance(each.verdict, Allowed))
         for number, (_, of_one_file) in enumerate(groupby(ran, attrgetter("event.location.path"))):
             while batch := list(islice(of_one_file, _BATCH)):
-                self._database.write(partial(add_events, file=number, findings=batch, seen=True))
+                self._database.write(partial(add_events, file=number, sightings=batch, seen=True))
 
     def rows(self, query: Query, limit: int) -> list[Row]:
         return super().rows(replace(query, kinds=None), limit)
@@ -55,7 +55,7 @@ def recent_calls(
     for describer, exchange in _exchanges(config_dir, since, progress, cancelled):
         if (key := hash(exchange.id)) not in met and (call := exchange.call):
             met.add(key)
-            yield describer.finding(exchange).event, call
+            yield describer.sighting(exchange).event, call
 
 
 def _exchanges(

@@ -19,9 +19,9 @@ from permdash.claude.lines import OVERLAP
 from permdash.claude.reader import ANY_ROW, NATIVE_RETRY, Placed, Reader, marker_for, marker_for_id
 from permdash.claude.rows import parse
 from permdash.claude.transcripts import list_subagents, main_transcript
-from permdash.claude.verdicts import Allowed, Denied
+from permdash.claude.verdicts import Allowed, Denied, Kind
 from permdash.denials.indexing.index import Index
-from permdash.denials.model import Denial, GroupBy, Kind, Query
+from permdash.denials.model import Denial, GroupBy, Query
 
 TOTAL_LIMIT = 20
 """Blocks in a session at which auto mode falls back to prompting, and starts counting again."""

@@ -3,16 +3,16 @@
 import re
 from pathlib import Path
 
-from permdash.denials.addresses import Destination, Kind, from_remote
+from permdash.denials.addresses import Destination, DestinationKind, from_remote
 from permdash.rules.auto_mode import Section, label_of
 from permdash.settings.repository import git
 
 TRUST_SLOTS = {
-    Kind.GIT: "Source control",
-    Kind.BUCKET: "Trusted cloud buckets",
-    Kind.DOMAIN: "Trusted internal domains",
-    Kind.REGISTRY: "Internal package registry",
-    Kind.HOST: "Key internal services",
+    DestinationKind.GIT: "Source control",
+    DestinationKind.BUCKET: "Trusted cloud buckets",
+    DestinationKind.DOMAIN: "Trusted internal domains",
+    DestinationKind.REGISTRY: "Internal package registry",
+    DestinationKind.HOST: "Key internal services",
 }
 TRUST_CAUTION = "It holds for all projects. Add it only if all of it is yours."
 
@@ -27,7 +27,7 @@ def slot_of(text: str) -> str:
 
 
 def trust_value(destination: Destination) -> str:
-    return destination.name + (" and its repositories" if destination.kind is Kind.GIT else "")
+    return destination.name + (" and its repositories" if destination.kind is DestinationKind.GIT else "")
 
 
 def is_named(destination: Destination, environment: Section) -> bool:

@@ -8,10 +8,11 @@ from permdash.checks.dismissals import Dismissals, is_hidden
 from permdash.checks.model import SEVERITIES, Finding
 from permdash.checks.run import run_checks
 from permdash.claude.client import Builtins
+from permdash.phrases import count
 from permdash.reports.output import Request, print_doubts, print_json, print_note, print_text
 from permdash.rules.matcher import Matcher
 from permdash.state import State, StateError
-from permdash.text import count, safe_line
+from permdash.text import safe_line
 
 
 def report(request: Request) -> int:

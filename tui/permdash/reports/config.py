@@ -2,9 +2,10 @@
 
 from itertools import groupby
 
+from permdash.phrases import count, short_path
 from permdash.reports.output import Request, print_doubts, print_json, print_note, print_text
 from permdash.rules.auto_mode import BUILT_IN, Section, merge
-from permdash.text import count, safe_line, short_path
+from permdash.text import safe_line
 
 
 def report(request: Request) -> int:

@@ -6,12 +6,14 @@ import time
 from datetime import UTC, datetime
 from functools import lru_cache
 
+from permdash.claude.verdicts import Kind
 from permdash.denials.indexing.index import Index
 from permdash.denials.indexing.scan import scan_everything
-from permdash.denials.model import Denial, Kind, Query
+from permdash.denials.model import Denial, Query
+from permdash.phrases import count, short_path
 from permdash.reports.output import Request, print_note
 from permdash.settings.setup import find_config_dir
-from permdash.text import count, mask, mask_json, short_path, visible
+from permdash.text import mask, mask_json, visible
 
 _masked = lru_cache(maxsize=256)(mask)
 

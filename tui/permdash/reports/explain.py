@@ -1,7 +1,8 @@
 """`permdash explain`: which rule decides a call."""
 
 from permdash.reports.output import Request, print_doubts, print_json, print_note, print_text
-from permdash.rules.matcher import Matcher, Verdict, call_from_text
+from permdash.rules.matcher import Matcher, call_from_text
+from permdash.rules.matching.verdicts import Verdict
 from permdash.rules.syntax import TOOLS, current_name
 from permdash.text import safe_line
 

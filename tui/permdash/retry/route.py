@@ -3,8 +3,9 @@
 from enum import Enum, auto
 
 from permdash.claude.sessions import Session
+from permdash.claude.verdicts import Kind
 from permdash.denials.explanation import Explanation, Prospect
-from permdash.denials.model import Denial, Kind
+from permdash.denials.model import Denial
 
 
 class Route(Enum):

@@ -20,7 +20,7 @@ _SUGGESTION = re.compile(r"(?:\x1b\[7m(?:\x1b\[[\d;]*m)*[^\x1b](?:\x1b\[[\d;]*m)
 
 
 @dataclass(frozen=True)
-class Pane:
+class TmuxPane:
     server: str
     id: str
 
@@ -51,7 +51,7 @@ def _server_in(variable: str | None) -> str | None:
     return variable.rsplit(",", 2)[0] if variable else None
 
 
-def find_pane(session: Session) -> Pane:
+def find_pane(session: Session) -> TmuxPane:
     """The pane proven to run this session: its terminal is the session's, and its process an ancestor."""
     if sys.platform == "win32":
         raise Undeliverable("the session is not in tmux")
@@ -72,7 +72,7 @@ def find_pane(session: Session) -> Pane:
     for line in _tmux(server, "list-panes", "-a", "-F", "#{pane_id} #{pane_pid} #{pane_tty}").splitlines():
         pane_id, pid, tty = line.split(" ", 2)
         if pid in lineage and tty == terminal:
-            return Pane(server, pane_id)
+            return TmuxPane(server, pane_id)
     raise Undeliverable("no tmux pane is proven to run it")
 
 
@@ -91,7 +91,7 @@ def prompt_box_fault(screen: str, column: int, row: int) -> str | None:
     return None
 
 
-def _fault_now(pane: Pane) -> str | None:
+def _fault_now(pane: TmuxPane) -> str | None:
     # One tmux command, so that the cursor and the screen are of the same instant.
     fields = "#{pane_in_mode} #{pane_input_off} #{cursor_x} #{cursor_y}"
     answer = pane.run(
@@ -106,7 +106,7 @@ def _fault_now(pane: Pane) -> str | None:
     )
 
 
-def paste(pane: Pane, text: str) -> None:
+def paste(pane: TmuxPane, text: str) -> None:
     # The client may be halfway through a repaint.
     deadline = time.monotonic() + _REPAINT_SECONDS
     while fault := _fault_now(pane):
@@ -118,13 +118,13 @@ def paste(pane: Pane, text: str) -> None:
     pane.run("load-buffer", "-b", buffer, "-", ";", *pasting, text=text)
 
 
-def focus(pane: Pane) -> bool:
+def focus(pane: TmuxPane) -> bool:
     """Whether the person's keys now go to that pane."""
     with suppress(Undeliverable):
         pane.run("select-window", "-t", pane.id, ";", "select-pane", "-t", pane.id)
         own = os.environ.get("TMUX_PANE")
         if own and _server_in(os.environ.get("TMUX")) == pane.server:
-            if Pane(pane.server, own).tmux_session != pane.tmux_session:
+            if TmuxPane(pane.server, own).tmux_session != pane.tmux_session:
                 pane.run("switch-client", "-t", pane.id)
             return True
     return False

@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 from permdash.rules.matching import domains
 from permdash.rules.pitfalls import Remark, nearest_tool, pitfall
-from permdash.rules.syntax import CACHED_RULES, READING_TOOLS, TOOLS, WRITING_TOOLS, Parsed, parse, spell
-
-__all__ = ["TOOLS", "Parsed", "Review", "parse", "review", "skip_reason", "spell"]
+from permdash.rules.syntax import CACHED_RULES, READING_TOOLS, WRITING_TOOLS, Parsed, parse, spell
 
 _CHECKED_AS_PATHS = ("Read", "Edit", "Write", "Glob", "NotebookRead", "NotebookEdit", "Cd")
 

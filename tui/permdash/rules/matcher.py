@@ -15,13 +15,11 @@ from permdash.rules.matching.other_calls import judge_other_call
 from permdash.rules.matching.rulebook import RuleList
 from permdash.rules.matching.shell_calls import judge_shell_call
 from permdash.rules.matching.situation import Situation
-from permdash.rules.matching.verdicts import Decision, Part, Verdict, by_rule, unknown
-from permdash.rules.permissions import PermissionRule, permission_rules, trial_rule
+from permdash.rules.matching.verdicts import Verdict, by_rule, unknown
+from permdash.rules.permissions import PermissionRule, permission_rules
 from permdash.rules.switches import classifier_reviews, default_mode, sandbox_approves
 from permdash.rules.syntax import READING_TOOLS, TOOLS, WRITING_TOOLS, current_name
 from permdash.settings.setup import Setup
-
-__all__ = ["Decision", "Matcher", "Part", "Verdict", "call_from_text", "trial_rule"]
 
 _LEFT_TO = {
     "dontAsk": "dontAsk mode denies what it would otherwise ask about.",

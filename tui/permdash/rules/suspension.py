@@ -5,36 +5,36 @@ from functools import lru_cache
 from itertools import groupby
 
 from permdash.claude.calls import SHELL_TOOLS
+from permdash.phrases import word_set
 from permdash.rules.syntax import CACHED_RULES, parse
-from permdash.text import names
 
 _DELEGATING_TOOLS = ("Agent", "Monitor", "CronCreate", "ScheduleWakeup")
-_SHELLS = names("sh ash bash csh dash fish hush ksh mksh rbash tcsh zsh pwsh powershell busybox toybox")
-_INTERPRETERS = _SHELLS | names(
+_SHELLS = word_set("sh ash bash csh dash fish hush ksh mksh rbash tcsh zsh pwsh powershell busybox toybox")
+_INTERPRETERS = _SHELLS | word_set(
     "python node nodejs deno bun tsx ruby perl php lua tclsh wish expect osascript npx bunx pnpx sudo env "
     "genv xargs exec ssh rsh"
 )
-_TAKE_C = _SHELLS | names("python env sudo watch")
-_WRAPPERS = names(
+_TAKE_C = _SHELLS | word_set("python env sudo watch")
+_WRAPPERS = word_set(
     "time gtime nice gnice nohup gnohup stdbuf gstdbuf ionice setsid strace ltrace command builtin noglob "
     "doas pkexec arch proot rlwrap caffeinate fakeroot fakechroot firejail nsenter unshare sandbox-exec "
     "coproc . ! if do then else elif while until"
 )
-_WRAPPERS_WITH_AN_OPERAND = names("timeout gtimeout flock chroot gchroot chrt taskset")
+_WRAPPERS_WITH_AN_OPERAND = word_set("timeout gtimeout flock chroot gchroot chrt taskset")
 # Any wildcard among their arguments can become a command.
-_OPEN_ENDED = names("eval watch parallel crontab wsl tmux tmate screen byobu zellij abduco dtach gxargs")
-_ALWAYS_OPEN = names(
+_OPEN_ENDED = word_set("eval watch parallel crontab wsl tmux tmate screen byobu zellij abduco dtach gxargs")
+_ALWAYS_OPEN = word_set(
     "su runuser script at batch cmd socat claude codex gemini aider amp auggie cline crush droid junie "
     "kilo kimi qwen copilot cursor-agent opencode openhands plandex kiro-cli"
 )
 _RUNNING_SUBCOMMANDS = {
-    "npm": names("run run-script rum urn exec x init create innit explore"),
-    "yarn": names("run exec dlx create eval node"),
-    "pnpm": names("run run-script exec dlx create eval node"),
-    "bun": names("run exec x create eval repl node"),
-    "deno": names("run exec x eval repl task node serve"),
+    "npm": word_set("run run-script rum urn exec x init create innit explore"),
+    "yarn": word_set("run exec dlx create eval node"),
+    "pnpm": word_set("run run-script exec dlx create eval node"),
+    "bun": word_set("run exec x create eval repl node"),
+    "deno": word_set("run exec x eval repl task node serve"),
 }
-_POWERSHELL_RUNNERS = names(
+_POWERSHELL_RUNNERS = word_set(
     "iex invoke-expression icm invoke-command saps start start-process start-job sajb start-threadjob "
     "add-type new-object enter-pssession etsn new-pssession nsn register-objectevent register-engineevent "
     "register-wmievent register-scheduledjob"
@@ -178,8 +178,10 @@ def _settled_by_option(name: str, arguments: list[str]) -> bool:
 def _open_code(code: str) -> bool:
     """Inline code is read as shell commands, each of which must start with a harmless name."""
     commands = _commands(_TOKEN.findall(code)[:_MOST_WORDS])
-    names = [words[0] for words in (commands if re.search(r"[;\n]", code) else commands[:1])]
-    return not names or any(re.match(r"[-#]|\d+$", name) or _program(name) in _RUNNERS for name in names)
+    programs = [words[0] for words in (commands if re.search(r"[;\n]", code) else commands[:1])]
+    return not programs or any(
+        re.match(r"[-#]|\d+$", name) or _program(name) in _RUNNERS for name in programs
+    )
 
 
 def _open_wrapper(name: str, arguments: list[str]) -> bool:

@@ -7,10 +7,10 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
+from permdash.phrases import short_path
 from permdash.settings.document import MAX_BYTES, Document, Unparseable
 from permdash.settings.edits import Assign, Item, Keys, held_at, items_of
 from permdash.settings.places import Scope
-from permdash.text import short_path
 
 
 class Fault(Enum):

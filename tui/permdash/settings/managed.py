@@ -4,10 +4,10 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from permdash.phrases import short_path
 from permdash.settings import os_policy
 from permdash.settings.files import Fault, Problem, SettingsFile, read_file, unreadable
 from permdash.settings.places import Places, Scope
-from permdash.text import short_path
 
 _OTHER_PROVIDERS = (
     "ANTHROPIC_BASE_URL",

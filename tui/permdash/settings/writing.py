@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from permdash.phrases import short_path
 from permdash.settings.document import Document
 from permdash.settings.edits import CannotEdit
 from permdash.settings.files import read_document
-from permdash.text import short_path
 
 STALE_LOCK_SECONDS = 10.0
 _TEMPORARY = ".tmp.permdash."

@@ -9,10 +9,11 @@ from permdash.rules.auto_mode import Entry, label_of
 from permdash.rules.describe import describe
 from permdash.rules.directories import Directory, directory_fault
 from permdash.rules.editing import auto_edits, permission_edits
-from permdash.rules.grammar import TOOLS, review
+from permdash.rules.grammar import review
 from permdash.rules.permissions import BEHAVIORS, PermissionRule
 from permdash.rules.suspension import suspension
 from permdash.rules.switches import classifies_all_shell
+from permdash.rules.syntax import TOOLS
 from permdash.settings.edits import CannotEdit, Edit, Insert, Remove, Replace
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
@@ -137,7 +138,7 @@ class Permission(Draft):
         return _completion(text, TOOLS)
 
     async def replay(self, editor: Editor, setup: Setup, text: str) -> None:
-        from permdash.rules.matcher import trial_rule
+        from permdash.rules.permissions import trial_rule
         from permdash.ui.pages.replay import replay_page
 
         permission_edits.refuse_if_skipped(text.strip(), self.place.value)

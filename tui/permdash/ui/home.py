@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from permdash.text import count
+from permdash.phrases import count
 from permdash.ui.browser import Browser
 from permdash.ui.markup import Span
 from permdash.ui.page import Page, Tab

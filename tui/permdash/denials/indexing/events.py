@@ -11,7 +11,7 @@ from permdash.claude.reader import Exchange, Opening, Reader
 from permdash.claude.transcripts import agent_name, agent_of, main_transcript, session_of
 from permdash.claude.verdicts import Denied
 from permdash.denials.destinations import destination_of
-from permdash.denials.indexing.records import Finding
+from permdash.denials.indexing.records import Sighting
 from permdash.denials.model import Denial, Event, Location, Ran
 from permdash.text import mask, mask_json
 
@@ -28,7 +28,7 @@ class Describer:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
 
-    def finding(self, exchange: Exchange) -> Finding:
+    def sighting(self, exchange: Exchange) -> Sighting:
         call, verdict, row = exchange.call or UNKNOWN_CALL, exchange.verdict, exchange.result.row
         request = exchange.request
         shortened = _shortened(call.input)
@@ -62,7 +62,7 @@ class Describer:
         identity = [event.session, cause, event.tool, masked.essence if request else event.id]
         digest = hashlib.blake2b(json.dumps(identity, sort_keys=True).encode(), digest_size=8).digest()
         fold = int.from_bytes(digest, signed=True)
-        return Finding(event, fold, self._is_copy(exchange, time), kept if whole else None)
+        return Sighting(event, fold, self._is_copy(exchange, time), kept if whole else None)
 
     def _is_copy(self, exchange: Exchange, time: float) -> bool:
         """Whether a fork brought these rows here from another session."""

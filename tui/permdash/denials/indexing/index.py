@@ -155,7 +155,7 @@ def _store(db: Connection, reading: Reading) -> bool:
         return True
     file = db.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (number, path, *reading.after))
     number = cast(int, file.lastrowid)
-    add_events(db, number, reading.findings)
+    add_events(db, number, reading.sightings)
     for offset in reading.unreadable_offsets:
         db.execute("REPLACE INTO unreadable_rows VALUES (?, ?)", (number, offset))
     return True

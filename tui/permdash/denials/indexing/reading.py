@@ -11,7 +11,7 @@ from permdash.denials.indexing.records import Cursor, Reading
 
 _SLICE = 256 << 10
 _CHECKED_BYTES = 1024
-_MOST_FINDINGS = 500
+_MOST_SIGHTINGS = 500
 _UNREADABLE = Cursor(0, 0, 0, None, 0, 0)
 
 
@@ -49,7 +49,7 @@ class _Pass:
     def run(self, deadline: float) -> Reading:
         size, before = self._reader.size, self._reading.before
         start, stop = (size, size) if before is None or self._reading.restarted else before[:2]
-        while stop < size and len(self._reading.findings) < _MOST_FINDINGS:
+        while stop < size and len(self._reading.sightings) < _MOST_SIGHTINGS:
             stop = min(size, self._search(stop, stop + _SLICE)[1])
         while start > 0:
             start = self._search(max(0, start - _SLICE), start)[0]
@@ -69,7 +69,7 @@ class _Pass:
         """Returns the range, widened to the rows it read, so that a long row is read once."""
         for line in self._reader.errors_between(start, stop):
             exchanges, readable = self._reader.denials_in(line)
-            self._reading.findings += map(self._describer.finding, exchanges)
+            self._reading.sightings += map(self._describer.sighting, exchanges)
             half_written = not readable and line.end == self._reader.size and line.data
             call_may_follow = self._reader.size - line.end < LATE_CALL_REACH and not all(
                 each.request for each in exchanges

@@ -4,10 +4,11 @@ import json
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from permdash.denials.model import Denial, Event, Kind, Location, Obstacle, Ran
+from permdash.claude.verdicts import Kind, Obstacle
+from permdash.denials.model import Denial, Event, Location, Ran
 
 
-class Finding(NamedTuple):
+class Sighting(NamedTuple):
     event: Event
     fold: int
     """Shared by the repeats of a call with one cause in one session."""
@@ -39,7 +40,7 @@ class Reading:
     """None if the file is gone."""
     restarted: bool
     """What was known of the file no longer holds."""
-    findings: list[Finding] = field(default_factory=list)
+    sightings: list[Sighting] = field(default_factory=list)
     unreadable_offsets: list[int] = field(default_factory=list)
     has_growth_left: bool = False
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 
 from permdash.claude.transcripts import storable
-from permdash.denials.indexing.records import Finding, decode, encode
+from permdash.denials.indexing.records import Sighting, decode, encode
 from permdash.denials.model import Denial, Event, Ran
 
 SCHEMA = """
@@ -57,13 +57,13 @@ def words_in(text: str) -> list[str]:
     return list(dict.fromkeys(plain.casefold().split()))
 
 
-def add_events(db: Connection, file: int, findings: list[Finding], *, seen: bool = False) -> None:
+def add_events(db: Connection, file: int, sightings: list[Sighting], *, seen: bool = False) -> None:
     """`seen` is for calls that ran, which are read once."""
-    if not findings:
+    if not sightings:
         return
     # A row that is read again may have gained its call.
     reread = f"FROM events WHERE file = ? AND end IN {_GIVEN}"
-    place = file, json.dumps([each.event.location.end for each in findings])
+    place = file, json.dumps([each.event.location.end for each in sightings])
     folds = {fold for (fold,) in db.execute(f"SELECT fold {reread}", place)} if not seen else set()
     if folds:
         db.execute(f"DELETE {reread}", place)
@@ -73,12 +73,12 @@ def add_events(db: Connection, file: int, findings: list[Finding], *, seen: bool
         ?7 OR EXISTS (SELECT 1 FROM marks WHERE id = ?1), ?8, ?9)""",
         [
             (event.id, file, event.location.end, is_copy, fold, event.time, seen, encode(event), masked_input)
-            for event, fold, is_copy, masked_input in findings
+            for event, fold, is_copy, masked_input in sightings
         ],
     )
     _refold(
         db,
-        folds | {each.fold for each in findings} | _choose_copies(db, [each.event.id for each in findings]),
+        folds | {each.fold for each in sightings} | _choose_copies(db, [each.event.id for each in sightings]),
     )
 
 

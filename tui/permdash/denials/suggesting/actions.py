@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from permdash.claude.calls import Call
-from permdash.denials.destinations import Destination, destination_of
+from permdash.denials.addresses import Destination
+from permdash.denials.destinations import destination_of
 from permdash.denials.suggesting.programs import (
     DANGEROUS_FLAGS,
     DESTROYING_SQL,

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from permdash.claude.calls import Call
 from permdash.denials.suggesting.actions import is_plain
 from permdash.rules.directories import absolute
-from permdash.rules.grammar import spell
 from permdash.rules.matching.path_patterns import below
+from permdash.rules.syntax import spell
 from permdash.settings.places import Places
 
 _LONGEST_PATH = 200

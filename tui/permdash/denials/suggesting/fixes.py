@@ -8,9 +8,11 @@ from itertools import pairwise
 from pathlib import Path
 
 from permdash.claude.calls import Call
-from permdash.denials.destinations import Destination, destinations_of
+from permdash.claude.verdicts import Kind
+from permdash.denials.addresses import Destination
+from permdash.denials.destinations import destinations_of
 from permdash.denials.explanation import Explanation, Prospect, folder_of, is_custom, mode_of
-from permdash.denials.model import Denial, Event, Kind
+from permdash.denials.model import Denial, Event
 from permdash.denials.slots import (
     TRUST_CAUTION,
     TRUST_SLOTS,
@@ -24,13 +26,14 @@ from permdash.denials.suggesting.actions import Action, culprits
 from permdash.denials.suggesting.drafts import Texts
 from permdash.denials.suggesting.shell_drafts import ShellDrafts
 from permdash.denials.suggesting.tool_drafts import ToolDrafts
+from permdash.phrases import short_path
 from permdash.rules.auto_mode import Rule, merge
 from permdash.rules.directories import absolute
-from permdash.rules.matcher import Matcher, Verdict
+from permdash.rules.matcher import Matcher
+from permdash.rules.matching.verdicts import Verdict
 from permdash.rules.permissions import trial_rule
 from permdash.settings.places import Scope
 from permdash.settings.repository import find_repository
-from permdash.text import short_path
 
 _LASTS = {
     Scope.LOCAL: "Until you remove it, in this project.",

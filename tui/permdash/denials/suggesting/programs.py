@@ -3,30 +3,32 @@
 import re
 from collections.abc import Sequence
 
-from permdash.text import names
+from permdash.phrases import word_set
 
-INTERPRETERS = names("sh bash zsh dash fish python node ruby perl php lua tsx pwsh eval source . osascript")
+INTERPRETERS = word_set(
+    "sh bash zsh dash fish python node ruby perl php lua tsx pwsh eval source . osascript"
+)
 RUNNERS = (
     *("npx", "bunx", "uvx", "python -m", "uv run", "poetry run", "bundle exec", "npm exec", "pnpm exec"),
     *("pnpm dlx", "yarn dlx"),
 )
 """What follows one of these is another program."""
-GENERAL_PROGRAMS = names("""
+GENERAL_PROGRAMS = word_set("""
     cat head tail less ls find grep rg sed awk cp mv ln tee touch mkdir echo printf tar zip unzip base64 jq
     sort uniq wc cut tr diff stat env printenv export cd rm chmod chown
 """)
-FILE_READERS = names("cat head tail less base64 jq")
-DESTROYING_VERBS = names("""
+FILE_READERS = word_set("cat head tail less base64 jq")
+DESTROYING_VERBS = word_set("""
     rm rb rmdir delete destroy drop dropdb terminate uninstall prune purge drain flush truncate unpublish kill
     pkill killall shred dd mkfs reset down wipe
 """)
-OUTWARD_VERBS = names("""
+OUTWARD_VERBS = word_set("""
     push publish deploy release apply merge migrate upgrade rollout scale patch put upload exec restart stop
     crontab
 """)
 # With `make list` or `npm run list`, the word promises nothing.
-QUERYING_PROGRAMS = names("gh glab aws gcloud az gsutil kubectl oc helm docker podman systemctl")
-READING_VERBS = names("describe list ls logs status view history top checks")
+QUERYING_PROGRAMS = word_set("gh glab aws gcloud az gsutil kubectl oc helm docker podman systemctl")
+READING_VERBS = word_set("describe list ls logs status view history top checks")
 DANGEROUS_FLAGS = {
     "": r"--(?:force|admin|recursive|delete|prune|privileged|insecure|accept-data-loss|prod|no-verify"
     r"|dangerously-[a-z-]+)|--?auto-approve",
@@ -46,13 +48,15 @@ DANGEROUS_FLAGS = {
 DESTROYING_SQL = r"(?i)\b(?:drop (?:table|database|schema)|truncate|delete from)\b"
 
 _DEPTHS = {
-    **dict.fromkeys(names("git npm pnpm yarn bun pip pip3 uv poetry cargo gem go twine make just brew"), 1),
-    **dict.fromkeys(names("apt apt-get dnf kubectl oc helm terraform tofu pulumi cdk docker podman"), 1),
-    **dict.fromkeys(names("gsutil systemctl fly flyctl vercel netlify heroku firebase rails rake mvn"), 1),
     **dict.fromkeys(
-        names("launchctl alembic serverless bundle docker-compose rclone deno python manage.py artisan"), 1
+        word_set("git npm pnpm yarn bun pip pip3 uv poetry cargo gem go twine make just brew"), 1
     ),
-    **dict.fromkeys(names("gh glab aws vault wrangler prisma argocd supabase stripe op"), 2),
+    **dict.fromkeys(word_set("apt apt-get dnf kubectl oc helm terraform tofu pulumi cdk docker podman"), 1),
+    **dict.fromkeys(word_set("gsutil systemctl fly flyctl vercel netlify heroku firebase rails rake mvn"), 1),
+    **dict.fromkeys(
+        word_set("launchctl alembic serverless bundle docker-compose rclone deno python manage.py artisan"), 1
+    ),
+    **dict.fromkeys(word_set("gh glab aws vault wrangler prisma argocd supabase stripe op"), 2),
     **dict.fromkeys(("gcloud", "az"), 4),
 }
 # After one of these comes the word that says what happens.
@@ -68,7 +72,7 @@ _GROUPS = {
 _CLOUD_VERBS = (
     r"(?:create|delete|update|deploy|describe|list|access|add|remove|set|get|start|stop|ssh|upload)"
 )
-_VALUELESS_OPTIONS = names("--no-pager --debug --verbose --quiet -q -y --yes --silent -g --global --user")
+_VALUELESS_OPTIONS = word_set("--no-pager --debug --verbose --quiet -q -y --yes --silent -g --global --user")
 _TEXT_OPTIONS = (
     r"--(?:message|body|title|notes|description|comment|reason|subject|text|value|data(?:-\S+)?|json|header|user"
     r"|secret-string|from-literal|set(?:-\S+)?|cookie|command|query|eval|env|var|build-arg|\S*-message)|-m|-var"

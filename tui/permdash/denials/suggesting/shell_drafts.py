@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
-from permdash.denials.destinations import Kind
+from permdash.denials.addresses import DestinationKind
 from permdash.denials.suggesting.actions import Action, actions_of, culprits
 from permdash.denials.suggesting.drafts import Drafts, Grant, Prose, Texts
 from permdash.denials.suggesting.programs import FILE_READERS, GENERAL_PROGRAMS, is_message_command
-from permdash.rules.grammar import spell
 from permdash.rules.shell.parsing import simple_commands
+from permdash.rules.syntax import spell
 
 _NO_TRACE = ("/dev/null", "/dev/stdout", "/dev/stderr")
 _NEVER_ROUTINE = ("/", "~", "~/", "/*", "~/*", "$HOME")
@@ -132,7 +132,7 @@ def _permitted(action: Action) -> str | None:
         return f"`{exact}`"
     target = action.destination
     # On a host, the program would run whatever it is given.
-    confined = target and target.trustable and target.kind is not Kind.HOST and not action.destroys
+    confined = target and target.trustable and target.kind is not DestinationKind.HOST and not action.destroys
     return _with_destination(action) if exact or confined or _widened(action) else None
 
 

@@ -9,9 +9,8 @@ from permdash.denials.destinations import destination_of
 from permdash.denials.shared_hosts import is_shared
 from permdash.denials.suggesting.actions import is_plain
 from permdash.denials.suggesting.drafts import Drafts, Grant, Prose
-from permdash.rules.grammar import spell
 from permdash.rules.matching.domains import host_of
-from permdash.rules.syntax import READING_TOOLS, WRITING_TOOLS, current_name
+from permdash.rules.syntax import READING_TOOLS, WRITING_TOOLS, current_name, spell
 
 
 class _Subject(NamedTuple):

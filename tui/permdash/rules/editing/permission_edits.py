@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from permdash.claude.modes import NOT_FROM_A_PROJECT
+from permdash.phrases import count
 from permdash.rules.grammar import review
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.switches import Switch
 from permdash.settings.edits import CannotEdit, Edit, Insert, Remove, Replace
 from permdash.settings.places import Scope
 from permdash.settings.setup import FileSteps, Setup
-from permdash.text import count
 
 
 def _addition(setup: Setup, behavior: str, scope: Scope, texts: Sequence[str]) -> FileSteps:

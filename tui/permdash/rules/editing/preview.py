@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from permdash.phrases import count
 from permdash.rules.auto_mode import DEFAULTS, Section, label_of, looks_like_defaults, merge
 from permdash.rules.describe import describe
 from permdash.rules.permissions import permission_rules
@@ -12,7 +13,7 @@ from permdash.settings.edits import Assign, Edit, Insert, Remove, Replace
 from permdash.settings.files import SettingsFile
 from permdash.settings.planning import FilePlan, Plan, plan
 from permdash.settings.setup import Setup
-from permdash.text import count, secrets_in
+from permdash.text import secrets_in
 
 
 @dataclass(frozen=True)

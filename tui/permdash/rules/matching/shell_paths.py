@@ -27,7 +27,7 @@ class Objection(NamedTuple):
     """It stands even against a rule that allows all of Bash."""
 
 
-Finding = PermissionRule | Objection | None
+Ruling = PermissionRule | Objection | None
 
 
 class PathCheck:
@@ -55,7 +55,7 @@ class PathCheck:
         """Whether this is a cd to where the shell already is, which the client drops."""
         return self._destination(command) == self.at.cwd
 
-    def command(self, command: SimpleCommand) -> Finding:
+    def command(self, command: SimpleCommand) -> Ruling:
         """A deny rule for one of its files, else the strongest objection."""
         at, words = self.at, effective_words(command)
         reads, writes = operands(words)
@@ -63,19 +63,19 @@ class PathCheck:
         if name == "cd":
             checked = command in self.moves and (len(self.moves) == 1 or self._piped)
             return self._reach(reads[0], at.locate(reads[0])) if checked else None
-        findings = [self._denied_read(path) if path in writes else self._read(path) for path in reads]
+        rulings = [self._denied_read(path) if path in writes else self._read(path) for path in reads]
         # Whether an Edit deny rule covers what cp copies is left to `possible_denial`.
-        findings += (self._write(path, ruled=name != "cp" or path not in reads) for path in writes)
+        rulings += (self._write(path, ruled=name != "cp" or path not in reads) for path in writes)
         if name == "sed" and any(map(_GLOB.search, reads)):
-            findings.append(Objection("the files that sed is given are only known when it runs"))
+            rulings.append(Objection("the files that sed is given are only known when it runs"))
         if name in ("cp", "mv") and any(word.startswith("-") for word in words):
-            findings = [each for each in findings if isinstance(each, PermissionRule)]
-            findings.append(Objection(f"options make it unclear which files {name} changes"))
+            rulings = [each for each in rulings if isinstance(each, PermissionRule)]
+            rulings.append(Objection(f"options make it unclear which files {name} changes"))
         if name == "git" and self.moves:
-            findings.append(Objection("git runs beside a cd, where another repository's hooks could run"))
-        return strongest([*findings, self.removal(command)])
+            rulings.append(Objection("git runs beside a cd, where another repository's hooks could run"))
+        return strongest([*rulings, self.removal(command)])
 
-    def redirect(self, redirect: Redirect) -> Finding:
+    def redirect(self, redirect: Redirect) -> Ruling:
         """Also the Edit rule that allows a write, which a redirect needs."""
         path, at = redirect.target.value, self.at
         if path == "/dev/null":
@@ -189,7 +189,7 @@ class PathCheck:
         """Where the client is sure to look for a path."""
         return () if self.moves and _backtracking(path) else self._anywhere([path])
 
-    def _reach(self, path: str, paths: tuple[str, ...]) -> Finding:
+    def _reach(self, path: str, paths: tuple[str, ...]) -> Ruling:
         if rule := self.at.matching_any(self.at.deny.reads, paths):
             return rule
         return None if self.at.may_read(paths) else Objection(f"{path} is outside the working directories")
@@ -197,7 +197,7 @@ class PathCheck:
     def _denied_read(self, path: str) -> PermissionRule | None:
         return self.at.matching_any(self.at.deny.reads, self._everywhere(path))
 
-    def _read(self, path: str) -> Finding:
+    def _read(self, path: str) -> Ruling:
         at = self.at
         if rule := self._denied_read(path):
             return rule
@@ -207,7 +207,7 @@ class PathCheck:
             return Objection(f"after a cd, {path} cannot be checked against the Read deny rules")
         return _backtracking(path)
 
-    def _write(self, path: str, ruled: bool = True) -> Finding:
+    def _write(self, path: str, ruled: bool = True) -> Ruling:
         at, paths = self.at, self._locate(path)
         if _GLOB.search(path) or RUNTIME in path:
             return Objection(f"the files that {path} stands for are only known when it runs")
@@ -234,8 +234,8 @@ def _backtracking(path: str) -> Objection | None:
     return Objection(f"the .. in {path} could lead anywhere through a link") if doubles_back else None
 
 
-def strongest(findings: list[Finding]) -> Finding:
-    def weight(finding: Finding) -> int:
-        return 1 + finding.firm if isinstance(finding, Objection) else 3 if finding else 0
+def strongest(rulings: list[Ruling]) -> Ruling:
+    def weight(ruling: Ruling) -> int:
+        return 1 + ruling.firm if isinstance(ruling, Objection) else 3 if ruling else 0
 
-    return max(findings, key=weight, default=None)
+    return max(rulings, key=weight, default=None)

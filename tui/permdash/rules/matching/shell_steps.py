@@ -93,14 +93,14 @@ class Steps:
             return Step(text, by_rule(rule, remark), beaten=denied)
         if denied:
             return Step(text, by_rule(denied))
-        finding = self.paths.removal(command) if self._script.opaque else self.paths.command(command)
-        if isinstance(finding, PermissionRule):
-            return Step(text, by_rule(finding, "It covers a file that this command names."))
+        ruling = self.paths.removal(command) if self._script.opaque else self.paths.command(command)
+        if isinstance(ruling, PermissionRule):
+            return Step(text, by_rule(ruling, "It covers a file that this command names."))
         if rule := ask.wildcard(spellings):
             return Step(text, by_rule(rule))
         rule = self._allow_rule(command)
-        if finding:
-            return Step(text, set_aside(rule, finding.cause), finding)
+        if ruling:
+            return Step(text, set_aside(rule, ruling.cause), ruling)
         return Step(text, by_rule(rule) if rule else self._without_rule(command))
 
     def _allow_rule(self, command: SimpleCommand) -> PermissionRule | None:
@@ -146,10 +146,10 @@ class Steps:
         return unasked("No rule matches. It only reads, so it needs none.") if harmless else NO_RULE
 
     def _redirect(self, redirect: Redirect) -> Step:
-        finding = self.paths.redirect(redirect)
-        if isinstance(finding, Objection):
-            return Step(redirect.text, set_aside(None, finding.cause), finding)
-        return Step(redirect.text, by_rule(finding) if finding else unasked("It needs no rule."))
+        ruling = self.paths.redirect(redirect)
+        if isinstance(ruling, Objection):
+            return Step(redirect.text, set_aside(None, ruling.cause), ruling)
+        return Step(redirect.text, by_rule(ruling) if ruling else unasked("It needs no rule."))
 
 
 def _respelt(rule: PermissionRule, command: SimpleCommand) -> Verdict:

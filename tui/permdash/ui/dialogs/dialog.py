@@ -13,7 +13,7 @@ from permdash.ui.markup import Line, Para, Span, para
 from permdash.ui.screen import PaneScreen
 from permdash.ui.widgets.footer import Footer
 from permdash.ui.widgets.prose import Prose
-from permdash.ui.widgets.rows import Entry, Rows
+from permdash.ui.widgets.rows import PlainItem, Rows
 
 Then = Callable[[], Awaitable[object]]
 
@@ -114,7 +114,7 @@ class Picker(Dialog):
         self.rows = Rows(1, lambda: None)
         self.rows.styles.height = len(options)
         self.rows.items = [
-            Entry(number, Line([Span(f"{number} ", "key"), Span(name)], [Span(remark, "muted")]))
+            PlainItem(number, Line([Span(f"{number} ", "key"), Span(name)], [Span(remark, "muted")]))
             for number, (name, remark, _) in enumerate(options, 1)
         ]
 

@@ -13,10 +13,10 @@ from permdash.ui.keys import Refusal, alias, key, key_name, keys_of
 from permdash.ui.markup import Line, Span, para
 from permdash.ui.page import Page
 from permdash.ui.widgets.field import Field
-from permdash.ui.widgets.rows import Entry, Rows, containing
+from permdash.ui.widgets.rows import PlainItem, Rows, containing
 
 
-class Command(Entry):
+class Command(PlainItem):
     def __init__(self, title: str, shortcut: str, run: Then) -> None:
         super().__init__(title, Line([Span(title)], [Span(shortcut, "key")]))
         self.run = run

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from permdash.checks.dismissals import Dismissals, is_hidden
 from permdash.checks.model import Finding
-from permdash.checks.readiness import Step, readiness
+from permdash.checks.readiness import Criterion, readiness
+from permdash.phrases import count
 from permdash.rules.editing.preview import Consequence
-from permdash.text import count
 from permdash.ui.browser import Browser
 from permdash.ui.dialogs.review import propose
 from permdash.ui.external import edit_settings
@@ -16,7 +16,7 @@ from permdash.ui.page import Page, Tab
 from permdash.ui.pages.guards import Guards
 from permdash.ui.pages.upgrades import Upgrades
 from permdash.ui.widgets.header import TabName
-from permdash.ui.widgets.rows import Entry, Item
+from permdash.ui.widgets.rows import Item, PlainItem
 
 _SEVERITIES: dict[str, tuple[str, Role]] = {
     "error": ("✗", "bad"),
@@ -30,7 +30,7 @@ _READINESS: dict[bool | None, Span] = {
 }
 
 
-class FindingRow(Entry):
+class FindingRow(PlainItem):
     def __init__(self, finding: Finding, dismissed: bool) -> None:
         self.finding, self.dismissed = finding, dismissed
         mark, role = _SEVERITIES[finding.severity]
@@ -104,19 +104,19 @@ class Readiness(Browser):
 
     def __init__(self, name: TabName) -> None:
         super().__init__(name)
-        self._steps: list[Step] = []
+        self._steps: list[Criterion] = []
 
     def settings_changed(self) -> None:
         self.in_background("steps", lambda: readiness(self.desk.snapshot_of().matcher), self._take)
 
-    def _take(self, steps: list[Step]) -> None:
+    def _take(self, steps: list[Criterion]) -> None:
         self._steps = steps
         self.reload()
 
     def items(self) -> Sequence[Item]:
         return self.matching(
             [
-                Entry(step.title, Line([_READINESS[step.ok], Span(step.title)]), [para(step.detail)])
+                PlainItem(step.title, Line([_READINESS[step.ok], Span(step.title)]), [para(step.detail)])
                 for step in self._steps
             ]
         )

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
-from permdash.checks.environment_form import Slot, slot_entry, slots
+from permdash.checks.environment_form import Slot, slots
 from permdash.denials.model import GroupBy, Query
+from permdash.denials.slots import slot_entry
 from permdash.rules.editing import auto_edits
 from permdash.rules.editing.preview import Consequence
 from permdash.settings.edits import CannotEdit, Edit
@@ -18,7 +19,7 @@ from permdash.ui.keys import Refusal, key
 from permdash.ui.markup import GAP, Line, Para, Span, caution, field, para
 from permdash.ui.page import Page, Tab
 from permdash.ui.widgets.header import TabName
-from permdash.ui.widgets.rows import Entry, Item
+from permdash.ui.widgets.rows import Item, PlainItem
 
 
 class SlotDraft(Draft):
@@ -39,7 +40,7 @@ class SlotDraft(Draft):
         return [field("Default", self._slot.builtin, "muted")]
 
 
-class SlotRow(Entry):
+class SlotRow(PlainItem):
     def __init__(self, slot: Slot) -> None:
         self.slot = slot
         state = Span("filled", "good") if slot.entries else Span("default", "muted")

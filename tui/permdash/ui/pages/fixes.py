@@ -12,8 +12,7 @@ from permdash.denials.model import Denial
 from permdash.denials.suggesting.fixes import Fix, suggest
 from permdash.live.desk import Study
 from permdash.rules.editing.preview import Consequence, Preview, preview
-from permdash.rules.matcher import trial_rule
-from permdash.rules.permissions import BEHAVIORS
+from permdash.rules.permissions import BEHAVIORS, trial_rule
 from permdash.settings.edits import CannotEdit
 from permdash.settings.setup import Setup
 from permdash.ui import drafts
@@ -27,7 +26,7 @@ from permdash.ui.pages.replay import replay_page
 from permdash.ui.retrying import Retry
 from permdash.ui.tabs.event_rows import EventRow
 from permdash.ui.widgets.header import TabName
-from permdash.ui.widgets.rows import Entry, Item
+from permdash.ui.widgets.rows import Item, PlainItem
 
 if TYPE_CHECKING:
     from permdash.ui.tabs.denied import Denied
@@ -55,7 +54,7 @@ def _numbered(number: int, title: str, remark: Span) -> Line:
     return Line([Span(f"{number} ", "key"), Span(title)], [remark])
 
 
-class Offer(Entry):
+class Offer(PlainItem):
     def __init__(self, number: int, fix: Fix, setup: Setup) -> None:
         effect = Span("loosens", "warning") if fix.loosens else Span("tightens", "good")
         super().__init__(number, _numbered(number, fix.title, effect))
@@ -92,10 +91,10 @@ class Fixes(Browser):
     def items(self) -> Sequence[Item]:
         setup = self.desk.snapshot_of(self._row.event.project).setup
         # The cause comes first, so nothing that loosens is ever preselected.
-        rows: list[Item] = [Entry("why", Line([Span("  Why it happened", "strong")]), self._row.detail())]
+        rows: list[Item] = [PlainItem("why", Line([Span("  Why it happened", "strong")]), self._row.detail())]
         if self._retryable:
             about: list[Para] = [para("Retry this one call, as r does. No rule changes.")]
-            rows.append(Entry("once", _numbered(1, "Just this once", Span("no rule", "muted")), about))
+            rows.append(PlainItem("once", _numbered(1, "Just this once", Span("no rule", "muted")), about))
         rows += (Offer(number, fix, setup) for number, fix in enumerate(self._fixes, len(rows)))
         self.rows.styles.max_height = len(rows)
         return self.matching(rows)

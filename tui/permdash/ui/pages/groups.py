@@ -7,7 +7,7 @@ from functools import partial
 from permdash.denials.causes import cause_of
 from permdash.denials.context import session_title
 from permdash.denials.model import DAYS, Group, GroupBy
-from permdash.text import age, count, short_path
+from permdash.phrases import age, count, short_path
 from permdash.ui.browser import Browser
 from permdash.ui.keys import key
 from permdash.ui.markup import GAP, Line, Para, Span, field, para

@@ -13,10 +13,10 @@ from permdash.ui.drafts import SCOPE_MEANINGS
 from permdash.ui.keys import Refusal, key
 from permdash.ui.markup import GAP, Line, Span, para
 from permdash.ui.widgets.header import TabName
-from permdash.ui.widgets.rows import Entry, Item
+from permdash.ui.widgets.rows import Item, PlainItem
 
 
-class PresetRow(Entry):
+class PresetRow(PlainItem):
     def __init__(self, preset: Preset) -> None:
         self.guards = [guard for guard in preset.guards if not guard.covered]
         covered = Span(f"{len(preset.guards) - len(self.guards)} of {len(preset.guards)}", "muted")
@@ -34,7 +34,7 @@ class GuardRow(PresetRow):
         )
         line = Line([box, Span(guard.title)], [Span("covered" if guard.covered else guard.behavior, "muted")])
         adds = [para(f"Adds to {guard.behavior}:"), *(para(rule, "code") for rule in guard.rules)]
-        Entry.__init__(
+        PlainItem.__init__(
             self, guard.title, line, [para("Your rules cover this already.")] if guard.covered else adds
         )
 

@@ -9,9 +9,9 @@ from permdash.denials.model import Row
 from permdash.denials.ran import recent_calls
 from permdash.denials.replay import Hit, Replay, replay
 from permdash.live.desk import WEEK
+from permdash.phrases import age, count
 from permdash.rules.auto_mode import label_of
 from permdash.rules.permissions import PermissionRule
-from permdash.text import age, count
 from permdash.ui.dialogs.tester import DECISIONS
 from permdash.ui.keys import Refusal
 from permdash.ui.markup import Line, Para, Span, para

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from permdash.checks.builtin_history import Change, changes, known
-from permdash.text import count
+from permdash.phrases import count
 from permdash.ui.browser import Browser
 from permdash.ui.markup import GAP, Line, Para, Role, Span, para
 from permdash.ui.widgets.header import TabName
-from permdash.ui.widgets.rows import Entry, Item
+from permdash.ui.widgets.rows import Item, PlainItem
 
 _KINDS: dict[str, Span] = {
     "added": Span("+ ", "good"),
@@ -29,34 +29,34 @@ def _marked(run: str, text: str) -> Span:
     return Span(text.removesuffix(words) + form.format(words), role)
 
 
-def _row(release: str, change: Change) -> Entry:
+def _row(release: str, change: Change) -> PlainItem:
     if change.kind == "reworded":
         words = [_marked(run, text) for run, text in change.words]
     else:
         words = [Span(text) for _, text in change.words]
     line = Line([Span("  "), _KINDS[change.kind], Span(change.label)], [Span(change.section, "muted")])
     detail = [para(f"{change.kind.title()} in {release}", "strong"), GAP, Para(words)]
-    return Entry((release, change.section, change.label, change.kind), line, detail)
+    return PlainItem((release, change.section, change.label, change.kind), line, detail)
 
 
 class Upgrades(Browser):
     def __init__(self, name: TabName) -> None:
         super().__init__(name)
-        self._rows: list[Entry] = []
+        self._rows: list[PlainItem] = []
 
     def settings_changed(self) -> None:
         self.in_background("changes", self._compare, self._take)
 
-    def _compare(self) -> list[Entry]:
+    def _compare(self) -> list[PlainItem]:
         rows = []
         for old, new in reversed(list(pairwise(known(self.desk.state)))):
             found, title = changes(old, new), f"{old.release} → {new.release}"
             line = Line([Span(title, "strong")], [Span(count(len(found), "change"), "muted")])
-            rows += [Entry(title, line, [para("+ added   - removed   ~ reworded")])]
+            rows += [PlainItem(title, line, [para("+ added   - removed   ~ reworded")])]
             rows += (_row(new.release, change) for change in found)
         return rows
 
-    def _take(self, rows: list[Entry]) -> None:
+    def _take(self, rows: list[PlainItem]) -> None:
         self._rows = rows
         self.reload()
 

@@ -4,8 +4,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 
 from permdash.claude.client import SECTIONS
-from permdash.rules.auto_mode import Entry, Section
-from permdash.rules.auto_mode import Rule as RuleInEffect
+from permdash.rules.auto_mode import Entry, Rule, Section
 from permdash.rules.editing import auto_edits
 from permdash.rules.editing.preview import Consequence
 from permdash.rules.switches import default_mode
@@ -15,8 +14,8 @@ from permdash.ui.dialogs.dialog import Picker
 from permdash.ui.dialogs.review import propose
 from permdash.ui.keys import Refusal, key
 from permdash.ui.markup import para
-from permdash.ui.tabs.auto_rows import Builtin, Defaults, Heading, InSection, Rule
-from permdash.ui.tabs.settings_tab import SettingsTab, Trouble
+from permdash.ui.tabs.auto_rows import BuiltinRow, DefaultsRow, HeadingRow, InSection, RuleRow
+from permdash.ui.tabs.settings_tab import SettingsTab, TroubleRow
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.rows import Item
 
@@ -42,11 +41,11 @@ class AutoMode(SettingsTab):
 
     def hints(self) -> Sequence[str]:
         selected = self.rows.selected
-        if isinstance(selected, Trouble):
+        if isinstance(selected, TroubleRow):
             return ["open_file", "checks"]
         environment = isinstance(selected, InSection) and selected.section.name == "environment"
         extra = ["form", "document"] if environment else []
-        if isinstance(selected, Heading | Defaults):
+        if isinstance(selected, HeadingRow | DefaultsRow):
             return ["add", *extra, "builtins", "unfold", "take_back('undo')", "find"]
         return ["add", "edit", "delete", "take_back('undo')", "relocate", *extra, "find"]
 
@@ -59,7 +58,7 @@ class AutoMode(SettingsTab):
         for section in self.snapshot.sections.values():
             found = self.matching(list(self._section_rows(section)))
             if found or not self.wanted:
-                rows += Heading(self.setup, section), *found
+                rows += HeadingRow(self.setup, section), *found
         return rows
 
     def reload(self, *, select: Hashable = None, from_top: bool = False) -> None:
@@ -75,19 +74,23 @@ class AutoMode(SettingsTab):
             if entry is marker:
                 yield from self._builtin_rows(section, entry)
             else:
-                yield Rule(self.setup, section, entry)
+                yield RuleRow(self.setup, section, entry)
 
     def _builtin_rows(self, section: Section, marker: Entry | None) -> Iterator[Item]:
         opened = section.name in self._opened
-        yield Defaults(self.setup, section, marker, opened)
+        yield DefaultsRow(self.setup, section, marker, opened)
         if opened or self.wanted:
-            yield from (Builtin(self.setup, section, text) for text in section.builtins or ())
+            yield from (BuiltinRow(self.setup, section, text) for text in section.builtins or ())
 
-    def show_rule(self, rule: RuleInEffect) -> None:
+    def show_rule(self, rule: Rule) -> None:
         section = self.snapshot.sections[rule.section]
         if not rule.entry:
             self._opened.add(rule.section)
-        row = Rule(self.setup, section, rule.entry) if rule.entry else Builtin(self.setup, section, rule.text)
+        row = (
+            RuleRow(self.setup, section, rule.entry)
+            if rule.entry
+            else BuiltinRow(self.setup, section, rule.text)
+        )
         self.reload(select=row.key)
 
     @property
@@ -97,10 +100,10 @@ class AutoMode(SettingsTab):
 
     def _own_rule(self, verb: str) -> Entry:
         self.editable(f"Select a rule to {verb}. Press a to add one, or b to switch the built-ins.")
-        return self.chosen(Rule, "").entry
+        return self.chosen(RuleRow, "").entry
 
     async def action_open(self) -> None:
-        if isinstance(self.rows.selected, Defaults):
+        if isinstance(self.rows.selected, DefaultsRow):
             self.action_unfold()
         else:
             await super().action_open()
@@ -110,13 +113,13 @@ class AutoMode(SettingsTab):
         if section.builtins is None:
             raise Refusal(f"The built-in rules cannot be shown: {self.setup.unverified}.")
         self._opened ^= {section.name}
-        self.reload(select=Defaults(self.setup, section, None, opened=False).key)
+        self.reload(select=DefaultsRow(self.setup, section, None, opened=False).key)
 
     async def action_add(self) -> None:
         await self.write(drafts.AutoRule(self._section.name))
 
     async def action_edit(self) -> None:
-        if isinstance(selected := self.rows.selected, Builtin):
+        if isinstance(selected := self.rows.selected, BuiltinRow):
             auto_edits.refuse_if_pinned(selected.section)
             await self.write(drafts.BuiltinRule(selected.section.name, selected.text))
         else:
@@ -125,17 +128,17 @@ class AutoMode(SettingsTab):
 
     async def action_delete(self) -> None:
         selected = self.rows.selected
-        if isinstance(selected, Builtin):
+        if isinstance(selected, BuiltinRow):
             await self.propose(
                 auto_edits.override_builtin(self.setup, self._section.name, selected.text, None)
             )
-        elif isinstance(selected, Defaults) and selected.section.builtins_on:
+        elif isinstance(selected, DefaultsRow) and selected.section.builtins_on:
             await self.action_builtins()
         else:
             await self.propose(auto_edits.delete(self.setup, self._own_rule("delete")))
 
     async def action_shift(self, by: int) -> None:
-        if isinstance(selected := self.rows.selected, Defaults) and (entry := selected.entry):
+        if isinstance(selected := self.rows.selected, DefaultsRow) and (entry := selected.entry):
             await self.propose(auto_edits.shift(self.setup, entry.file, entry.keys, entry.item, by))
         else:
             await super().action_shift(by)
@@ -175,6 +178,6 @@ class AutoMode(SettingsTab):
         from permdash.ui.pages.replay import labelled_page
 
         selected = self.rows.selected
-        if not isinstance(selected, Rule | Builtin):
+        if not isinstance(selected, RuleRow | BuiltinRow):
             raise Refusal("Select a rule first.")
         await self.pane.push_screen(labelled_page(selected.section.name, selected.text))

@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Sequence
 
+from permdash.phrases import count
 from permdash.rules.auto_mode import DEFAULTS, Entry, Section, label_of, looks_like_defaults
 from permdash.settings.setup import Setup
-from permdash.text import count
 from permdash.ui.drafts import SECTION_MEANINGS
 from permdash.ui.markup import GAP, Line, Para, Role, Span, caution, field, para
-from permdash.ui.tabs.settings_tab import Written, source_fields, source_tag
+from permdash.ui.tabs.settings_tab import WrittenRow, source_fields, source_tag
 from permdash.ui.widgets.rows import Item
 
 
@@ -25,7 +25,7 @@ class InSection(Item):
     section: Section
 
 
-class Heading(InSection):
+class HeadingRow(InSection):
     def __init__(self, setup: Setup, section: Section) -> None:
         self._setup, self.section = setup, section
 
@@ -52,7 +52,7 @@ class Heading(InSection):
         ]
 
 
-class Defaults(InSection):
+class DefaultsRow(InSection):
     """The built-ins as one row, whether `$defaults` is written, implied or left out."""
 
     def __init__(self, setup: Setup, section: Section, entry: Entry | None, opened: bool) -> None:
@@ -84,7 +84,7 @@ class Defaults(InSection):
         return [about, GAP, field("State", builtins_state(self.section)), *source]
 
 
-class Builtin(InSection):
+class BuiltinRow(InSection):
     def __init__(self, setup: Setup, section: Section, text: str) -> None:
         self._release, self.section, self._text = setup.release, section, text
 
@@ -105,7 +105,7 @@ class Builtin(InSection):
         return [*off, para(self._text), GAP, field("Source", f"built into Claude Code {self._release}")]
 
 
-class Rule(Written, InSection):
+class RuleRow(WrittenRow, InSection):
     def __init__(self, setup: Setup, section: Section, entry: Entry) -> None:
         super().__init__(entry.file, entry.keys, entry.item)
         self._setup, self.section, self.entry = setup, section, entry

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from permdash.claude.calls import SHELL_TOOLS, Call
 from permdash.denials.causes import cause_of
 from permdash.denials.model import Denial, Event, Row
-from permdash.text import MASK, age, count, mask, mask_json, names_a_secret, short_path
+from permdash.phrases import age, count, short_path
+from permdash.text import MASK, mask, mask_json, names_a_secret
 from permdash.ui import markup
 from permdash.ui.markup import GAP, Line, Para, Role, Span, caution, para
 from permdash.ui.widgets.rows import Item

@@ -4,18 +4,18 @@ from collections.abc import Container, Hashable, Sequence
 from functools import partial
 
 from permdash.live.settings import Snapshot
+from permdash.phrases import count
 from permdash.rules.describe import describe
 from permdash.rules.editing import permission_edits
 from permdash.rules.grammar import review
 from permdash.rules.permissions import BEHAVIORS, PermissionRule
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
-from permdash.text import count
 from permdash.ui import drafts
 from permdash.ui.dialogs.dialog import Picker
 from permdash.ui.keys import key
 from permdash.ui.markup import GAP, Line, Para, Span, para
-from permdash.ui.tabs.settings_tab import SettingsTab, Written, source_fields
+from permdash.ui.tabs.settings_tab import SettingsTab, WrittenRow, source_fields
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.rows import Item
 
@@ -26,7 +26,7 @@ _PURPOSES = {
 }
 
 
-class Rule(Written):
+class PermissionRow(WrittenRow):
     __slots__ = ("_marked", "_setup", "rule")
 
     def __init__(self, setup: Setup, rule: PermissionRule, marked: Container[Hashable]) -> None:
@@ -64,13 +64,13 @@ class Permissions(SettingsTab):
         super().__init__(name, project)
         self.behavior = name.short.lower()
         self._marked: set[Hashable] = set()
-        self._all: tuple[Snapshot | None, list[Rule]] = None, []
+        self._all: tuple[Snapshot | None, list[PermissionRow]] = None, []
 
     def entries(self) -> Sequence[Item]:
         snapshot = self.snapshot
         if not self._all[0] or self._all[0].matcher is not snapshot.matcher:
             rules = [rule for rule in snapshot.matcher.rules if rule.behavior == self.behavior]
-            self._all = snapshot, [Rule(snapshot.setup, rule, self._marked) for rule in rules]
+            self._all = snapshot, [PermissionRow(snapshot.setup, rule, self._marked) for rule in rules]
             if self._marked:
                 self._marked &= {row.key for row in self._all[1]}
         return self.matching(self._all[1])
@@ -88,11 +88,11 @@ class Permissions(SettingsTab):
         ]
 
     def show_rule(self, rule: PermissionRule) -> None:
-        self.reload(select=Rule(self.setup, rule, ()).key)
+        self.reload(select=PermissionRow(self.setup, rule, ()).key)
 
     def _own_rule(self) -> PermissionRule:
         self.editable("Select a rule first.")
-        return self.chosen(Rule, "").rule
+        return self.chosen(PermissionRow, "").rule
 
     def _targets(self) -> list[PermissionRule]:
         return [row.rule for row in self._all[1] if row.key in self._marked] or [self._own_rule()]
@@ -104,7 +104,7 @@ class Permissions(SettingsTab):
 
     def action_mark_all(self) -> None:
         self._marked |= {
-            row.key for row in self.rows.items if isinstance(row, Rule) and row.file.scope.editable
+            row.key for row in self.rows.items if isinstance(row, PermissionRow) and row.file.scope.editable
         }
         self.reload()
 
@@ -146,4 +146,4 @@ class Permissions(SettingsTab):
     async def action_replay(self) -> None:
         from permdash.ui.pages.replay import replay_page
 
-        await self.pane.push_screen(replay_page(self.chosen(Rule, "Select a rule first.").rule))
+        await self.pane.push_screen(replay_page(self.chosen(PermissionRow, "Select a rule first.").rule))

@@ -17,10 +17,10 @@ from permdash.ui.external import edit_settings
 from permdash.ui.keys import Refusal, key
 from permdash.ui.markup import GAP, Line, Para, Span, caution, field, para
 from permdash.ui.widgets.header import TabName
-from permdash.ui.widgets.rows import Entry, Item
+from permdash.ui.widgets.rows import Item, PlainItem
 
 
-class Written(Item):
+class WrittenRow(Item):
     """An entry of a list in a file."""
 
     __slots__ = ("file", "item", "keys")
@@ -64,7 +64,7 @@ def source_fields(setup: Setup, file: SettingsFile, ignored: str | None) -> list
     return paragraphs
 
 
-class Trouble(Entry):
+class TroubleRow(PlainItem):
     """A file that Claude Code does not load."""
 
     def __init__(self, file: SettingsFile, refusal: str | None) -> None:
@@ -122,21 +122,21 @@ class SettingsTab(Browser):
         troubled = [
             file for file in setup.files if file.problem and file.problem.fault is not Fault.OUTRANKED
         ]
-        rows: list[Item] = [Trouble(file, setup.refusal) for file in troubled]
+        rows: list[Item] = [TroubleRow(file, setup.refusal) for file in troubled]
         if setup.policy.doubts:
             line = Line([Span("? Managed rules may differ from these", "warning")])
-            rows.append(Entry("policy", line, [para(str(setup.policy))]))
+            rows.append(PlainItem("policy", line, [para(str(setup.policy))]))
         return [*self.matching(rows), *self.entries()]
 
     def status(self) -> Sequence[Span]:
         doubt = "loading unverified · " if self.setup.unverified not in (None, NOT_ASKED) else ""
         return [Span(doubt, "warning"), Span(self.summary(), "muted")]
 
-    def editable(self, otherwise: str) -> Written:
+    def editable(self, otherwise: str) -> WrittenRow:
         """The selected entry, if the person may change it."""
-        if isinstance(self.rows.selected, Trouble):
+        if isinstance(self.rows.selected, TroubleRow):
             raise Refusal("This file does not load. Press o to open it in your editor, or ! for a fix.")
-        written = self.chosen(Written, otherwise)
+        written = self.chosen(WrittenRow, otherwise)
         self.setup.writable_path(written.file)
         return written
 
@@ -151,7 +151,9 @@ class SettingsTab(Browser):
         before = {item.key for item in self.rows.items}
 
         async def follow() -> None:
-            new = [item for item in self.rows.items if isinstance(item, Written) and item.key not in before]
+            new = [
+                item for item in self.rows.items if isinstance(item, WrittenRow) and item.key not in before
+            ]
             if new:
                 self.reload(select=new[-1].key)
 
@@ -163,5 +165,9 @@ class SettingsTab(Browser):
 
     async def action_open_file(self) -> None:
         selected = self.rows.selected
-        file = selected.file if isinstance(selected, Written | Trouble) else self.setup.file_for(Scope.USER)
+        file = (
+            selected.file
+            if isinstance(selected, WrittenRow | TroubleRow)
+            else self.setup.file_for(Scope.USER)
+        )
         await edit_settings(self.pane, self.setup, file)

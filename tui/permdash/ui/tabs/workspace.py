@@ -5,26 +5,26 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from permdash.phrases import short_path
 from permdash.rules.directories import Directory, directories
 from permdash.rules.editing.permission_edits import scopes_for, set_switch
 from permdash.rules.switches import Switch, sandbox_state, switches
 from permdash.settings.edits import Remove
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
-from permdash.text import short_path
 from permdash.ui import drafts
 from permdash.ui.dialogs.dialog import Picker
 from permdash.ui.keys import Refusal
 from permdash.ui.markup import GAP, Line, Para, Span, caution, field, para
-from permdash.ui.tabs.settings_tab import SettingsTab, Written, source_fields, source_tag
-from permdash.ui.widgets.rows import Entry, Item
+from permdash.ui.tabs.settings_tab import SettingsTab, WrittenRow, source_fields, source_tag
+from permdash.ui.widgets.rows import Item, PlainItem
 
 
 def _spelt(value: Any) -> str:
     return "not set" if value is None else value if isinstance(value, str) else json.dumps(value)
 
 
-class Folder(Written):
+class FolderRow(WrittenRow):
     def __init__(self, setup: Setup, directory: Directory) -> None:
         super().__init__(directory.file, directory.keys, directory.item)
         self._setup, self.directory = setup, directory
@@ -39,7 +39,7 @@ class Folder(Written):
         return [para(str(self.directory.path), "code"), GAP, *source]
 
 
-class SwitchRow(Entry):
+class SwitchRow(PlainItem):
     def __init__(self, setup: Setup, switch: Switch) -> None:
         self.switch = switch
         value = Span(_spelt(switch.value), "muted" if switch.value is None else "strong")
@@ -69,24 +69,24 @@ class Workspace(SettingsTab):
         )
         return self.matching(
             [
-                Entry(
+                PlainItem(
                     "folders",
                     Line([Span("Folders", "strong")]),
                     [para("Where Claude may work. Press a to add a folder.")],
                 ),
-                Entry(
+                PlainItem(
                     "project",
                     Line([Span(f"  {project}")], [Span("working folder", "muted")]),
                     [para(project, "code"), *([] if setup.trusted else [GAP, untrusted])],
                 ),
-                *(Folder(setup, directory) for directory in directories(setup)),
-                Entry(
+                *(FolderRow(setup, directory) for directory in directories(setup)),
+                PlainItem(
                     "switches",
                     Line([Span("Switches", "strong")]),
                     [para("Select a switch and press e to change it.")],
                 ),
                 *(SwitchRow(setup, switch) for switch in switches(setup)),
-                Entry(
+                PlainItem(
                     "sandbox",
                     Line([Span("  sandbox")], [Span(sandbox)]),
                     [
@@ -99,7 +99,7 @@ class Workspace(SettingsTab):
 
     def _own_folder(self) -> Directory:
         self.editable("Select a folder that you added, or a switch.")
-        return self.chosen(Folder, "").directory
+        return self.chosen(FolderRow, "").directory
 
     async def action_add(self) -> None:
         await self.write(drafts.Folder(self.setup.places.project))

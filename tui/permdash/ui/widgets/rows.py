@@ -44,7 +44,7 @@ def containing(items: Sequence[SomeItem], words: str) -> Sequence[SomeItem]:
     return items
 
 
-class Entry(Item):
+class PlainItem(Item):
     """An item that is cheap enough to lay out in advance."""
 
     def __init__(self, key: Hashable, line: Line, detail: Sequence[Para] = ()) -> None:
