@@ -72,5 +72,5 @@ def test_recorded_contexts(world):
     assert all(each.call and each.prompt for each in contexts.values())
     first = contexts["toolu_f4118958dfbcd4e8"]
     assert (first.title, first.prompt) == ("Mock session title", "please do the lab work")
-    assert (first.mode, first.headless, contexts["toolu_f09a92ec2dff476f"].headless) == ("auto", False, True)
+    assert first.mode == "auto"
     assert contexts["toolu_04e57fcff7b45a29"].prompt == "more"

@@ -42,6 +42,7 @@ def bash(command):
         ("ssh -i key.pem -p 22 deploy@web1.acme.dev uptime", "web1.acme.dev", "host"),
         ("rsync -az -e 'ssh -p 22' dist/ web1:/srv", "web1", "host"),
         ("psql postgres://app:hunter2pass@db.acme.dev/shop", "db.acme.dev", "host"),
+        ("sudo -u deploy timeout 5 ssh web1.acme.dev uptime", "web1.acme.dev", "host"),
         ("mysql -h 10.0.0.5 shop", "10.0.0.5", "host"),
     ],
 )

@@ -74,7 +74,6 @@ def test_repeats_fold_within_a_session_and_cause(world):
         (Query(group=(GroupBy.RULE, "rule")), 1, 1),
         (Query(group=(GroupBy.PROJECT, "/code/shop")), 2, 3),
         (Query(project="/\udcff", group=(GroupBy.PROJECT, "/\udcff")), 0, 0),
-        (Query(since=noon(3)), 4, 4),
     ],
 )
 def test_queries(index, query, rows, denials):
@@ -95,7 +94,12 @@ def test_groups_count_by_day_and_lead_back_to_their_rows(index):
         assert [group.count for group in groups] == [
             index.unseen(Query(group=(by, each.key))) for each in groups
         ]
-    assert [row.count for row in index.labelled("Git Destructive", since=noon(7))] == [1, 1]
+    assert [row.count for row in index.labelled("Git Destructive")] == [1, 2]
+
+
+def test_the_ends_of_the_history(index):
+    assert index.rows(ALL, 2, oldest=True) == index.rows(ALL, 100)[-2:]
+    assert len(list(index.with_inputs(ALL, since=noon(3)))) == 4
 
 
 def test_marks_are_shared_and_outlive_the_index(world, index):

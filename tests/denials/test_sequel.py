@@ -9,7 +9,8 @@ from permdash.claude.calls import Call
 from permdash.claude.verdicts import Kind, Obstacle
 from permdash.demo.transcript import bash
 from permdash.denials.context import context_of
-from permdash.denials.sequel import Sequel, Streak, What, streak
+from permdash.denials.sequel import Sequel, What
+from permdash.denials.streaks import Streak, streak
 from support.history import BLOCKED, denial_bytes, listed, record_reads, scanned, transcript
 from support.mock_api import ALLOWED, MockApi
 from support.mock_api import call as scripted_call
@@ -40,7 +41,7 @@ def test_an_approval_is_followed_to_its_end(world, session):
     session.ran(f"echo {call_id}", output=call_id)
     assert story(sequel) == ""
     session.prompt(f"I approve {call_id}")
-    assert [(each.what, each.text) for each in sequel.moments()] == [(What.TYPED, f"I approve {call_id}")]
+    assert [each.what for each in sequel.moments()] == [What.TYPED]
     repeat = session.request(bash(PUSH, "Reworded"))
     assert story(sequel) == "typed repeated"
     session.result(repeat, "Exit code 1", is_error=True)
@@ -152,7 +153,7 @@ def test_a_real_block_is_found_with_its_sequel(world):
     assert (denial.id, denial.kind, denial.label) == (first["id"], Kind.CLASSIFIER, "Git Destructive")
     assert (denial.target, denial.session, denial.project) == (command, session, str(world.project))
     context, sequel = context_of(denial), Sequel(denial)
-    assert (context.prompt, context.mode, context.headless) == ("print a number", "auto", True)
+    assert (context.prompt, context.mode) == ("print a number", "auto")
     assert (story(sequel), streak(index, session), index.skipped()) == ("", Streak(1, 1), 0)
 
     api.replies, api.verdict = [[second]], lambda _call: ALLOWED

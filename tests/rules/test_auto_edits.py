@@ -4,6 +4,7 @@ import pytest
 
 from permdash.rules.auto_mode import merge
 from permdash.rules.editing import auto_edits
+from permdash.rules.editing.reordering import shift
 from permdash.settings.edits import CannotEdit
 from support.editing import apply
 from support.world import INVENTED_BUILTINS
@@ -93,7 +94,7 @@ def test_moving_keeps_the_builtins_of_both_sections(world):
 def test_reordering_among_equal_entries(world, index, by, expected):
     setup = lay(world, list("abac"))
     entry = merge(setup)["soft_deny"].entries[index]
-    apply(world, auto_edits.shift(setup, entry.file, entry.keys, entry.item, by))
+    apply(world, shift(setup, entry.file, entry.keys, entry.item, by))
     assert own(world) == list(expected)
 
 

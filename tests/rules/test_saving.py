@@ -17,6 +17,7 @@ from permdash.rules.auto_mode import merge
 from permdash.rules.editing import auto_edits, permission_edits
 from permdash.rules.editing.preview import preview
 from permdash.rules.editing.saving import Outdated, save
+from permdash.rules.editing.workspace_edits import set_switch
 from permdash.rules.permissions import permission_rules
 from permdash.rules.switches import switches
 from permdash.settings import writing
@@ -312,7 +313,7 @@ def test_a_change_that_would_have_no_effect_says_so(world):
     setup = world.setup()
     edits = {
         "trust": permission_edits.add(setup, Scope.PROJECT, [("allow", "Bash(make)")]),
-        "overrides it": permission_edits.set_switch(setup, switches(setup)[0], Scope.USER, "auto"),
+        "overrides it": set_switch(setup, switches(setup)[0], Scope.USER, "auto"),
     }
     for reason, edit in edits.items():
         assert reason in preview(setup, edit).consequences[0].text
@@ -320,6 +321,4 @@ def test_a_change_that_would_have_no_effect_says_so(world):
 
 def test_starting_without_any_checks_takes_a_yes(world):
     setup = world.setup()
-    assert preview(
-        setup, permission_edits.set_switch(setup, switches(setup)[0], Scope.USER, "bypassPermissions")
-    ).grave
+    assert preview(setup, set_switch(setup, switches(setup)[0], Scope.USER, "bypassPermissions")).grave

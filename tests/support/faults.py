@@ -1,4 +1,4 @@
-"""Faulty set-ups, each with the one sighting that it causes and its healthy counterpart."""
+"""Faulty set-ups, each with the one finding that it causes and its healthy counterpart."""
 
 from typing import NamedTuple
 
@@ -31,13 +31,13 @@ def lay_out(world, files):
         world.write(scope, content)
 
 
-def sightings(world, known=()):
+def findings(world, known=()):
     return run_checks(Matcher(world.setup()), known)
 
 
 def only(world, name, known=()):
-    (sighting,) = (each for each in sightings(world, known) if each.id == name)
-    return sighting
+    (finding,) = (each for each in findings(world, known) if each.id == name)
+    return finding
 
 
 def _in(scope, name, severity, words, faulty, healthy, has_fix=True):

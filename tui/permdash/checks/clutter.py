@@ -11,7 +11,7 @@ from permdash.settings.setup import Setup
 
 _ONE_OFF_LENGTH = 120
 _MOST_WORDS = 12
-_FILE_TOOLS = ("Read", "Edit")
+_PATH_RULES = ("Read", "Edit")
 # An allow rule with a wildcard does not see past these, where an exact one may.
 _SHELL_SYNTAX = re.compile(r"[;&|<>$`(){}\n\\]")
 
@@ -21,7 +21,7 @@ Meaning = tuple[str, str]
 
 def _meaning(rule: PermissionRule) -> Meaning:
     tool, content = rule.parsed.tool, rule.parsed.content
-    if tool in _FILE_TOOLS:
+    if tool in _PATH_RULES:
         own_root = content and rule.file.scope in (Scope.USER, Scope.FLAG) and re.match("/(?!/)", content)
         return tool, f"{rule.file.name}:{content}" if own_root else content or ""
     if tool == "Bash" and content and content.endswith(":*") and content.count("*") == 1:
@@ -32,7 +32,7 @@ def _meaning(rule: PermissionRule) -> Meaning:
 def _broader(meaning: Meaning) -> Iterator[Meaning]:
     """The rules that would match all that this one does. Looked up, never searched, to stay linear."""
     tool, content = meaning
-    if tool in _FILE_TOOLS:
+    if tool in _PATH_RULES:
         names = content.split("/", _MOST_WORDS)
         yield from ((tool, "/".join((*names[:end], "**"))) for end in range(1, len(names)))
         return
@@ -61,7 +61,7 @@ def _stands_in_for(other: PermissionRule, rule: PermissionRule) -> bool:
 def redundant_rules(setup: Setup, rules: Rules) -> Iterator[Finding]:
     live = [rule for rule in rules if not rule.ignored]
     # Next to a `!` pattern, order and repetition matter.
-    negated = {rule.parsed.tool for rule in live if rule.parsed.tool in _FILE_TOOLS and "!" in rule.text}
+    negated = {rule.parsed.tool for rule in live if rule.parsed.tool in _PATH_RULES and "!" in rule.text}
     meanings = [(rule, _meaning(rule)) for rule in live if rule.parsed.tool not in negated]
     first: dict[Meaning, dict[tuple[str, str], PermissionRule]] = {}
     for rule, meaning in meanings:

@@ -10,6 +10,7 @@ from typing import Any
 from permdash.checks.loading import distinct_files
 from permdash.checks.model import Finding, Remedy, Severity, remedy, remedy_in
 from permdash.claude.client import SECTIONS
+from permdash.claude.modes import NOT_FROM_A_PROJECT
 from permdash.rules.auto_mode import DEFAULTS, merge
 from permdash.rules.editing import auto_edits
 from permdash.settings.edits import Edit, Insert, Keys, held_at
@@ -142,7 +143,7 @@ def keys_ignored_in_projects(setup: Setup) -> Iterator[Finding]:
             yield Finding(
                 "project-auto-mode", "warning", file, "autoMode in a project file", message, fix=fix
             )
-        if (mode := file.get(*_MODE)) in ("auto", "bypassPermissions"):
+        if (mode := file.get(*_MODE)) in NOT_FROM_A_PROJECT:
             message = f'A project\'s file cannot set defaultMode to "{mode}", so Claude Code skips it.'
             fix = (
                 _adoption(setup, file, _MODE)

@@ -10,7 +10,7 @@ from permdash.checks.model import Finding, Remedy, Severity, remedy
 from permdash.claude.client import SECTIONS
 from permdash.claude.modes import MODES
 from permdash.settings.edits import Keys, held_at
-from permdash.settings.files import Fault, Problem, SettingsFile
+from permdash.settings.files import Fault, Problem, SettingsFile, is_list_of_texts
 from permdash.settings.places import Scope
 from permdash.settings.planning import strict_json_repair
 from permdash.settings.setup import Setup
@@ -124,7 +124,7 @@ def damaged_managed_lists(setup: Setup) -> Iterator[Finding]:
     for file in setup.loaded(Scope.MANAGED):
         for keys in (("autoMode",), ("permissions",), *_LISTS):
             value, name = file.get(*keys), ".".join(keys)
-            if value is None or (isinstance(value, dict) if len(keys) == 1 else _is_texts(value)):
+            if value is None or (isinstance(value, dict) if len(keys) == 1 else is_list_of_texts(value)):
                 continue
             message = f"{name} must be {'an object' if len(keys) == 1 else 'a list of strings'}."
             message += " Claude Code ignores what is invalid"
@@ -132,7 +132,3 @@ def damaged_managed_lists(setup: Setup) -> Iterator[Finding]:
                 ", and may withhold the file's allow entries too." if name.endswith(("deny", "ask")) else "."
             )
             yield Finding("managed-damaged", "error", file, "Invalid managed value", message, name)
-
-
-def _is_texts(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(each, str) for each in value)

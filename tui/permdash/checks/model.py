@@ -1,10 +1,12 @@
 """What a check finds, and how it is mended."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from permdash.phrases import count
 from permdash.rules.auto_mode import Section
 from permdash.settings.edits import Edit, Step
 from permdash.settings.files import SettingsFile
@@ -59,6 +61,12 @@ def quoted(text: str) -> str:
         # Masked before it is cut, since half a secret is no longer recognised.
         text = mask(text[: _LONGEST_QUOTE * 10])[: _LONGEST_QUOTE - 1] + "…"
     return f"“{text}”"
+
+
+def tally(findings: Iterable[Finding]) -> str:
+    """Such as “1 error, 2 notes”; empty if there are none."""
+    numbers = Counter(each.severity for each in findings)
+    return ", ".join(count(numbers[severity], severity) for severity in SEVERITIES if numbers[severity])
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:

@@ -9,10 +9,9 @@ from permdash.phrases import short_path
 from permdash.rules.auto_mode import merge
 from permdash.rules.matcher import Matcher
 from permdash.rules.switches import Switch, switches
-from permdash.settings.files import Fault
+from permdash.settings.managed import CLOUD_PROVIDERS
 from permdash.settings.setup import Setup
 
-_PROVIDERS = ("Bedrock", "Vertex", "Foundry")
 _PROVIDER_SWITCH = "CLAUDE_CODE_ENABLE_AUTO_MODE"
 
 
@@ -52,9 +51,7 @@ def _client(setup: Setup) -> Criterion:
 
 def _files(setup: Setup) -> Criterion:
     title = "Settings load"
-    if broken := [
-        file.short_name for file in setup.files if file.problem and file.problem.fault is not Fault.OUTRANKED
-    ]:
+    if broken := [file.short_name for file in setup.files if file.is_broken]:
         return Criterion(title, False, f"Not in effect: {listed(broken)}.")
     if setup.unverified:
         return Criterion(title, None, f"Loading unverified: {setup.unverified}.")
@@ -72,17 +69,13 @@ def _availability(disabler: Switch) -> Criterion:
 
 def _is_set(setup: Setup, name: str) -> bool:
     values = (*(file.get("env", name) for file in reversed(setup.loaded())), os.environ.get(name))
-    return str(next((value for value in values if value is not None), "")).lower() in (
-        "1",
-        "true",
-        "yes",
-        "on",
-    )
+    first = next((value for value in values if value is not None), "")
+    return str(first).lower() in ("1", "true", "yes", "on")
 
 
 def _provider(setup: Setup) -> Criterion:
     title = "Provider switch"
-    provider = next((name for name in _PROVIDERS if _is_set(setup, f"CLAUDE_CODE_USE_{name.upper()}")), None)
+    provider = next((name for switch, name in CLOUD_PROVIDERS.items() if _is_set(setup, switch)), None)
     if provider is None:
         return Criterion(title, True, "Not needed: no Bedrock, Vertex or Foundry is set here.")
     if setup.release is None:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 SHELL_TOOLS = ("Bash", "PowerShell")
+BASH_TOOLS = ("Bash", "Monitor")
+"""Those whose command Bash rules judge."""
 _MAIN_FIELDS = {
     "Bash": "command",
     "PowerShell": "command",

@@ -38,10 +38,6 @@ def title_in(row: TranscriptRow) -> str | None:
     return {"ai-title": row.ai_title, "custom-title": row.custom_title}.get(row.type or "")
 
 
-def is_headless(row: TranscriptRow) -> bool:
-    return (row.entrypoint or "").startswith("sdk")
-
-
 def ends_turn(row: TranscriptRow) -> bool:
     if row.type == "assistant":
         return row.message is not None and row.message.stop_reason in ("end_turn", "stop_sequence", "refusal")

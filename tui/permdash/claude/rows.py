@@ -104,7 +104,6 @@ class TranscriptRow(_CamelCase):
     subtype: _Maybe[str] = None
     timestamp: _Maybe[_Time] = None
     cwd: _Maybe[_Folder] = None
-    entrypoint: _Maybe[str] = None
     session_id: _Maybe[_Id] = None
     request_session_id: _Maybe[str] = None
     forked_from: Any = None

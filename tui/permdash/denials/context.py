@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from permdash.claude.calls import Call
-from permdash.claude.conversation import is_headless
 from permdash.claude.denial_formats import verdict_of
 from permdash.claude.reader import Reader
 from permdash.claude.transcripts import main_transcript
@@ -21,7 +20,6 @@ class Context:
     prompt: str | None = None
     """What the person last asked before it; for a subagent, in the parent session."""
     mode: str | None = None
-    headless: bool = False
 
 
 def context_of(event: Event) -> Context:
@@ -44,7 +42,7 @@ def exchange_of(event: Event) -> Context:
         if (row := reader.row_at(at.start)) and (result := row.results.get(event.id)):
             verdict = verdict_of(row, result)
             reason = verdict.reason if isinstance(verdict, Denied) else ""
-            context = replace(context, reason=reason, headless=is_headless(row))
+            context = replace(context, reason=reason)
     return context
 
 

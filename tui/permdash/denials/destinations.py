@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import dropwhile
 
 from permdash.claude.calls import Call
 from permdash.denials.addresses import (
@@ -14,19 +15,19 @@ from permdash.denials.addresses import (
     from_remote,
     from_url,
 )
+from permdash.phrases import word_set
+from permdash.rules.shell.wrappers import unwrapped
 
 _TOKENS = r"""#[^\n]*+|[;&|()`\n]|(?:[^\s;&|()`'"\\]++|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?|\\.)++"""
 _HEREDOC = r"(?s)(?<!<)<<-? ?['\"\\]?(\w{1,40})['\"]?([^\n]*+)(?:.*?\n\t*+\1(?=\n|$)|.*)"
-_WRAPPERS = ("sudo", "env", "time", "timeout", "nohup", "nice", "command", "exec", "xargs", "npx")
-_KEYWORDS = ("if", "then", "else", "do", "while", "until", "!", "{", "uv", "run", "python", "python3")
+# The word after one of these is a program.
+_LEAD_INS = word_set("if then else do while until ! { npx uv run python python3")
 # These take text, where an address is only mentioned.
 _TEXT_PROGRAMS = ("echo", "printf", "grep", "rg", "sed", "awk", "cat", "jq", "export", "test", "[")
-_TEXT_OPTIONS = frozenset(
-    (
-        *("-m", "--message", "--body", "-b", "--title", "-t", "--notes", "--description", "-F", "--form"),
-        *("-d", "--data", "--data-raw", "--json", "-H", "--header", "-e", "--referer", "-x", "--proxy"),
-    )
-)
+_TEXT_OPTIONS = word_set("""
+    --proxy -b -e --data --json --header --body -F -m -d --title --referer --description --data-raw
+    --message -t --form -H -x --notes
+""")
 _SSH_VALUE_OPTIONS = frozenset(f"-{letter}" for letter in "BbcDEeFIiJLlmOoPpQRSWw")
 _REGISTRY_OPTIONS = ("--registry", "--index-url", "--extra-index-url", "--repository-url", "--index", "-i")
 _URL_FIELDS = ("url", "uri", "endpoint", "webhook_url")
@@ -55,11 +56,16 @@ def commands_in(line: str) -> Iterator[tuple[str, Words]]:
     words: list[str] = []
     for token in (*re.findall(_TOKENS, line), ";"):
         if token[0] in "#;&|()`\n":
-            if words and words[0] not in _TEXT_PROGRAMS:
-                yield words[0].rpartition("/")[2], words[1:]
+            command = _past_lead_ins(unwrapped(_past_lead_ins(words)))
+            if command and command[0] not in _TEXT_PROGRAMS:
+                yield command[0].rpartition("/")[2], command[1:]
             words = []
-        elif words or not (token in _WRAPPERS or token in _KEYWORDS or re.match(r"\w+=|[-\d]", token)):
+        else:
             words.append(token.replace('"', "").replace("'", ""))
+
+
+def _past_lead_ins(words: Words) -> Words:
+    return list(dropwhile(lambda word: word in _LEAD_INS or re.match(r"\w+=|[-\d]", word), words))
 
 
 def _in_fields(call: Call) -> Found:

@@ -67,8 +67,6 @@ class Query:
     text: str = ""
     """Every word must occur, in any case, in the tool, target, label, reason, project, agent or kind."""
     group: tuple[GroupBy, str] | None = None
-    since: float | None = None
-    """Seconds since the epoch."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,8 +40,8 @@ class RanCalls(Catalogue):
             while batch := list(islice(of_one_file, _BATCH)):
                 self._database.write(partial(add_events, file=number, sightings=batch, seen=True))
 
-    def rows(self, query: Query, limit: int) -> list[Row]:
-        return super().rows(replace(query, kinds=None), limit)
+    def rows(self, query: Query, limit: int, *, oldest: bool = False) -> list[Row]:
+        return super().rows(replace(query, kinds=None), limit, oldest=oldest)
 
     def groups(self, query: Query, by: GroupBy) -> list[Group]:
         return super().groups(replace(query, kinds=None), by)

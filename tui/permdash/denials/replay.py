@@ -7,19 +7,18 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from permdash.claude.calls import Call
+from permdash.claude.calls import BASH_TOOLS, Call
 from permdash.denials.explanation import folder_of, mode_of
 from permdash.denials.model import Event
 from permdash.denials.near_misses import rules_in
 from permdash.rules.matcher import Matcher
 from permdash.rules.matching.path_patterns import path_pattern
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.syntax import READING_TOOLS, WRITING_TOOLS, current_name
+from permdash.rules.syntax import FILE_TOOLS, current_name
 
 HITS_KEPT = 2000
 _OUTCOMES_KEPT = 50_000
 _PROJECTS_KEPT = 32
-_SHELLS = ("Bash", "Monitor")
 _UNQUOTE = str.maketrans("", "", "'\"\\")
 
 
@@ -119,8 +118,8 @@ def _prefilter(rule: PermissionRule) -> Callable[[Event, Call], bool]:
     def could_match(event: Event, call: Call) -> bool:
         if parameter in call.input:
             return True
-        if call.tool not in _SHELLS:
-            reads_or_edits = parsed.tool in ("Read", "Edit") and call.tool in READING_TOOLS + WRITING_TOOLS
+        if call.tool not in BASH_TOOLS:
+            reads_or_edits = parsed.tool in ("Read", "Edit") and call.tool in FILE_TOOLS
             return reads_or_edits or current_name(call.tool).startswith(tool_start)
         command = call.target.translate(_UNQUOTE)
         if parsed.tool == "Bash":

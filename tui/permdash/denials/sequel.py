@@ -10,8 +10,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
-from itertools import takewhile
-from typing import NamedTuple
 
 from permdash.claude.conversation import Speaker, ends_turn, message_in, retries_natively
 from permdash.claude.denial_formats import verdict_of
@@ -19,12 +17,9 @@ from permdash.claude.lines import OVERLAP
 from permdash.claude.reader import ANY_ROW, NATIVE_RETRY, Placed, Reader, marker_for, marker_for_id
 from permdash.claude.rows import parse
 from permdash.claude.transcripts import list_subagents, main_transcript
-from permdash.claude.verdicts import Allowed, Denied, Kind
-from permdash.denials.indexing.index import Index
-from permdash.denials.model import Denial, GroupBy, Query
+from permdash.claude.verdicts import Denied
+from permdash.denials.model import Denial
 
-TOTAL_LIMIT = 20
-"""Blocks in a session at which auto mode falls back to prompting, and starts counting again."""
 _CLOCK_SLACK = 60
 
 
@@ -43,8 +38,6 @@ class What(StrEnum):
 class Moment:
     time: float
     what: What
-    text: str = ""
-    """The message, raw."""
 
 
 _SPOKEN = {Speaker.QUEUE: What.QUEUED, Speaker.PERSON: What.TYPED, Speaker.PEER: What.PEER}
@@ -119,17 +112,17 @@ class Sequel:
             )
         return searches
 
-    def _add(self, path: str, placed: Placed, what: What, text: str = "") -> None:
+    def _add(self, path: str, placed: Placed, what: What) -> None:
         time = max(placed.row.time or 0, self._denial.time)
-        self._found[path, placed.start, what] = Moment(time, what, text)
+        self._found[path, placed.start, what] = Moment(time, what)
 
-    def _add_invitation(self, path: str, placed: Placed, what: What, text: str = "") -> None:
-        self._add(path, placed, what, text)
+    def _add_invitation(self, path: str, placed: Placed, what: What) -> None:
+        self._add(path, placed, what)
         self._searches[path].append(_Search(ANY_ROW, placed.end, self._notice_end_of_turn))
 
     def _notice_message(self, path: str, placed: Placed) -> None:
         if (message := message_in(placed.row)) and self._denial.id in message[1]:
-            self._add_invitation(path, placed, _SPOKEN[message[0]], message[1])
+            self._add_invitation(path, placed, _SPOKEN[message[0]])
 
     def _notice_native_retry(self, path: str, placed: Placed) -> None:
         if self._request and retries_natively(placed.row, self._request.row.calls[self._denial.id]):
@@ -171,23 +164,3 @@ def _run(search: _Search, reader: Reader) -> bool:
             return True
     search.offset = max(search.offset, reader.size - OVERLAP)
     return False
-
-
-class Streak(NamedTuple):
-    in_a_row: int
-    total: int
-
-
-def streak(index: Index, session: str) -> Streak:
-    """The classifier's blocks, in the session and its subagents, that count toward falling back to prompts.
-
-    A block that became a prompt is recorded as the person's answer, so `total` can be low.
-    """
-    rows = index.rows(Query(frozenset({Kind.CLASSIFIER}), group=(GroupBy.SESSION, session)), 1000)
-    if not rows:
-        return Streak(0, 0)
-    total = sum(row.count for row in rows) % TOTAL_LIMIT
-    with suppress(OSError), Reader(main_transcript(rows[0].event.location.path)) as main:
-        run = takewhile(lambda verdict: not isinstance(verdict, Allowed), main.last_verdicts())
-        return Streak(sum(isinstance(each, Denied) and each.kind is Kind.CLASSIFIER for each in run), total)
-    return Streak(0, total)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from permdash.denials.context import Context
     from permdash.denials.explanation import Explanation
     from permdash.denials.model import Event, Row
-    from permdash.denials.sequel import Streak
+    from permdash.denials.streaks import Streak
     from permdash.live.settings import Snapshot
     from permdash.retry.outcome import Outcome, Retries
     from permdash.rules.editing.history import History, Record
@@ -109,7 +109,7 @@ class Desk:
         self, rows: Sequence["Row"], live: frozenset[str]
     ) -> tuple[dict[str, "Outcome | None"], dict[str, "Streak"]]:
         """What came of these denials, and how near each live session is to prompting."""
-        from permdash.denials.sequel import streak
+        from permdash.denials.streaks import streak
 
         return self.retries.outcomes(rows, live), {session: streak(self.index, session) for session in live}
 

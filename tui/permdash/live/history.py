@@ -1,11 +1,9 @@
 """Keeps the index up to date while the pane is open."""
 
 import os
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from operator import attrgetter
@@ -16,6 +14,7 @@ from permdash.denials.indexing.index import Index
 from permdash.denials.indexing.scan import Scan
 from permdash.denials.model import Denial, Query
 from permdash.live.history_watch import HistoryWatch
+from permdash.live.memory import return_large_blocks_to_the_system
 
 _STEP_SECONDS = 0.004
 _STEPS_BEFORE_WATCHING = 20
@@ -45,7 +44,7 @@ def follow_history(
     give_way: Callable[[], object] = lambda: None,
 ) -> None:
     """Blocks until `stop` is set. `on_change` is called in this thread, also for another pane's marks."""
-    _return_large_blocks_to_the_system()
+    return_large_blocks_to_the_system()
     _Follower(index, stop, on_change).run(give_way)
 
 
@@ -162,14 +161,3 @@ class _Follower:
     def _report(self, fresh: tuple[Denial, ...] = (), sessions: frozenset[str] = frozenset()) -> None:
         self._next_progress = time.monotonic() + _PROGRESS_SECONDS
         self._on_change(Progress(self._scan.fraction, fresh, sessions))
-
-
-def _return_large_blocks_to_the_system() -> None:
-    """After freeing one huge row, glibc would keep blocks of that size for good."""
-    if sys.platform == "linux":
-        with suppress(ImportError, OSError, AttributeError):
-            import ctypes
-
-            trim_threshold, mmap_threshold = -1, -3
-            for option in (trim_threshold, mmap_threshold):
-                ctypes.CDLL(None).mallopt(option, 1 << 20)

@@ -1,14 +1,12 @@
 """`permdash check`: what is silently wrong in the settings."""
 
-from collections import Counter
 from dataclasses import replace
 
 from permdash.checks import builtin_history
 from permdash.checks.dismissals import Dismissals, is_hidden
-from permdash.checks.model import SEVERITIES, Finding
+from permdash.checks.model import Finding, tally
 from permdash.checks.run import run_checks
 from permdash.claude.client import Builtins
-from permdash.phrases import count
 from permdash.reports.output import Request, print_doubts, print_json, print_note, print_text
 from permdash.rules.matcher import Matcher
 from permdash.state import State, StateError
@@ -56,6 +54,5 @@ def _print_for_people(finding: Finding) -> None:
 
 
 def _summary(findings: list[Finding], hidden: int) -> str:
-    tally = Counter(each.severity for each in findings)
-    summary = ", ".join(count(tally[each], each) for each in SEVERITIES if tally[each]) or "No findings"
+    summary = tally(findings) or "No findings"
     return f"{summary}; {hidden} dismissed." if hidden else f"{summary}."

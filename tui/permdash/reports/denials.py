@@ -23,20 +23,20 @@ def report(request: Request, *, since: float | None, kinds: list[str] | None, he
     query = Query(
         kinds=frozenset(map(Kind, kinds)) if kinds else None,
         project=str(request.places.project) if here else None,
-        since=None if since is None else time.time() - since,
     )
+    earliest = 0 if since is None else time.time() - since
     printed: set[str] = set()
     generation = None
     # Damage to the index may show only while it is being listed.
     while generation != index.generation:
         scan_everything(index)
         generation = index.generation
-        for denial, masked_input in index.with_inputs(query):
+        for denial, masked_input in index.with_inputs(query, earliest):
             if denial.id not in printed:
                 printed.add(denial.id)
                 print(_as_json(denial, masked_input) if request.as_json else _for_people(denial))
     if not printed and not request.as_json:
-        matching = "" if query == Query() else " match"
+        matching = "" if query == Query() and since is None else " match"
         print_note(f"no denials{matching} in {short_path(index.config_dir)}")
     if skipped := index.skipped():
         print_note(f"skipped {count(skipped, 'unreadable row or file', 'unreadable rows or files')}")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from permdash.claude.client import SECTIONS
 from permdash.settings.edits import Item
-from permdash.settings.files import SettingsFile
+from permdash.settings.files import SettingsFile, is_list_of_texts
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
 
@@ -81,9 +81,12 @@ class Section:
         return not self.live or bool(self.markers)
 
     @property
-    def pinned_by(self) -> SettingsFile | None:
-        """A read-only file whose `$defaults` keeps the built-ins on."""
-        return next((each.file for each in reversed(self.markers) if not each.file.scope.editable), None)
+    def why_pinned(self) -> str | None:
+        """A read-only file's `$defaults` keeps the built-ins on."""
+        pin = next((each.file for each in reversed(self.markers) if not each.file.scope.editable), None)
+        if not pin:
+            return None
+        return f"Pinned on: {pin.short_name} lists {DEFAULTS}, and your settings cannot remove that."
 
     @property
     def rules(self) -> list[Rule]:
@@ -142,7 +145,7 @@ def _entries(setup: Setup, name: str) -> tuple[Entry, ...]:
     for file in setup.in_scope(Scope.USER, Scope.PROJECT, Scope.LOCAL, Scope.FLAG):
         if file.scope is Scope.PROJECT and file.path == setup.file_for(Scope.USER).path:
             continue
-        ignored = _not_loaded(file)
+        ignored = file.why_unloaded
         if file.scope is Scope.PROJECT or (
             file.scope is Scope.LOCAL and not setup.older_than(*_FIRST_TO_IGNORE_LOCAL)
         ):
@@ -161,13 +164,9 @@ def _written(file: SettingsFile, name: str, ignored: str | None) -> list[Entry]:
     return [Entry(name, file, item, ignored) for item in items if isinstance(item.value, str)]
 
 
-def _not_loaded(file: SettingsFile) -> str | None:
-    return f"its file is not in effect ({file.problem})" if file.problem else None
-
-
 def _managed_entries(setup: Setup, name: str) -> list[Entry]:
     files = setup.in_scope(Scope.MANAGED)
-    reasons = [_not_loaded(file) or _withheld(setup, file, name) for file in files]
+    reasons = [file.why_unloaded or _withheld(setup, file, name) for file in files]
     entries = [each for file, why in zip(files, reasons, strict=True) for each in _written(file, name, why)]
     setters = [file for file, why in zip(files, reasons, strict=True) if not why and _sets(file, name)]
     if len(setters) < 2:
@@ -187,9 +186,7 @@ def _sets(file: SettingsFile, name: str) -> bool:
 
 def _damaged(file: SettingsFile, name: str) -> bool:
     value = file.get("autoMode", name)
-    return value is not None and not (
-        isinstance(value, list) and all(isinstance(each, str) for each in value)
-    )
+    return value is not None and not is_list_of_texts(value)
 
 
 def _withheld(setup: Setup, file: SettingsFile, name: str) -> str | None:

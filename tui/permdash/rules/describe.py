@@ -5,7 +5,7 @@ from permdash.rules.grammar import review
 from permdash.rules.matching import domains
 from permdash.rules.matching.command_patterns import command_pattern
 from permdash.rules.matching.path_patterns import path_pattern
-from permdash.rules.syntax import READING_TOOLS, TOOLS, WRITING_TOOLS, Parsed, parse
+from permdash.rules.syntax import TOOLS, Parsed, parse
 from permdash.settings.places import Scope
 
 _VERBS = {"allow": "Allows", "ask": "Asks before", "deny": "Blocks"}
@@ -60,8 +60,8 @@ def _whole_tool(rule: Parsed, behavior: str) -> tuple[str, str]:
         remark = "It does not cover the Write tool; Edit(**) does."
     elif tool == "Read" and behavior == "deny":
         remark = "It does not stop cat or grep; Read(//**) does."
-    confined = rule.content and behavior == "allow" and tool in READING_TOOLS + WRITING_TOOLS
-    return f"every use of the {tool} tool" + (" in the working directories" if confined else ""), remark
+    reach = " in the working directories" if rule.is_confined(behavior) else ""
+    return f"every use of the {tool} tool{reach}", remark
 
 
 def _command(content: str, behavior: str) -> tuple[str, str]:

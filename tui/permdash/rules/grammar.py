@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from permdash.rules.matching import domains
 from permdash.rules.pitfalls import Remark, nearest_tool, pitfall
-from permdash.rules.syntax import CACHED_RULES, READING_TOOLS, WRITING_TOOLS, Parsed, parse, spell
+from permdash.rules.syntax import CACHED_RULES, Parsed, parse, spell
 
 _CHECKED_AS_PATHS = ("Read", "Edit", "Write", "Glob", "NotebookRead", "NotebookEdit", "Cd")
 
@@ -27,8 +27,7 @@ def review(text: str, behavior: str) -> Review:
     if fault := _fault(text, behavior):
         return Review(None, error=fault.message, suggestion=_loadable(fault.suggestion, behavior))
     rule = parse(text)
-    confined = behavior == "allow" and rule.tool in READING_TOOLS + WRITING_TOOLS
-    loaded_as = spell(rule.tool, None if rule.whole_tool and not confined else rule.content)
+    loaded_as = spell(rule.tool, None if rule.whole_tool and not rule.is_confined(behavior) else rule.content)
     if found := pitfall(rule, behavior):
         return Review(loaded_as, warning=found.message, suggestion=_loadable(found.suggestion, behavior))
     return Review(loaded_as)

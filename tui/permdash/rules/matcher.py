@@ -18,7 +18,7 @@ from permdash.rules.matching.situation import Situation
 from permdash.rules.matching.verdicts import Verdict, by_rule, unknown
 from permdash.rules.permissions import PermissionRule, permission_rules
 from permdash.rules.switches import classifier_reviews, default_mode, sandbox_approves
-from permdash.rules.syntax import READING_TOOLS, TOOLS, WRITING_TOOLS, current_name
+from permdash.rules.syntax import FILE_TOOLS, TOOLS, WRITING_TOOLS, current_name
 from permdash.settings.setup import Setup
 
 _LEFT_TO = {
@@ -78,7 +78,7 @@ class Matcher:
             return by_rule(rule)
         if judged_as == "Bash":
             verdict = judge_shell_call(call, at)
-        elif call.tool in READING_TOOLS + WRITING_TOOLS:
+        elif call.tool in FILE_TOOLS:
             verdict = judge_file_call(call, at)
         else:
             verdict = judge_other_call(call, at)

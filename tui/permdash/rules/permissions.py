@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from permdash.rules.grammar import skip_reason
-from permdash.rules.standing import why_grant_ignored, why_unloaded
+from permdash.rules.standing import why_grant_ignored
 from permdash.rules.suspension import suspension
 from permdash.rules.switches import classifies_all_shell
 from permdash.rules.syntax import Parsed, parse
@@ -81,7 +81,7 @@ def _why_skipped(value: object, behavior: str) -> str | None:
 def _why_voided(setup: Setup, file: SettingsFile, behavior: str) -> str | None:
     if file.scope is not Scope.MANAGED and _managed_rules_only(setup):
         return "managed settings set allowManagedPermissionRulesOnly"
-    return why_grant_ignored(setup, file) if behavior == "allow" else why_unloaded(file)
+    return why_grant_ignored(setup, file) if behavior == "allow" else file.why_unloaded
 
 
 def _managed_rules_only(setup: Setup) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from permdash.claude.calls import SHELL_TOOLS, Call
 from permdash.rules.matching import domains
-from permdash.rules.syntax import READING_TOOLS, TOOLS, WRITING_TOOLS, Parsed, spell
+from permdash.rules.syntax import FILE_TOOLS, READING_TOOLS, TOOLS, Parsed, spell
 
 _BY_LOWER_CASE = {tool.lower(): tool for tool in TOOLS}
 _RETIRED_QUIETLY = ("BashOutput", "BashOutputTool", "AgentOutputTool", "TeamCreate", "TeamDelete")
@@ -44,7 +44,7 @@ def pitfall(rule: Parsed, behavior: str) -> Remark | None:
     if unread and not (rule.parameter and behavior != "allow"):
         return Remark(f"{rule.tool} does not look at this specifier in the {behavior} list.", rule.tool)
     field = Call(rule.tool, {}).main_field
-    takes_paths = rule.tool in READING_TOOLS + WRITING_TOOLS
+    takes_paths = rule.tool in FILE_TOOLS
     if (takes_paths or rule.tool in SHELL_TOOLS) and rule.content.startswith(f"{field}:"):
         meant = spell(rule.tool, rule.content.partition(":")[2].strip())
         return Remark(f"{field}: is not read as a parameter here, so this matches nothing.", meant)

@@ -6,10 +6,6 @@ from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
 
 
-def why_unloaded(file: SettingsFile) -> str | None:
-    return f"its file does not load ({file.problem})" if file.problem else None
-
-
 def why_withheld(file: SettingsFile) -> str | None:
     """A managed file whose restrictions are unusable loses its grants too."""
     for behavior in ("deny", "ask") if file.scope is Scope.MANAGED else ():
@@ -24,7 +20,7 @@ def why_withheld(file: SettingsFile) -> str | None:
 
 def why_grant_ignored(setup: Setup, file: SettingsFile) -> str | None:
     """For allow rules and additional directories."""
-    if reason := why_unloaded(file) or why_withheld(file):
+    if reason := file.why_unloaded or why_withheld(file):
         return reason
     if file.scope is Scope.PROJECT and not setup.trusted:
         return "this project is not trusted yet"

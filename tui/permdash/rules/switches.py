@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from permdash.claude.modes import MODES, NOT_FROM_A_PROJECT
-from permdash.rules.standing import why_unloaded, why_withheld
+from permdash.rules.standing import why_withheld
 from permdash.settings.edits import Keys, held_at
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
@@ -101,7 +101,7 @@ def _written(setup: Setup, keys: Keys, *, top_level_counts: bool = False) -> lis
             file,
             place,
             value,
-            why_unloaded(file)
+            file.why_unloaded
             or (None if place == keys or top_level_counts else f"it counts only inside {keys[0]}")
             or ("null counts as unset" if value is None else None),
         )

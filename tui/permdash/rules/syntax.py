@@ -16,6 +16,7 @@ TOOLS = (
 )
 READING_TOOLS = ("Read", "Glob", "Grep")
 WRITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+FILE_TOOLS = READING_TOOLS + WRITING_TOOLS
 _RENAMED = {
     "Task": "Agent",
     "KillShell": "TaskStop",
@@ -42,6 +43,10 @@ class Parsed(NamedTuple):
     @property
     def whole_tool(self) -> bool:
         return self.content in (None, "*")
+
+    def is_confined(self, behavior: str) -> bool:
+        """Unlike the bare name, an allow rule such as `Edit(*)` stops at the working directories."""
+        return behavior == "allow" and self.content == "*" and self.tool in FILE_TOOLS
 
     @property
     def parameter(self) -> tuple[str, str] | None:

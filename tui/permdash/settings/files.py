@@ -52,6 +52,15 @@ class SettingsFile:
         return self.problem is None
 
     @property
+    def is_broken(self) -> bool:
+        return self.problem is not None and self.problem.fault is not Fault.OUTRANKED
+
+    @property
+    def why_unloaded(self) -> str | None:
+        """A phrase to follow "Not in effect: "."""
+        return f"its file does not load ({self.problem})" if self.problem else None
+
+    @property
     def source(self) -> str:
         """As the reports name it."""
         return Scope.FLAG.value if self.scope is Scope.FLAG else self.name
@@ -116,6 +125,10 @@ class SettingsFile:
             return self
         stands = held_at(self.data, keys) == held_at(earlier.data, keys)
         return replace(self, problem=earlier.problem) if stands else self
+
+
+def is_list_of_texts(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(each, str) for each in value)
 
 
 def read_document(path: Path) -> Document | None:

@@ -9,12 +9,11 @@ from permdash.settings import os_policy
 from permdash.settings.files import Fault, Problem, SettingsFile, read_file, unreadable
 from permdash.settings.places import Places, Scope
 
-_OTHER_PROVIDERS = (
-    "ANTHROPIC_BASE_URL",
-    "CLAUDE_CODE_USE_BEDROCK",
-    "CLAUDE_CODE_USE_VERTEX",
-    "CLAUDE_CODE_USE_FOUNDRY",
-)
+CLOUD_PROVIDERS = {
+    "CLAUDE_CODE_USE_BEDROCK": "Bedrock",
+    "CLAUDE_CODE_USE_VERTEX": "Vertex",
+    "CLAUDE_CODE_USE_FOUNDRY": "Foundry",
+}
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ def find_policy(places: Places, folder: list[SettingsFile], config_dir: Path, us
 
 
 def _other_provider(files: list[SettingsFile]) -> str | None:
-    for name in _OTHER_PROVIDERS:
+    for name in ("ANTHROPIC_BASE_URL", *CLOUD_PROVIDERS):
         values = (os.environ.get(name), *(file.get("env", name) for file in files))
         if any(value and value not in ("0", "false", "https://api.anthropic.com") for value in values):
             return name

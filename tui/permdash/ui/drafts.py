@@ -9,12 +9,13 @@ from permdash.rules.auto_mode import Entry, label_of
 from permdash.rules.describe import describe
 from permdash.rules.directories import Directory, directory_fault
 from permdash.rules.editing import auto_edits, permission_edits
+from permdash.rules.editing.workspace_edits import put_folder
 from permdash.rules.grammar import review
 from permdash.rules.permissions import BEHAVIORS, PermissionRule
 from permdash.rules.suspension import suspension
 from permdash.rules.switches import classifies_all_shell
 from permdash.rules.syntax import TOOLS
-from permdash.settings.edits import CannotEdit, Edit, Insert, Remove, Replace
+from permdash.settings.edits import CannotEdit, Edit
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
 from permdash.ui.dialogs.editor import Choice, Draft, Editor
@@ -167,17 +168,8 @@ class Folder(Draft):
         self._project, self._directory = project, directory
 
     def edit(self, setup: Setup, text: str) -> Edit:
-        file, keys = setup.file_for(Scope(self.scope.value)), ("permissions", "additionalDirectories")
         old = self._directory if self._directory and _still_there(setup, self._directory) else None
-        text = text.strip()
-        if not text:
-            raise CannotEdit("Type a folder.")
-        if any(item.value == text for item in file.items(*keys)):
-            raise CannotEdit(f"The {file.scope} file lists it already.")
-        if old and old.file.is_also(file):
-            return setup.edit("Edit a folder", (file, Replace(keys, old.item, text)))
-        removal = [(old.file, Remove(keys, old.item))] if old else []
-        return setup.edit("Move a folder" if old else "Add a folder", (file, Insert(keys, text)), *removal)
+        return put_folder(setup, Scope(self.scope.value), text.strip(), old)
 
     def explain(self, setup: Setup, text: str) -> list[Para]:
         fault = directory_fault(setup, text.strip()) if text.strip() else None

@@ -16,6 +16,8 @@ from permdash.denials.model import DAYS, Group, GroupBy, Query, Row
 _MOST_WORDS = 50
 _LONGEST_WORD = 1000
 
+FOLDS_WITH_EVENTS = "folds CROSS JOIN events ON events.fold = folds.fold AND counted"
+
 Parameters = list[str | float]
 
 
@@ -37,46 +39,27 @@ def conditions(query: Query) -> tuple[str, Parameters]:
     if query.group:
         clauses.append(f"{GroupBy(query.group[0]).value} = ?")
         parameters.append(storable(query.group[1]))
-    if query.since is not None:
-        clauses.append("folds.time >= ?")
-        parameters.append(query.since)
     return " AND ".join(clauses), parameters
-
-
-def fold_members(query: Query) -> str:
-    """A condition on `events`: those of the fold at hand that the query covers."""
-    since = "" if query.since is None else f" AND events.time >= {max(0.0, min(query.since, 1e12))!r}"
-    return f"events.fold = folds.fold AND counted{since}"
-
-
-def counts(query: Query) -> tuple[str, str]:
-    """Expressions for how many events a fold has, and how many of them are unseen."""
-    if query.since is None:
-        return "count", "unseen"
-    members = f"FROM events WHERE {fold_members(query)}"
-    return (
-        f"CASE count WHEN 1 THEN 1 ELSE (SELECT count(*) {members}) END",
-        f"CASE count WHEN 1 THEN unseen ELSE (SELECT sum(NOT seen) {members}) END",
-    )
 
 
 class Catalogue:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def rows(self, query: Query, limit: int) -> list[Row]:
-        """Newest first."""
+    def rows(self, query: Query, limit: int, *, oldest: bool = False) -> list[Row]:
+        """The newest rows, or the oldest; either way newest first."""
         where, parameters = conditions(query)
+        order = "ASC" if oldest else "DESC"
         # One JSON value, since each row fetched would wait for the GIL while a scan runs.
-        statement = f"""SELECT json_group_array(json_array(fold, total, unread, record)) FROM (
-            SELECT fold, {" AS total, ".join(counts(query))} AS unread,
-                (SELECT record FROM events WHERE number = newest) AS record
-            FROM folds WHERE {where} ORDER BY time DESC, fold DESC LIMIT ?)"""
+        statement = f"""SELECT json_group_array(json_array(fold, count, unseen, record)) FROM (
+            SELECT fold, count, unseen, (SELECT record FROM events WHERE number = newest) AS record
+            FROM folds WHERE {where} ORDER BY time {order}, fold {order} LIMIT ?)"""
 
         def select(db: Connection) -> list[Row]:
             found = json.loads(db.execute(statement, (*parameters, limit)).fetchone()[0])
             return [
-                Row(decode(record), count, not unseen, str(fold)) for fold, count, unseen, record in found
+                Row(decode(record), count, not unseen, str(fold))
+                for fold, count, unseen, record in (reversed(found) if oldest else found)
             ]
 
         return self._database.read(select)
@@ -86,7 +69,7 @@ class Catalogue:
         where, parameters = conditions(query)
         key = GroupBy(by).value
         totals = f"""SELECT name, total, record FROM (
-            SELECT {key} AS name, sum({counts(query)[0]}) AS total, max(time) AS latest, newest
+            SELECT {key} AS name, sum(count) AS total, max(time) AS latest, newest
             FROM folds NOT INDEXED WHERE {where} GROUP BY +{key}
         ) CROSS JOIN events ON number = newest ORDER BY total DESC, latest DESC"""
 
@@ -110,7 +93,7 @@ def _counts_by_day(db: Connection, query: Query, key: str) -> defaultdict[str, C
     statement = f"""SELECT name, {day_of_moment} AS day, count(*) FROM (
         SELECT {key} AS name, time AS moment FROM folds WHERE {recent} AND count = 1
         UNION ALL
-        SELECT {key}, events.time FROM folds CROSS JOIN events ON {fold_members(query)}
+        SELECT {key}, events.time FROM {FOLDS_WITH_EVENTS}
         WHERE {recent} AND count > 1 AND events.time >= {starts[0]}
     ) GROUP BY name, day"""
     days: defaultdict[str, Counter[int]] = defaultdict(Counter)

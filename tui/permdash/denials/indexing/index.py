@@ -11,7 +11,7 @@ from sqlite3 import Connection
 from typing import Any, cast
 
 from permdash import __version__
-from permdash.denials.indexing.catalogue import Catalogue, conditions, counts, fold_members
+from permdash.denials.indexing.catalogue import FOLDS_WITH_EVENTS, Catalogue, conditions
 from permdash.denials.indexing.database import Database
 from permdash.denials.indexing.records import Cursor, Reading, decode
 from permdash.denials.indexing.tables import SCHEMA, add_events, mark_events, remove_events
@@ -23,6 +23,7 @@ from permdash.storage import Storage
 _VERSION = zlib.crc32(f"{__version__}{SCHEMA}".encode()) >> 1
 _CURSOR = "SELECT number, start, stop, size, stamp, inode, checksum FROM files WHERE path = ?"
 _PAGE = 2000
+_MOST_LABELLED = 500
 
 
 class Index(Catalogue):
@@ -40,20 +41,18 @@ class Index(Catalogue):
         """Rises whenever the index had to start empty."""
         return self._database.generation
 
-    def rows(self, query: Query, limit: int) -> list[Row]:
+    def rows(self, query: Query, limit: int, *, oldest: bool = False) -> list[Row]:
         self.mirror_marks()
-        return super().rows(query, limit)
+        return super().rows(query, limit, oldest=oldest)
 
-    def labelled(self, label: str, since: float | None = None, limit: int = 500) -> list[Row]:
-        return self.rows(Query(group=(GroupBy.RULE, label), since=since), limit)
+    def labelled(self, label: str) -> list[Row]:
+        return self.rows(Query(group=(GroupBy.RULE, label)), _MOST_LABELLED)
 
     def unseen(self, query: Query) -> int:
         self.mirror_marks()
         where, parameters = conditions(query)
         table = "tallies" if query == Query(query.kinds, query.project) else "folds"
-        return int(
-            self._select(f"SELECT total({counts(query)[1]}) FROM {table} WHERE {where}", *parameters)[0][0]
-        )
+        return int(self._select(f"SELECT total(unseen) FROM {table} WHERE {where}", *parameters)[0][0])
 
     def skipped(self) -> int:
         """How many files, and rows that might have been denials, could not be read."""
@@ -63,12 +62,12 @@ class Index(Catalogue):
     def mark_seen(self, what: Row | Query, seen: bool) -> None:
         """Raises StateError if the mark cannot be kept."""
         self.mirror_marks()
-        query = what if isinstance(what, Query) else Query()
-        where, parameters = conditions(query)
-        if isinstance(what, Row):
+        if isinstance(what, Query):
+            where, parameters = conditions(what)
+        else:
             # A repeat that arrived after the row was drawn has not been seen.
             where, parameters = "folds.fold = ? AND events.time <= ?", [int(what.key), what.event.time]
-        statement = f"""SELECT json_group_array(id) FROM folds CROSS JOIN events ON {fold_members(query)}
+        statement = f"""SELECT json_group_array(id) FROM {FOLDS_WITH_EVENTS}
             WHERE {where} AND seen != ?"""
         ids = json.loads(self._select(statement, *parameters, seen)[0][0])
         if self._state and ids:
@@ -86,14 +85,17 @@ class Index(Catalogue):
                 return self._database.write(partial(_mirror, marks))
         return int(revision)
 
-    def with_inputs(self, query: Query) -> Iterator[tuple[Denial, str | None]]:
+    def with_inputs(self, query: Query, since: float = 0) -> Iterator[tuple[Denial, str | None]]:
         """Every denial, unfolded and newest first, with its masked input as JSON where that is kept."""
         where, parameters = conditions(query)
         numbers = self._select(
             f"""SELECT json_group_array(number) FROM (
-                SELECT number FROM folds CROSS JOIN events ON {fold_members(query)} WHERE {where}
+                SELECT number FROM {FOLDS_WITH_EVENTS}
+                WHERE {where} AND folds.time >= ? AND events.time >= ?
                 ORDER BY events.time DESC, end DESC)""",
             *parameters,
+            since,
+            since,
         )
         order = json.loads(numbers[0][0])
         page = "SELECT record, input FROM json_each(?) CROSS JOIN events ON number = value"

@@ -7,7 +7,7 @@ from enum import StrEnum
 from itertools import pairwise
 from pathlib import Path
 
-from permdash.claude.calls import Call
+from permdash.claude.calls import BASH_TOOLS, Call
 from permdash.claude.verdicts import Kind
 from permdash.denials.addresses import Destination
 from permdash.denials.destinations import destinations_of
@@ -116,7 +116,7 @@ class _Case:
         self.call, self.matcher, self.setup = call, matcher, matcher.setup
         self.cwd, self.mode = folder_of(event, self.setup), mode_of(event)
         self.verdict = matcher.decide(call, mode=self.mode, cwd=self.cwd)
-        drafts = ShellDrafts if call.tool in ("Bash", "Monitor") else ToolDrafts
+        drafts = ShellDrafts if call.tool in BASH_TOOLS else ToolDrafts
         self.drafts = drafts(call, self.setup.places, self.cwd)
         self.actions = self.drafts.actions if isinstance(self.drafts, ShellDrafts) else []
         self.sections = merge(self.setup)

@@ -35,9 +35,8 @@ class ShellDrafts(Drafts):
             scripted = any(
                 re.search(r"[/.]|^(?:run|make|just)$", word) for each in wanted for word in each.head
             )
-            yield Grant(
-                "Allow exactly this command", "Claude can edit the script that it runs." * scripted, exact
-            )
+            catch = "Claude can edit the script that it runs." if scripted else ""
+            yield Grant("Allow exactly this command", catch, exact)
         if any(map(_widened, wanted)):
             widened = self._candidates(wanted, lambda action: _widened(action) or _exact(action))
             yield Grant("Allow it with any arguments", "It only reads, but from anywhere.", widened)

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from permdash.rules.auto_mode import DEFAULTS, Entry, Section, label_of, merge
-from permdash.settings.edits import CannotEdit, Edit, Insert, Item, Keys, Remove, Replace, Step, item_at
-from permdash.settings.files import SettingsFile
+from permdash.settings.edits import CannotEdit, Edit, Insert, Remove, Replace, Step, item_at
 from permdash.settings.places import Scope
 from permdash.settings.setup import FileSteps, Setup
 
@@ -38,20 +37,6 @@ def move(setup: Setup, entry: Entry, section: str, text: str) -> Edit:
     """Into a section of the user's file, perhaps reworded."""
     removal = (entry.file, Remove(entry.keys, entry.item))
     return setup.edit(f"Move to {section}", *addition(setup, section, [_filled(text)]), removal)
-
-
-def shift(setup: Setup, file: SettingsFile, keys: Keys, item: Item, by: int) -> Edit:
-    """Move an entry of any list up or down within its file."""
-    setup.writable_path(file)
-    entries = [each.value for each in file.items(*keys)]
-    index = item.index_in(entries)
-    if index is None or not 0 <= index + by < len(entries):
-        raise CannotEdit(f"It is already {'first' if by < 0 else 'last'} in its file's list.")
-    del entries[index]
-    before = item_at(entries, index + by) if index + by < len(entries) else None
-    return setup.edit(
-        f"Reorder {keys[-1]}", (file, Remove(keys, item)), (file, Insert(keys, item.value, before))
-    )
 
 
 def switch_builtins(setup: Setup, name: str) -> Edit:
@@ -147,10 +132,8 @@ def _needs_marker(setup: Setup, section: Section) -> bool:
 
 
 def refuse_if_pinned(section: Section) -> None:
-    if pin := section.pinned_by:
-        raise CannotEdit(
-            f"Pinned on: {pin.short_name} lists $defaults, and your settings cannot remove that."
-        )
+    if section.why_pinned:
+        raise CannotEdit(section.why_pinned)
 
 
 def _filled(text: str) -> str:

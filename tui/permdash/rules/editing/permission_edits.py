@@ -1,13 +1,10 @@
-"""The edits that the allow, ask and deny lists and the workspace take."""
+"""The edits that the allow, ask and deny lists take."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from permdash.claude.modes import NOT_FROM_A_PROJECT
 from permdash.phrases import count
 from permdash.rules.grammar import review
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.switches import Switch
 from permdash.settings.edits import CannotEdit, Edit, Insert, Remove, Replace
 from permdash.settings.places import Scope
 from permdash.settings.setup import FileSteps, Setup
@@ -76,26 +73,4 @@ def move(setup: Setup, rules: Sequence[PermissionRule], behavior: str | None, sc
     moved = [rule for group in groups.values() for rule in group]
     return setup.edit(
         f"Move {count(len(moved), 'rule')} to {behavior or scope}", *additions, *_removal(moved)
-    )
-
-
-def scopes_for(switch: Switch, value: Any) -> list[Scope]:
-    """The files in which this value counts."""
-    return [scope for scope in switch.scopes if not (value in NOT_FROM_A_PROJECT and scope.in_repository)]
-
-
-def set_switch(setup: Setup, switch: Switch, scope: Scope, value: Any) -> Edit:
-    """None unsets it. A switch that is written twice in the file ends up once."""
-    file = setup.file_for(scope)
-    places = [
-        each.keys for each in switch.written if each.file.name == file.name and each.file.scope is scope
-    ]
-    keep = None if value is None else next(iter(places), switch.keys)
-    steps = [file.drop(keys) for keys in places if keys != keep]
-    if keep and file.get(*keep) != value:
-        steps.append(file.assign(keep, value))
-    if not steps:
-        raise CannotEdit(f"The {scope} file says that already.")
-    return setup.edit(
-        f"{'Unset' if value is None else 'Set'} {switch.name}", *((file, step) for step in steps)
     )

@@ -31,7 +31,6 @@ def _path_of(call: Call) -> str | None:
 
 
 def _tool_grant(tool: str, paths: tuple[str, ...], at: Situation) -> PermissionRule | None:
-    """Unlike the bare name, `Tool(*)` stops at the working directories."""
     confined = at.allow.specific(tool).get("*") if at.in_workspace(paths) else None
     return at.allow.whole_tool(tool) or confined
 
@@ -40,7 +39,8 @@ def _read(tool: str, paths: tuple[str, ...], at: Situation) -> Verdict:
     if rule := at.matching_any(at.deny.reads, paths) or at.matching_any(at.ask.reads, paths):
         return by_rule(rule)
     if rule := at.read_grant(paths) or _tool_grant(tool, paths, at):
-        return by_rule(rule, "A rule that allows editing also allows reading." * (rule.parsed.tool == "Edit"))
+        by_editing = rule.parsed.tool == "Edit"
+        return by_rule(rule, "A rule that allows editing also allows reading." if by_editing else "")
     if at.in_workspace(paths):
         return unasked("No rule matches. Reading inside the working directories needs none.")
     if len(paths) > 1:

@@ -3,21 +3,21 @@
 import re
 from collections.abc import Iterable
 
+from permdash.phrases import word_set
+
 _FOLDERS = (
     r"\.git|\.claude(?!/worktrees/)|\.vscode|\.idea|\.husky|\.cargo|\.devcontainer|\.yarn|\.mvn|\.config/git"
 )
-_FILES = (
-    *(".gitconfig", ".gitmodules", ".bashrc", ".bash_profile", ".bash_login", ".bash_aliases"),
-    *(".bash_logout", ".zshrc", ".zprofile", ".zshenv", ".zlogin", ".zlogout", ".profile", ".envrc"),
-    *(".npmrc", ".yarnrc", ".yarnrc.yml", ".pnp.cjs", ".pnp.loader.mjs", ".pnpmfile.cjs", "bunfig.toml"),
-    *(".bunfig.toml", ".bazelrc", ".bazelversion", ".bazeliskrc", ".pre-commit-config.yaml"),
-    *("lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".lefthook.yaml", "gradle-wrapper.properties"),
-    *("maven-wrapper.properties", ".devcontainer.json", ".ripgreprc", "pyrightconfig.json", ".mcp.json"),
-    ".claude.json",
-)
+_FILES = word_set("""
+    .gitconfig .gitmodules .bashrc .bash_profile .bash_login .bash_aliases .bash_logout .zshrc .zprofile
+    .zshenv .zlogin .zlogout .profile .envrc .npmrc .yarnrc .yarnrc.yml .pnp.cjs .pnp.loader.mjs
+    .pnpmfile.cjs bunfig.toml .bunfig.toml .bazelrc .bazelversion .bazeliskrc .pre-commit-config.yaml
+    lefthook.yml lefthook.yaml .lefthook.yml .lefthook.yaml gradle-wrapper.properties
+    maven-wrapper.properties .devcontainer.json .ripgreprc pyrightconfig.json .mcp.json .claude.json
+""")
 _ALIASED_ON_WINDOWS = r"[^/]*(?:~\d[^/]*|[. ]$|\.\.\.(?=/)|\.(?:con|prn|aux|nul|com\d|lpt\d)$)"
 _PROTECTED = re.compile(
-    rf"(?<=/)(?:(?:{_FOLDERS})(?=/|$)|(?:{'|'.join(map(re.escape, _FILES))})$|{_ALIASED_ON_WINDOWS})",
+    rf"(?<=/)(?:(?:{_FOLDERS})(?=/|$)|(?:{'|'.join(map(re.escape, sorted(_FILES)))})$|{_ALIASED_ON_WINDOWS})",
     re.IGNORECASE,
 )
 

@@ -9,7 +9,6 @@ from permdash.rules.matching import wildcards
 from permdash.rules.matching.command_patterns import CommandRules
 from permdash.rules.matching.path_patterns import PathRules
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.syntax import READING_TOOLS, WRITING_TOOLS
 from permdash.settings.setup import Setup
 
 _MATCHED_BY_PATTERN = ("command", "file_path", "notebook_path", "path", "url")
@@ -27,8 +26,7 @@ class RuleList:
         for rule in rules:
             parsed = rule.parsed
             tool, content = parsed.tool, parsed.content or "*"
-            confined = parsed.content and rule.behavior == "allow" and tool in READING_TOOLS + WRITING_TOOLS
-            if content != "*" or confined:
+            if content != "*" or parsed.is_confined(rule.behavior):
                 self._specific.setdefault(tool, {}).setdefault(content, rule)
             elif "*" in tool:
                 self._globs.append((tool.split("*"), rule))

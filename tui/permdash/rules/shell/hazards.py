@@ -2,27 +2,14 @@
 
 import re
 
+from permdash.phrases import word_set
 from permdash.rules.shell.script import RUNTIME, SimpleCommand
 from permdash.rules.shell.wrappers import transparent_layers, unwrapped
 
-_RUN_OTHER_CODE = (
-    *(
-        "eval",
-        "source",
-        ".",
-        "exec",
-        "trap",
-        "coproc",
-        "fc",
-        "enable",
-        "mapfile",
-        "readarray",
-        "hash",
-        "bind",
-    ),
-    *("complete", "compgen", "alias", "let", "watch", "setsid", "ionice", "flock", "strace", "ltrace"),
-    *("taskset", "chrt", "unshare", "nsenter", "script"),
-)
+_RUN_OTHER_CODE = word_set("""
+    eval source . exec trap coproc fc enable mapfile readarray hash bind complete compgen alias let watch
+    setsid ionice flock strace ltrace taskset chrt unshare nsenter script
+""")
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir", "-delete", "-fprint", "-fprint0", "-fprintf", "-fls")
 _AWK = re.compile(r"""\bsystem\s*\(|\|\s*(?:"|getline)|^-f""")
 _JQ = re.compile(r"""\bsystem\s*\(|\b(?:include|import)\s+"|^-[fL]$|^--(?:from-|raw|slurp)file""")

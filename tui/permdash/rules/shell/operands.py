@@ -5,32 +5,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from permdash.phrases import word_set
+
 SED_PRINTING = re.compile(r"sed -n \d+(?:,\d+)?p(?:;\d+(?:,\d+)?p)*(?: [^-]\S*)*")
 """The one use of sed that the client takes for reading its files."""
 # Each reader with its options that take a value.
 _READERS = {
-    **dict.fromkeys(
-        ("cat", "head", "tail", "ls", "wc", "diff", "stat", "file", "strings", "hexdump", "od", "nl"), ""
-    ),
-    **dict.fromkeys(
-        (
-            "base64",
-            "md5sum",
-            "sha1sum",
-            "sha256sum",
-            "uniq",
-            "cd",
-            "tac",
-            "rev",
-            "cmp",
-            "comm",
-            "fold",
-            "fmt",
-            "pr",
-            "expand",
-        ),
-        "",
-    ),
+    **dict.fromkeys(word_set("cat head tail ls wc diff stat file strings hexdump od nl base64 md5sum"), ""),
+    **dict.fromkeys(word_set("sha1sum sha256sum uniq cd tac rev cmp comm fold fmt pr expand"), ""),
     "cut": "-d -f -c -b",
     "paste": "-d",
     "column": "-s -o -c",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from permdash.phrases import word_set
 from permdash.rules.shell.operands import SED_PRINTING
 from permdash.rules.shell.read_only_options import OPTIONS, Options
 from permdash.rules.shell.script import SimpleCommand
@@ -13,21 +14,7 @@ _WITH_ANY_ARGUMENTS = re.compile(
     r"|hexdump|id|locale|ls|nl|nproc|numfmt|od|paste|pr|readlink|realpath|rev|seq|sleep|stat|strings|tac|tail"
     r"|tr|true|tsort|type|uname|unexpand|uptime|wc|which"
 )
-_TAKE_GLOBS = (
-    "ls",
-    "cat",
-    "head",
-    "tail",
-    "wc",
-    "stat",
-    "grep",
-    "egrep",
-    "fgrep",
-    "diff",
-    "du",
-    "echo",
-    "cut",
-)
+_TAKE_GLOBS = word_set("ls cat head tail wc stat grep egrep fgrep diff du echo cut")
 _TAKE_ANY_TEXT = ("echo", "printf", "jq", "find", "tr")
 # Whole commands, with their words joined by single spaces.
 _ACCEPTED = re.compile(

@@ -7,6 +7,7 @@ from permdash.claude.client import SECTIONS
 from permdash.rules.auto_mode import Entry, Rule, Section
 from permdash.rules.editing import auto_edits
 from permdash.rules.editing.preview import Consequence
+from permdash.rules.editing.reordering import shift
 from permdash.rules.switches import default_mode
 from permdash.settings.places import Scope
 from permdash.ui import drafts
@@ -139,7 +140,7 @@ class AutoMode(SettingsTab):
 
     async def action_shift(self, by: int) -> None:
         if isinstance(selected := self.rows.selected, DefaultsRow) and (entry := selected.entry):
-            await self.propose(auto_edits.shift(self.setup, entry.file, entry.keys, entry.item, by))
+            await self.propose(shift(self.setup, entry.file, entry.keys, entry.item, by))
         else:
             await super().action_shift(by)
 

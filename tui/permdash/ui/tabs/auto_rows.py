@@ -12,8 +12,8 @@ from permdash.ui.widgets.rows import Item
 
 
 def builtins_state(section: Section) -> str:
-    if pin := section.pinned_by:
-        return f"Pinned on: {pin.short_name} lists {DEFAULTS}, and your settings cannot remove that."
+    if section.why_pinned:
+        return section.why_pinned
     if section.markers:
         return f"On, because the list holds {DEFAULTS}. Press b to switch them off."
     if section.builtins_on:

@@ -20,7 +20,7 @@ from permdash.ui.widgets.typesetting import MAX_SHOWN
 
 if TYPE_CHECKING:
     from permdash.claude.sessions import Session
-    from permdash.denials.sequel import Streak
+    from permdash.denials.streaks import Streak
     from permdash.live.desk import Study
 
 _OUTCOMES: dict[str, tuple[str, Role]] = {

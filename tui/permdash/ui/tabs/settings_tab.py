@@ -3,10 +3,10 @@
 from collections.abc import Hashable, Sequence
 
 from permdash.live.settings import Snapshot
-from permdash.rules.editing.auto_edits import shift
+from permdash.rules.editing.reordering import shift
 from permdash.settings.edits import Edit, Keys
 from permdash.settings.edits import Item as ListItem
-from permdash.settings.files import Fault, SettingsFile
+from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
 from permdash.settings.setup import NOT_ASKED, Setup
 from permdash.ui.browser import Browser
@@ -119,10 +119,7 @@ class SettingsTab(Browser):
         if self._project:
             self._foreign = self.desk.snapshot_of(self._project)
         setup = self.setup
-        troubled = [
-            file for file in setup.files if file.problem and file.problem.fault is not Fault.OUTRANKED
-        ]
-        rows: list[Item] = [TroubleRow(file, setup.refusal) for file in troubled]
+        rows: list[Item] = [TroubleRow(file, setup.refusal) for file in setup.files if file.is_broken]
         if setup.policy.doubts:
             line = Line([Span("? Managed rules may differ from these", "warning")])
             rows.append(PlainItem("policy", line, [para(str(setup.policy))]))

@@ -7,9 +7,8 @@ from typing import Any
 
 from permdash.phrases import short_path
 from permdash.rules.directories import Directory, directories
-from permdash.rules.editing.permission_edits import scopes_for, set_switch
+from permdash.rules.editing.workspace_edits import remove_folder, scopes_for, set_switch
 from permdash.rules.switches import Switch, sandbox_state, switches
-from permdash.settings.edits import Remove
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
 from permdash.ui import drafts
@@ -123,10 +122,7 @@ class Workspace(SettingsTab):
         if isinstance(selected := self.rows.selected, SwitchRow):
             await self._choose_file(self._unlocked(selected.switch), None)
         else:
-            folder = self._own_folder()
-            await self.propose(
-                self.setup.edit("Remove a folder", (folder.file, Remove(folder.keys, folder.item)))
-            )
+            await self.propose(remove_folder(self.setup, self._own_folder()))
 
     def _unlocked(self, switch: Switch) -> Switch:
         if switch.locked and switch.file:
