@@ -25,7 +25,7 @@ def test_context_is_raw_and_as_it_was_at_the_time(world):
     (denial,) = listed(scanned(world))
     call = bash("mysql -phunter2")
     assert context_of(denial) == Context(
-        call, "Uses password=hunter2", "Chosen", "tidy the branch", "dontAsk", True
+        call, "Uses password=hunter2", "Chosen", "tidy the branch", "dontAsk"
     )
     assert session_title(denial) == "Chosen"
 

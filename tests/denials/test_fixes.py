@@ -10,7 +10,7 @@ from permdash.claude.verdicts import Kind, Obstacle
 from permdash.rules.matcher import Matcher
 from permdash.rules.permissions import trial_rule
 from permdash.settings.places import Scope
-from support.denials import bash, denial, fixes_for, ran
+from support.denials import bash, denial, fixes_for, ran, suggestions_for
 from support.world import INVENTED_BUILTINS, read_cases
 
 CASES = read_cases("suggestions.jsonl")
@@ -290,3 +290,21 @@ def test_prose_cannot_stop_what_an_allow_rule_lets_past(world):
 )
 def test_a_malformed_call_loosens_nothing(world, call):
     assert not [fix for fix in fixes_for(world, call) if fix.loosens]
+
+
+def test_what_is_withheld_comes_with_its_reason(world):
+    world.write("managed", {"autoMode": {"hard_deny": ["$defaults", "Ledger: never."]}})
+    fixes, withheld = suggestions_for(world, bash("make deploy"))
+    assert [fix.place for fix in fixes] == ["auto_allow", "deny"]
+    assert list(withheld) == ["allow", "environment", "ask"]
+    assert "Your organisation has hard_deny rules" in withheld["allow"] == withheld["ask"]
+    assert "no destination" in withheld["environment"]
+
+
+def test_a_path_in_any_script_gets_a_rule_but_no_prose(world):
+    def offered(name):
+        call = Call("Write", {"file_path": f"{world.project}/{name}", "content": ""})
+        return {fix.place: fix.texts for fix in fixes_for(world, call)}
+
+    assert offered("資料/メモ.md") == dict.fromkeys(("allow", "ask", "deny"), ("Edit(/資料/メモ.md)",))
+    assert offered("資料\u3164.md") == offered("資料*.md") == {}

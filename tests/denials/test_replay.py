@@ -42,6 +42,17 @@ def test_a_new_rule_shows_what_it_changes(world):
     assert (result.total, result.matched, result.changed) == (4, 3, 3)
 
 
+def test_hits_are_reported_before_the_last_call_is_read(world):
+    parts = []
+
+    def calls():
+        yield from ((ran(world, call), call) for call in (PUSH, STATUS))
+        assert [outcomes(part) for part in parts] == [{PUSH.target: ("deny", "none")}]
+
+    rule, matcher = trial(world, "deny", "Bash(git push *)"), Matcher(world.setup())
+    assert replay(calls(), rule, lambda _: matcher, threading.Event(), parts.append).total == 2
+
+
 def test_an_existing_rule_is_compared_with_its_absence(world):
     world.write(
         "user", {"permissions": {"allow": ["Bash(git *)", "Bash(git push)"], "deny": ["Bash(* --force)"]}}

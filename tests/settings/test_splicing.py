@@ -104,6 +104,10 @@ def test_dropping_a_key_drops_its_duplicates(world):
     [
         (b'{\n  // why\n  "a": 1\n}', 2, "a comment"),
         (b'{"a": [1,]\n}', 1, "a trailing comma"),
+        (b'{"a": [\n1,\n\n]}', 2, "a trailing comma"),
+        (b'{"a": [\n"x\r\n]}', 2, "no closing quote"),
+        (b'{"a": [\n"x"\n"y"]}', 2, "a comma is missing"),
+        (b'{"a":\n"C:\\Users"}', 2, "a lone backslash"),
         (b'{"NaN": 1,\n"a": NaN}', 2, "NaN is not JSON"),
         (b"{\n'a': 1}", 2, "straight double quotes"),
         (b'{"a": 1', 1, "ends too early"),

@@ -7,7 +7,7 @@ from permdash.claude.verdicts import Kind
 from permdash.denials.context import Context
 from permdash.denials.explanation import explain
 from permdash.denials.model import Denial, Ran
-from permdash.denials.suggesting.fixes import suggest
+from permdash.denials.suggesting.choosing import suggest
 from permdash.rules.matcher import Matcher
 
 
@@ -33,6 +33,10 @@ def explained(world, call, kind=Kind.CLASSIFIER, **cause):
     return explain(denial(world, call, kind, **cause), Context(call), Matcher(world.setup()))
 
 
-def fixes_for(world, call, event=None):
+def suggestions_for(world, call, event=None):
     event, matcher = event or denial(world, call), Matcher(world.setup())
     return suggest(event, call, explain(event, Context(call), matcher), matcher)
+
+
+def fixes_for(world, call, event=None):
+    return suggestions_for(world, call, event).fixes

@@ -33,7 +33,7 @@ def misspelt_defaults(setup: Setup, sections: Sections) -> Iterator[Finding]:
                     f"{quoted(entry.text)} in {section.name} is read as an ordinary rule.{loss}",
                     f"{section.name} {entry.item}",
                     remedy(
-                        setup, entry.file, f"Spell it {DEFAULTS}", Replace(entry.keys, entry.item, DEFAULTS)
+                        setup, entry.file, f"Correct {DEFAULTS}", Replace(entry.keys, entry.item, DEFAULTS)
                     ),
                 )
 

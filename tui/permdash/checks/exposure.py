@@ -112,4 +112,6 @@ def secrets_in_rules(setup: Setup, rules: Rules, sections: Sections) -> Iterator
             step = Replace(entry.keys, entry.item, _without(entry.text, secrets, "(removed)"))
             message = f"{quoted(mask(entry.text))} in {entry.section} {what} It is sent with every review."
             fix = remedy(setup, entry.file, "Take the secret out", step)
-            yield Finding("secret-in-rule", "warning", entry.file, title, message, str(entry.item), fix)
+            yield Finding(
+                "secret-in-rule", "warning", entry.file, title, message, str(entry.item), fix, entry
+            )

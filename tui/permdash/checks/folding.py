@@ -32,6 +32,7 @@ def _folded(group: list[Finding]) -> Finding:
         title=f"{first.title} ×{len(group):,}",
         message="\n".join(lines),
         subject=f"{len(group)} {first.subject} {group[-1].subject}",
+        rule=None,
         fix=Remedy(title, partial(_joined, title, fixes)) if fixes else None,
     )
 

@@ -82,7 +82,7 @@ def ignored_directories(setup: Setup) -> Iterator[Finding]:
     for each in directories(setup):
         if each.ignored and each.file.loads and (fault := directory_fault(setup, each.text)):
             message = f"{quoted(each.text)} in additionalDirectories is left out: {fault}."
-            fix = remedy(setup, each.file, "Remove it", Remove(each.keys, each.item))
+            fix = remedy(setup, each.file, "Remove the folder's entry", Remove(each.keys, each.item))
             # A folder may exist on the person's other machines.
             severity: Severity = "warning" if re.search(r"[$%*?]", each.text) else "note"
             yield Finding(

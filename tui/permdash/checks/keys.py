@@ -58,7 +58,7 @@ def _unknown_key(setup: Setup, file: SettingsFile, keys: Keys) -> Iterator[Findi
     meant, name = _meant(keys), ".".join(keys)
     if meant:
         message = f"Claude Code ignores {name} without a word. The key is {'.'.join(meant)}."
-        title = f"Move it to {'.'.join(meant)}"
+        title = f"Move {name} to {'.'.join(meant)}"
         fix = remedy_in(file, title, partial(_move, setup, title, file, keys, file, meant))
         fits = _fits(file.get(*keys), file, meant)
         severity: Severity = "error" if _denies(meant[-1], file.get(*keys)) else "warning"
@@ -67,7 +67,7 @@ def _unknown_key(setup: Setup, file: SettingsFile, keys: Keys) -> Iterator[Findi
         )
     elif keys[0] == "autoMode":
         message = f"Claude Code ignores {name}. The keys there are {', '.join(_KNOWN['autoMode',])}."
-        fix = remedy(setup, file, "Remove it", file.drop(keys))
+        fix = remedy(setup, file, f"Remove {name}", file.drop(keys))
         yield Finding("misspelt-key", "warning", file, f"Ignored key {keys[-1]}", message, name, fix)
 
 
@@ -148,7 +148,7 @@ def keys_ignored_in_projects(setup: Setup) -> Iterator[Finding]:
             fix = (
                 _adoption(setup, file, _MODE)
                 if mode == "auto"
-                else remedy(setup, file, "Remove it", file.drop(_MODE))
+                else remedy(setup, file, "Remove defaultMode", file.drop(_MODE))
             )
             yield Finding(
                 "project-default-mode", "warning", file, "defaultMode is skipped", message, mode, fix
@@ -156,7 +156,7 @@ def keys_ignored_in_projects(setup: Setup) -> Iterator[Finding]:
 
 
 def _adoption(setup: Setup, file: SettingsFile, keys: Keys) -> Remedy | None:
-    user, value, title = setup.file_for(Scope.USER), file.get(*keys), "Move it to your user settings"
+    user, value, title = setup.file_for(Scope.USER), file.get(*keys), f"Move {keys[-1]} to your user settings"
     if not user.loads or not (keys == _MODE or _fits(value, user, keys)):
         return None
     written = f"{'.'.join(keys)}: {json.dumps(value, indent=2, ensure_ascii=False)}"
@@ -168,7 +168,7 @@ def managed_only_keys(setup: Setup) -> Iterator[Finding]:
     for file in distinct_files(setup):
         if file.scope is not Scope.MANAGED and file.get(*keys) is True:
             message = f"{keys[0]} counts only in managed settings, so it restricts nothing here."
-            fix = remedy(setup, file, "Remove it", file.drop(keys))
+            fix = remedy(setup, file, f"Remove {keys[0]}", file.drop(keys))
             yield Finding("managed-only-key", "warning", file, "Key for managed settings", message, fix=fix)
 
 

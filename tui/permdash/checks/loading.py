@@ -109,9 +109,9 @@ def boolean_auto_switch(setup: Setup) -> Iterator[Finding]:
             if file.scope is Scope.MANAGED:
                 severity, effect = "warning", "A managed file gets away with true, and a warning."
             fix = (
-                ('Set it to "disable"', file.assign(keys, "disable"))
+                (f'Set {name} to "disable"', file.assign(keys, "disable"))
                 if on
-                else ("Remove it", file.drop(keys))
+                else (f"Remove {name}", file.drop(keys))
             )
             title = f"disableAutoMode: {str(on).lower()}"
             message = f'{name} takes only "disable". {effect}'

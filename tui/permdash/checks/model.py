@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from permdash.phrases import count
-from permdash.rules.auto_mode import Section
+from permdash.rules.auto_mode import Entry, Section
+from permdash.rules.permissions import PermissionRule
 from permdash.settings.edits import Edit, Step
 from permdash.settings.files import SettingsFile
 from permdash.settings.setup import Setup
@@ -39,6 +40,8 @@ class Finding:
     subject: str = ""
     """What tells it from the check's other findings in that file. Raw."""
     fix: Remedy | None = None
+    rule: PermissionRule | Entry | None = None
+    """The one rule that it is about."""
 
     @property
     def key(self) -> str:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from permdash.checks.model import Finding, Remedy, Sections, Severity, quoted, remedy_in
-from permdash.checks.rule_findings import removal
+from permdash.checks.model import Finding, Remedy, Sections, quoted, remedy_in
+from permdash.checks.rule_findings import about_entry, removal
 from permdash.rules.auto_mode import Entry
 from permdash.settings.edits import Edit, Insert, Remove, Step
 from permdash.settings.places import Scope
@@ -12,13 +12,6 @@ from permdash.settings.setup import Setup
 
 _TOOL_PATTERN = r"(?:Bash|PowerShell|Read|Edit|WebFetch|Agent|Skill)\([^()]+\)|mcp__[\w*-]+"
 _PLACEHOLDER = r"(?<![$\w/])\{[A-Z][A-Z_]{2,40}(?:[,:][^{}]{0,200})?\}|<YOUR[\w -]{1,40}>"
-
-
-def _finding(
-    name: str, severity: Severity, entry: Entry, title: str, what: str, fix: Remedy | None
-) -> Finding:
-    message = f"{quoted(entry.text)} in {entry.section} {what}"
-    return Finding(name, severity, entry.file, title, message, f"{entry.section} {entry.item}", fix)
 
 
 def duplicate_entries(setup: Setup, sections: Sections) -> Iterator[Finding]:
@@ -29,8 +22,8 @@ def duplicate_entries(setup: Setup, sections: Sections) -> Iterator[Finding]:
             repeated = entry.item.occurrence if entry.is_defaults else entry.text in met
             if repeated and not entry.text.startswith("#"):
                 what = "is there already, so this copy adds nothing."
-                yield _finding(
-                    "duplicate-entry", "note", entry, "Duplicate entry", what, removal(setup, entry)
+                yield about_entry(
+                    entry, "duplicate-entry", "note", "Duplicate entry", what, removal(setup, entry)
                 )
             met.add(entry.text)
 
@@ -43,7 +36,9 @@ def tool_patterns(setup: Setup, sections: Sections) -> Iterator[Finding]:
                     "is a tool pattern. This list is prose for the classifier, so nothing is matched exactly."
                 )
                 fix = _move_to_permissions(setup, entry)
-                yield _finding("pattern-in-prose", "note", entry, "Tool pattern in a prose list", what, fix)
+                yield about_entry(
+                    entry, "pattern-in-prose", "note", "Tool pattern in a prose list", what, fix
+                )
 
 
 def _move_to_permissions(setup: Setup, entry: Entry) -> Remedy | None:
@@ -51,7 +46,7 @@ def _move_to_permissions(setup: Setup, entry: Entry) -> Remedy | None:
     behavior = {"soft_deny": "ask", "hard_deny": "deny"}.get(entry.section)
     if behavior is None:
         return None
-    title, keys = f"Move it to permissions.{behavior}", ("permissions", behavior)
+    title, keys = f"Move the pattern to permissions.{behavior}", ("permissions", behavior)
 
     def edit() -> Edit:
         held = entry.text.strip() in (entry.file.get(*keys) or ())
@@ -68,8 +63,8 @@ def placeholders(setup: Setup, sections: Sections) -> Iterator[Finding]:
         for entry in section.live:
             if entry.text not in builtins and (found := re.search(_PLACEHOLDER, entry.text)):
                 what = f"still holds {quoted(found[0])}, which the classifier reads as written."
-                yield _finding(
-                    "placeholder", "warning", entry, "Unfilled placeholder", what, removal(setup, entry)
+                yield about_entry(
+                    entry, "placeholder", "warning", "Unfilled placeholder", what, removal(setup, entry)
                 )
 
 

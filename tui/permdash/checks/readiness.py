@@ -122,4 +122,5 @@ def _instructions(setup: Setup) -> Criterion:
 def _guards(preset: Preset) -> Criterion:
     open_ = [guard.title for guard in preset.guards if not guard.covered]
     covered = f"{len(preset.guards) - len(open_)} of {len(preset.guards)} guards are covered."
-    return Criterion(preset.name, not open_, f"{covered} Open: {listed(open_, 3)}." if open_ else covered)
+    gap = f"Open: {listed(open_, 3)}. The Guards tab adds them."
+    return Criterion(preset.name, not open_, f"{covered} {gap}" if open_ else covered)

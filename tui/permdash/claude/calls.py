@@ -39,9 +39,14 @@ class Call:
         return _MAIN_FIELDS.get(self.tool)
 
     @property
-    def essence(self) -> dict[str, Any]:
+    def likeness(self) -> dict[str, Any]:
         """The input without the fields that a model rewrites when it repeats a call."""
         return {name: value for name, value in self.input.items() if name not in _INCIDENTAL_FIELDS}
+
+    @property
+    def essence(self) -> dict[str, Any]:
+        """The fields that decide what it does. For an unknown tool, a description may be the payload."""
+        return self.likeness if self.main_field else dict(self.input)
 
     @property
     def target(self) -> str:
@@ -50,4 +55,4 @@ class Call:
         return main if isinstance(main, str) else json.dumps(self.essence, ensure_ascii=False)
 
     def repeats(self, other: "Call") -> bool:
-        return self.tool == other.tool and self.essence == other.essence
+        return self.tool == other.tool and self.likeness == other.likeness

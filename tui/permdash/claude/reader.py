@@ -63,7 +63,7 @@ def parsed(lines: Iterable[Line]) -> Iterator[Placed]:
 
 def marker_for(call: Call) -> bytes:
     """Bytes that every repeat of a call holds, however its JSON is spelt."""
-    texts = [value for value in call.essence.values() if isinstance(value, str)]
+    texts = [value for value in call.likeness.values() if isinstance(value, str)]
     runs = [run for text in texts for run in re.findall(r"[\w .-]{8,64}", text[:2000], re.ASCII)]
     return max(runs, key=len).encode() if runs else _CALL
 

@@ -2,6 +2,8 @@
 
 import json
 import os
+import signal
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -66,6 +68,7 @@ _PROJECTS = ("shop", "infra", "docs")
 def demo_scene() -> Iterator[tuple[Places, Storage, Client]]:
     with ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="permdash-"))).resolve()
+        stack.enter_context(_removed_if_killed(home))
         stack.enter_context(
             patch.dict(os.environ, HOME=str(home), USERPROFILE=str(home), CLAUDE_CONFIG_DIR="")
         )
@@ -85,3 +88,19 @@ def demo_scene() -> Iterator[tuple[Places, Storage, Client]]:
         for transcript in story.live:
             stack.enter_context(live_session(places.config_dir, transcript, story.denied))
         yield places, storage, DemoClient(None, storage.cache)
+
+
+@contextmanager
+def _removed_if_killed(folder: Path) -> Iterator[None]:
+    """Closing a terminal's pane ends the process without unwinding."""
+
+    def end(_number: int, _frame: object) -> None:
+        # A new program, because the pane's threads would write to the folder while it is being removed.
+        os.execl(
+            sys.executable, sys.executable, "-Ic", "import shutil, sys; shutil.rmtree(sys.argv[1])", folder
+        )
+
+    with ExitStack() as stack:
+        for each in (each for each in signal.Signals if each.name in ("SIGHUP", "SIGTERM")):
+            stack.callback(signal.signal, each, signal.signal(each, end))
+        yield

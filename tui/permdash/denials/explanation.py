@@ -132,7 +132,9 @@ def _ran(event: Event, verdict: Verdict | None) -> Explanation:
     if by != "rule" or not verdict:
         return ran
     if verdict.rule:
-        return replace(ran, permission_rule=verdict.rule)
+        doubt = ("Its file has changed since, so another rule may have let it run.",)
+        notes = doubt if _changed_since(verdict.rule.file, event) else ()
+        return replace(ran, permission_rule=verdict.rule, notes=notes)
     return _noting(ran, "No allow rule covers it now: it was removed, or given for that session only.")
 
 
@@ -160,7 +162,7 @@ def _blocked(event: Denial, call: Call | None, setup: Setup) -> Explanation:
         return _hard_block(event, call, rule, setup)
     if rule:
         return Explanation("Soft block: your approval can clear it.", Prospect.APPROVAL, auto_rule=rule)
-    blocked = Explanation("The rule is unknown: approval may not clear it.", Prospect.MAYBE)
+    blocked = Explanation("Unknown rule: approval may not clear it.", Prospect.MAYBE)
     if not event.label:
         return blocked
     if setup.builtins is None:
@@ -175,7 +177,7 @@ def is_custom(rule: Rule | None, setup: Setup) -> bool:
 
 
 def _hard_block(event: Denial, call: Call | None, rule: Rule | None, setup: Setup) -> Explanation:
-    hard = Explanation("Hard block: no approval or exception clears it.", Prospect.NEVER, auto_rule=rule)
+    hard = Explanation("Hard block: no approval can clear it.", Prospect.NEVER, auto_rule=rule)
     if rule and rule.entry and is_custom(rule, setup):
         return replace(hard, remedy=_who_can_change(rule.entry.file, "hard_deny rule"))
     environment = merge(setup)["environment"]

@@ -3,6 +3,7 @@
 import heapq
 import re
 import threading
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -19,6 +20,7 @@ from permdash.rules.syntax import FILE_TOOLS, current_name
 HITS_KEPT = 2000
 _OUTCOMES_KEPT = 50_000
 _PROJECTS_KEPT = 32
+_REPORT_SECONDS = 0.3
 _UNQUOTE = str.maketrans("", "", "'\"\\")
 
 
@@ -47,16 +49,25 @@ def replay(
     rule: PermissionRule,
     matcher_for: Callable[[str], Matcher],
     cancelled: threading.Event,
+    meanwhile: Callable[[Replay], object] = lambda _: None,
 ) -> Replay:
-    """If cancelled, the result covers the calls until then."""
+    """`meanwhile` gets the result so far, now and then. If cancelled, that is the result."""
     could_match = _prefilter(rule)
     trial_for = lru_cache(_PROJECTS_KEPT)(lambda project: _Trial(rule, matcher_for(project)))
     outcomes: dict[int, str | None] = {}
     newest: list[tuple[float, int, Hit]] = []
     total = matched = changed = 0
+    next_report = 0.0
+
+    def so_far() -> Replay:
+        return Replay(total, [hit for *_, hit in sorted(newest, reverse=True)], matched, changed)
+
     for event, call in calls:
         if cancelled.is_set():
             break
+        if matched and time.monotonic() > next_report:
+            next_report = time.monotonic() + _REPORT_SECONDS
+            meanwhile(so_far())
         total += 1
         if not could_match(event, call):
             continue
@@ -70,7 +81,7 @@ def replay(
             matched, changed = matched + 1, changed + (before != rule.behavior)
             push = heapq.heappush if len(newest) < HITS_KEPT else heapq.heappushpop
             push(newest, (event.time, -total, Hit(event, rule.behavior, before)))
-    return Replay(total, [hit for *_, hit in sorted(newest, reverse=True)], matched, changed)
+    return so_far()
 
 
 class _Trial:

@@ -38,6 +38,14 @@ class Outcome(StrEnum):
     NOT_RETRIED = "not retried"
     NOT_DELIVERED = "not delivered"
 
+    @property
+    def has_run(self) -> bool:
+        return self in (Outcome.RAN, Outcome.RAN_LATER)
+
+    @property
+    def is_pending(self) -> bool:
+        return self in (Outcome.AWAITING_ENTER, Outcome.COPIED, Outcome.SENT, Outcome.RUNNING)
+
 
 FIRST_OUTCOMES = {
     Carrier.PASTE: Outcome.AWAITING_ENTER,

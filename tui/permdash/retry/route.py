@@ -30,3 +30,14 @@ def choose(
     if inbox and (fixed or denial.kind is Kind.NO_VERDICT):
         return Route.NOTE
     return Route.HEADLESS if session.headless else Route.APPROVAL
+
+
+def why_not(route: Route, explanation: Explanation, session: Session | None) -> str | None:
+    """For the routes that send nothing and offer nothing to copy."""
+    if route is Route.HOPELESS:
+        return " ".join(filter(None, ("Nothing sent.", explanation.headline, explanation.remedy)))
+    if route is Route.WAIT and session:
+        return f"Nothing typed: the session is {session.state}. Answer that first, then press r."
+    if route is Route.HEADLESS:
+        return "Nothing sent: a headless session cannot be approved. Press f to add a rule."
+    return None

@@ -1,11 +1,13 @@
 """What a plan changes in a file, entry by entry."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from permdash.settings.edits import Keys
-from permdash.settings.splicing import canonical, differences
+from permdash.settings.splicing import Splice, canonical, differences
+
+_LONGEST_LEAD = 200
 
 
 class DiffLine(NamedTuple):
@@ -30,6 +32,21 @@ def diff(old: dict[str, Any], new: dict[str, Any], keys: Keys = ()) -> Iterator[
             yield DiffLine("-", json.dumps(was, ensure_ascii=False))
         if key in new:
             yield DiffLine("+", json.dumps(now, ensure_ascii=False))
+
+
+def text_diff(text: str, splices: Sequence[Splice]) -> Iterator[DiffLine]:
+    """For a change that leaves the data as it is. Each splice is shown after the start of its line."""
+    line_number, counted_to = 1, 0
+    for start, old, new in splices:
+        line_number, counted_to = line_number + text.count("\n", counted_to, start), start
+        # All of the line or none, since a cut could part a secret from what marks it.
+        _, line_start, lead = text[max(0, start - _LONGEST_LEAD) : start].rpartition("\n")
+        lead = lead if line_start else ""
+        yield DiffLine("keys", f"line {line_number}")
+        if was := (lead + old).strip():
+            yield DiffLine("-", was)
+        if now := (lead + new).strip():
+            yield DiffLine("+", now)
 
 
 def _list_diff(old: list[Any], new: list[Any]) -> Iterator[DiffLine]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 MAX_BYTES = 2 * 1024 * 1024
+_TRAILING_COMMA = "a trailing comma, which JSON does not allow"
 _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
 _COMMENT = r"//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)"
 
@@ -71,7 +72,7 @@ class Document:
         try:
             data = DECODER.decode(text) if text.strip() else {}
         except json.JSONDecodeError as error:
-            raise Unparseable(_cause(error), error.lineno) from error
+            raise _explained(error) from error
         except _NotJson as error:
             spots = (each.start() for each in re.finditer(f"{_STRING}|({error})", text) if each[1])
             raise Unparseable(f"{error} is not JSON", text.count("\n", 0, next(spots, 0)) + 1) from error
@@ -82,19 +83,31 @@ class Document:
         return data
 
 
-def _cause(error: json.JSONDecodeError) -> str:
+def _explained(error: json.JSONDecodeError) -> Unparseable:
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    line, line_before = error.lineno, before.count("\n") + 1
     if after.startswith(("//", "/*", "#")):
-        return "a comment, which JSON does not allow"
-    if "trailing comma" in error.msg or (before.endswith(",") and after.startswith(("]", "}"))):
-        return "a trailing comma, which JSON does not allow"
+        return Unparseable("a comment, which JSON does not allow", line)
+    if before.endswith(",") and after.startswith(("]", "}")):
+        return Unparseable(_TRAILING_COMMA, line_before)
+    # From Python 3.13 the error points at the comma itself.
+    if "trailing comma" in error.msg:
+        return Unparseable(_TRAILING_COMMA, line)
     if after.startswith(("'", "“", "”")):
-        return "JSON needs straight double quotes"
+        return Unparseable("JSON needs straight double quotes", line)
     if after.startswith("\ufeff"):
-        return "a second byte order mark"
+        return Unparseable("a second byte order mark", line)
     if not after:
-        return "the file ends too early"
-    return error.msg[0].lower() + error.msg[1:].removesuffix(" at").removesuffix(" starting")
+        return Unparseable("the file ends too early", line)
+    if error.msg.startswith("Invalid control") and after.startswith(("\n", "\r")):
+        return Unparseable("a string has no closing quote on its line", line)
+    if error.msg.startswith("Expecting ','") and line_before < line and after.startswith('"'):
+        return Unparseable("a comma is missing at the end of the line", line_before)
+    if error.msg.startswith("Invalid \\"):
+        return Unparseable("a lone backslash; JSON writes it as \\\\", line)
+    return Unparseable(
+        error.msg[0].lower() + error.msg[1:].removesuffix(" at").removesuffix(" starting"), line
+    )
 
 
 def lenient_spans(text: str) -> list[tuple[int, int]]:

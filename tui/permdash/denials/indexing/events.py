@@ -59,7 +59,7 @@ class Describer:
         else:
             event, cause, kept, whole = Ran(*fields, verdict.by, location=location), [verdict.by], "", False
         # Only masked text is hashed: a short secret could be guessed from its hash.
-        identity = [event.session, cause, event.tool, masked.essence if request else event.id]
+        identity = [event.session, cause, event.tool, masked.likeness if request else event.id]
         digest = hashlib.blake2b(json.dumps(identity, sort_keys=True).encode(), digest_size=8).digest()
         fold = int.from_bytes(digest, signed=True)
         return Sighting(event, fold, self._is_copy(exchange, time), kept if whole else None)

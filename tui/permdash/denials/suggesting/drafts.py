@@ -1,6 +1,7 @@
 """Rule texts made from a call. `fixes` puts each to the matcher before it offers it."""
 
 import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from permdash.rules.directories import absolute
 from permdash.rules.matching.path_patterns import below
 from permdash.rules.syntax import spell
 from permdash.settings.places import Places
+from permdash.text import visible
 
 _LONGEST_PATH = 200
 
@@ -54,15 +56,19 @@ class Drafts(ABC):
     def prohibition(self) -> Prose | None:
         """What to block in prose: the kind of thing that the call did."""
 
-    def shown_path(self, written: str) -> str | None:
-        """From the project, `~/` or `/`; None if it is not plain, or is one of those three itself."""
+    def shown_path(self, written: str, *, for_prose: bool = True) -> str | None:
+        """From the project, `~/` or `/`; None if it is not plain, or is one of those three itself.
+
+        In a script without spaces a name can be a whole sentence, so prose takes ASCII names alone.
+        """
         path = absolute(written, self.places.home, self.cwd)
         for start, folder in (("", self.places.project), ("~/", self.places.home), ("/", os.sep)):
             if (rest := below(path, str(folder))) is not None:
-                plain = all(is_plain(name.replace(" ", "-", 2)) for name in rest.split("/"))
+                judged = rest if for_prose or visible(rest) != rest else re.sub(r"[^\W\x00-\x7f]+", "x", rest)
+                plain = all(is_plain(name.replace(" ", "-", 2)) for name in judged.split("/"))
                 return start + rest if plain and len(rest) < _LONGEST_PATH else None
         return None
 
     def path_rule(self, tool: str, written: str) -> str | None:
-        shown = self.shown_path(written)
+        shown = self.shown_path(written, for_prose=False)
         return shown and spell(tool, shown if shown.startswith("~/") else f"/{shown}")

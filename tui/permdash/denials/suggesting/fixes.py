@@ -1,18 +1,15 @@
-"""The fixes worth offering for a call. Each permission rule is tried on the matcher first."""
+"""The fixes of each kind for one call. Each permission rule is tried on the matcher first."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from enum import StrEnum
 from itertools import pairwise
 from pathlib import Path
 
 from permdash.claude.calls import BASH_TOOLS, Call
-from permdash.claude.verdicts import Kind
 from permdash.denials.addresses import Destination
 from permdash.denials.destinations import destinations_of
-from permdash.denials.explanation import Explanation, Prospect, folder_of, is_custom, mode_of
-from permdash.denials.model import Denial, Event
+from permdash.denials.explanation import Explanation, folder_of, mode_of
+from permdash.denials.model import Event
 from permdash.denials.slots import (
     TRUST_CAUTION,
     TRUST_SLOTS,
@@ -20,14 +17,14 @@ from permdash.denials.slots import (
     is_named,
     slot_entry,
     trust_value,
-    turns_on_trust,
 )
 from permdash.denials.suggesting.actions import Action, culprits
 from permdash.denials.suggesting.drafts import Texts
+from permdash.denials.suggesting.model import Fix, Place
 from permdash.denials.suggesting.shell_drafts import ShellDrafts
 from permdash.denials.suggesting.tool_drafts import ToolDrafts
 from permdash.phrases import short_path
-from permdash.rules.auto_mode import Rule, merge
+from permdash.rules.auto_mode import merge
 from permdash.rules.directories import absolute
 from permdash.rules.matcher import Matcher
 from permdash.rules.matching.verdicts import Verdict
@@ -42,76 +39,7 @@ _LASTS = {
 _SKIPS_CLASSIFIER = "Skips the classifier: it runs unreviewed."
 
 
-class Place(StrEnum):
-    ENVIRONMENT = "environment"
-    AUTO_ALLOW = "auto_allow"
-    SOFT_DENY = "soft_deny"
-    HARD_DENY = "hard_deny"
-    ALLOW = "allow"
-    ASK = "ask"
-    DENY = "deny"
-
-
-@dataclass(frozen=True)
-class Fix:
-    title: str
-    place: Place
-    texts: tuple[str, ...]
-    scope: Scope
-    """Where it goes unless the person chooses otherwise."""
-    note: str
-    """What it does, and its catch."""
-    lasts: str
-
-    @property
-    def loosens(self) -> bool:
-        return self.place in (Place.ENVIRONMENT, Place.AUTO_ALLOW, Place.ALLOW)
-
-    @property
-    def trust(self) -> bool:
-        """It holds for all projects, and is confirmed on its own."""
-        return self.place is Place.ENVIRONMENT
-
-
-def suggest(event: Event, call: Call, explanation: Explanation, matcher: Matcher) -> list[Fix]:
-    """Those that loosen, narrowest first, then those that tighten. `matcher` is of the event's project."""
-    case = _Case(event, call, matcher)
-    if case.verdict.decision == "deny":
-        return []
-    if not isinstance(event, Denial):
-        return [*case.ask(), *case.deny(), *case.prohibitions()]
-    if event.obstacle or event.kind in (Kind.NO_VERDICT, Kind.RULE, Kind.HOOK, Kind.OTHER):
-        return []
-    if event.kind is Kind.PERSON:
-        return [*case.ask(), *case.deny()]
-    if event.kind is not Kind.CLASSIFIER:
-        return [*case.allow(), *case.deny()]
-    return [*_for_block(case, event, explanation), *case.deny()]
-
-
-def _for_block(case: "_Case", event: Denial, explanation: Explanation) -> Iterator[Fix]:
-    rule = explanation.auto_rule
-    hard = rule.section == "hard_deny" if rule else explanation.prospect is Prospect.NEVER
-    imposed = rule is not None and _is_managed(rule)
-    # An allow or ask rule comes before the classifier, so it would get past a hard rule too.
-    maybe_hard = hard or (rule is None and any(map(_is_managed, case.sections["hard_deny"].rules)))
-    # With a permission rule in the way, the classifier is never asked.
-    if case.verdict.rule is None and not imposed:
-        if not maybe_hard:
-            yield from case.allow()
-        if not hard:
-            yield from case.exception(rule_known=rule is not None)
-        if turns_on_trust(event.label) and not (hard and is_custom(rule, case.setup)):
-            yield from case.trust()
-    if not maybe_hard:
-        yield from case.ask()
-
-
-def _is_managed(rule: Rule) -> bool:
-    return rule.entry is not None and rule.entry.file.scope is Scope.MANAGED
-
-
-class _Case:
+class Case:
     def __init__(self, event: Event, call: Call, matcher: Matcher) -> None:
         self.call, self.matcher, self.setup = call, matcher, matcher.setup
         self.cwd, self.mode = folder_of(event, self.setup), mode_of(event)
@@ -120,6 +48,14 @@ class _Case:
         self.drafts = drafts(call, self.setup.places, self.cwd)
         self.actions = self.drafts.actions if isinstance(self.drafts, ShellDrafts) else []
         self.sections = merge(self.setup)
+
+    def fixes(self, place: Place, explanation: Explanation) -> Iterator[Fix]:
+        if place is Place.AUTO_ALLOW:
+            return self._exception(rule_known=explanation.auto_rule is not None)
+        if place in (Place.SOFT_DENY, Place.HARD_DENY):
+            return (fix for fix in self._prohibitions() if fix.place is place)
+        kinds = {Place.ALLOW: self._allow, Place.ENVIRONMENT: self._trust, Place.ASK: self._ask}
+        return kinds.get(place, self._deny)()
 
     def _tried(self, behavior: str, texts: Texts, alone: bool = False) -> tuple[Verdict, Scope] | None:
         """The verdict with these rules saved, and where. None if one would not count, or is there already."""
@@ -137,7 +73,7 @@ class _Case:
                 return matcher.decide(self.call, mode=self.mode, cwd=self.cwd), scope
         return None
 
-    def allow(self) -> Iterator[Fix]:
+    def _allow(self) -> Iterator[Fix]:
         if self.verdict.rule:
             return
         covered = frozenset(part.text for part in self.verdict.parts if part.decision == "allow")
@@ -148,12 +84,12 @@ class _Case:
                     yield Fix(grant.title, Place.ALLOW, texts, tried[1], note, _LASTS[tried[1]])
                     break
 
-    def ask(self) -> Iterator[Fix]:
+    def _ask(self) -> Iterator[Fix]:
         if self.verdict.decision != "ask":
             note = "Prompts you every time, in place of the classifier. A headless run is denied."
             yield from self._restriction("Ask me each time", Place.ASK, note)
 
-    def deny(self) -> Iterator[Fix]:
+    def _deny(self) -> Iterator[Fix]:
         note = "Blocks it in every mode; no approval clears it."
         if self.actions:
             note += " Another spelling, or sh -c, gets past a pattern."
@@ -176,7 +112,7 @@ class _Case:
         if self.setup.file_for(Scope.USER).loads and all(entry.text != text for entry in section.live):
             yield Fix(title, place, (text,), Scope.USER, note, lasts)
 
-    def exception(self, rule_known: bool) -> Iterator[Fix]:
+    def _exception(self, rule_known: bool) -> Iterator[Fix]:
         project = short_path(self.setup.places.project)
         if (prose := self.drafts.exception()) and project.isprintable() and "`" not in project:
             note = "The classifier still reviews each call, and weighs this exception."
@@ -185,7 +121,7 @@ class _Case:
             lasts = "Until you remove it. It is read in all projects, and names this one."
             yield from self._prose("Tell the classifier it is routine", Place.AUTO_ALLOW, text, note, lasts)
 
-    def prohibitions(self) -> Iterator[Fix]:
+    def _prohibitions(self) -> Iterator[Fix]:
         prose = self.drafts.prohibition()
         # A call that an allow rule covers never reaches the classifier.
         if not prose or self.matcher.decide(self.call, mode="auto", cwd=self.cwd).rule:
@@ -197,7 +133,7 @@ class _Case:
             hard = f"Forbidden {prose.label}: {prose.deed}, whoever asks for it."
             yield from self._prose("Block it even if I ask", Place.HARD_DENY, hard, note)
 
-    def trust(self) -> Iterator[Fix]:
+    def _trust(self) -> Iterator[Fix]:
         actions = culprits(self.actions)
         # Trust says where data may go. It excuses no deletion there.
         if any(action.destroys and action.destination for action in actions):

@@ -15,7 +15,7 @@ from permdash.rules.syntax import READING_TOOLS, WRITING_TOOLS, current_name, sp
 
 class _Subject(NamedTuple):
     rule: str
-    prose: Prose
+    prose: Prose | None
     title: str
     catch: str = ""
     may_loosen: bool = True
@@ -65,7 +65,8 @@ class ToolDrafts(Drafts):
         path = self.call.input.get(self.call.main_field or "")
         if not isinstance(path, str) or not (rule := self.path_rule(tool, path)):
             return None
-        prose = Prose(f"file {verb.lower()}", f"{verb} `{self.shown_path(path)}`")
+        shown = self.shown_path(path)
+        prose = Prose(f"file {verb.lower()}", f"{verb} `{shown}`") if shown else None
         return _Subject(rule, prose, f"Allow {verb.lower()} this path")
 
     def _host(self) -> _Subject | None:

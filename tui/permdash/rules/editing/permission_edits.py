@@ -29,7 +29,7 @@ def refuse_if_skipped(text: str, behavior: str) -> None:
     verdict = review(text, behavior)
     if verdict.error:
         advice = f" Write {verdict.suggestion}" if verdict.suggestion else ""
-        raise CannotEdit(f"Claude Code would skip this rule: {verdict.error.rstrip('.')}.{advice}")
+        raise CannotEdit(f"Claude Code would skip this rule. {verdict.error}{advice}")
 
 
 def add(setup: Setup, scope: Scope, rules: Sequence[tuple[str, str]]) -> Edit:

@@ -8,7 +8,7 @@ from permdash.rules.auto_mode import DEFAULTS, Section, label_of, looks_like_def
 from permdash.rules.describe import describe
 from permdash.rules.permissions import permission_rules
 from permdash.rules.switches import default_mode, switches
-from permdash.settings.diff import DiffLine, diff
+from permdash.settings.diff import DiffLine, diff, text_diff
 from permdash.settings.edits import Assign, Edit, Insert, Remove, Replace
 from permdash.settings.files import SettingsFile
 from permdash.settings.planning import FilePlan, Plan, plan
@@ -74,12 +74,7 @@ def _file_diff(after: Setup, planned: FilePlan) -> FileDiff:
     if planned.inverse.steps:
         return FileDiff(planned.file, tuple(diff(planned.file.data, _counterpart(after, planned.file).data)))
     text = planned.file.document.text if planned.file.document else ""
-    lines = []
-    for start, old, new in planned.splices:
-        line_number = text.count("\n", 0, start) + 1
-        lines.append(DiffLine("keys", f"line {line_number}"))
-        lines.append(DiffLine("-", old.strip()) if old else DiffLine("+", new.strip()))
-    return FileDiff(planned.file, tuple(lines))
+    return FileDiff(planned.file, tuple(text_diff(text, planned.splices)))
 
 
 def _builtins_named(section: Section, texts: list[str]) -> str:
