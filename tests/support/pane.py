@@ -1,6 +1,7 @@
 """The pane under Textual's pilot, read as plain text."""
 
 import asyncio
+import re
 import time
 from contextlib import asynccontextmanager
 
@@ -9,6 +10,7 @@ from textual.keys import _character_to_key
 
 from permdash.live.desk import Desk
 from permdash.ui.app import Pane
+from permdash.ui.widgets.canvas import Canvas
 
 
 class Driver:
@@ -73,6 +75,16 @@ class Driver:
 
         await self.until(positions, f"a row with {text!r}")
         await self.press("home", *["down"] * positions()[0])
+
+    async def assert_up_to_date(self):
+        """Drawing everything afresh changes nothing, ages aside."""
+        await self.settle()
+        before = self.screen
+        for canvas in self.app.screen.query(Canvas):
+            canvas._strips = None
+        for widget in self.app.screen.query("*"):
+            widget.refresh()
+        assert re.sub(r" *\d+s", "", before) == re.sub(r" *\d+s", "", self.screen)
 
     async def settle(self):
         await self.pilot.pause(0)

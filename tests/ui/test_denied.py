@@ -247,7 +247,7 @@ async def test_what_ran_lists_a_week_and_f_makes_a_rule(world, session):
         assert not pane.shows("too old")
         await pane.press("r")
         await pane.see("This call ran")
-        await pane.press("f", "1", "enter")
+        await pane.press("f", "5", "enter")
         await pane.see("Saved")
     saved = [world.read(scope) for scope in ("user", "local") if world.path(scope).exists()]
     assert saved[0]["permissions"]["ask"][0].startswith("Bash(git reset")
@@ -265,3 +265,50 @@ async def test_a_second_r_asks_before_it_sends_again(world, session):
             await pane.settle()
             await pane.press("r")
             await pane.see("could run it twice")
+
+
+async def test_end_and_home_reach_the_ends_of_a_long_history(world, session):
+    with session.in_one_write():
+        for number in range(350):
+            session.denied(f"make step{number}.")
+    async with open_pane(world) as pane:
+        await pane.see("Denied 350")
+        await pane.press("end")
+        await pane.until(lambda: "step0." in pane.selected)
+        session.denied("make latest")
+        await pane.see("Denied 351")
+        assert "step0." in pane.selected
+        for _ in range(150):
+            await pane.press("up")
+        await pane.until(lambda: "step150." in pane.selected)
+        await pane.press("home")
+        await pane.until(lambda: "make latest" in pane.selected)
+
+
+async def test_a_denial_of_a_hidden_kind_is_mentioned_as_it_happens(world, session):
+    async with open_pane(world) as pane:
+        await pane.see("blocked nothing")
+        session.denied("cat .env", Kind.RULE)
+        await pane.see("project: Deny rule")
+        await pane.press("a")
+        await pane.see("cat .env")
+
+
+async def test_a_call_that_has_run_no_longer_asks_for_a_retry(world, session):
+    with live_session(world.config, session, {session.denied("make", Kind.NO_VERDICT): "make"}):
+        async with open_pane(world) as pane:
+            await pane.see("Try again", "1 live")
+            await pane.press("r")
+            await pane.see("It ran on retry.", "project: ran on retry.")
+            await pane.lose("r retry")
+            assert not pane.shows("Try again")
+
+
+async def test_the_description_of_an_unknown_tools_call_is_shown_and_approved(world, session):
+    session.denied(Call("mcp__tracker__file", {"title": "Bug", "description": "the customer list"}))
+    register(world.config, session)
+    async with open_pane(world) as pane:
+        await pane.see("description: the customer list", "1 live")
+        await pane.press("r")
+        await pane.see("copied, not sent")
+        assert '"description": "the customer list"' in pane.app.clipboard

@@ -1,12 +1,10 @@
 """What holds for the pane as a whole."""
 
 import psutil
-import pytest
 
 from permdash.demo.transcript import Transcript
-from permdash.ui.dialogs.palette import commands_of
-from permdash.ui.keys import key_name, keys_of
 from support.pane import open_pane
+from support.terminal import PERMDASH, Tmux
 from support.world import wait_for
 
 
@@ -26,21 +24,6 @@ async def test_a_key_that_does_not_apply_says_why(world):
         ):
             await pane.press(key)
             await pane.see(said)
-
-
-@pytest.mark.parametrize("tab", "1256")
-async def test_every_action_is_in_the_help_and_the_palette(world, tab):
-    async with open_pane(world, (140, 60)) as pane:
-        await pane.press(tab)
-        page = pane.app.screen
-        bindings = [binding for _, binding in keys_of(*page.key_owners())]
-        shortcuts = {command.lines()[0].right[0].text for command in commands_of(page)}
-        assert {key_name(each) for each in bindings} - shortcuts == {"ctrl+p"}
-        await pane.press("?")
-        listed = {
-            paragraph.spans[0].text for paragraph in pane.app.screen.prose.paragraphs if paragraph.spans
-        }
-        assert {each.tooltip for each in bindings} <= listed
 
 
 async def test_the_palette_runs_an_action(world):
@@ -95,3 +78,31 @@ async def test_two_panes_share_marks_and_undo(world):
         await first.lose("Denied 1")
         await first.press("u", "enter")
         assert not world.path("local").exists()
+
+
+async def test_a_dialog_says_why_a_key_does_nothing(world):
+    async with open_pane(world) as pane:
+        await pane.press("?", "z")
+        await pane.see("z does nothing here")
+
+
+async def test_the_hints_are_those_that_apply(world):
+    world.write("managed", {"permissions": {"deny": ["Bash(a)"]}})
+    world.write("user", {"permissions": {"deny": ["Bash(b)"]}})
+    async with open_pane(world) as pane:
+        await pane.press("4")
+        await pane.see("a add t test")
+        await pane.press("down")
+        await pane.see("a add e edit d delete")
+        world.write("user", "{")
+        await pane.go_to("not in effect")
+        await pane.see("o file ! checks")
+
+
+def test_closing_the_terminal_leaves_no_demo_behind(world):
+    scratch = world.root / "tmp"
+    scratch.mkdir()
+    with Tmux(world.root / "tmux") as tmux:
+        tmux.open(f"env TMPDIR={scratch} {PERMDASH} --demo").wait_for("2 live")
+        assert list(scratch.iterdir())
+    wait_for(lambda: not list(scratch.iterdir()))

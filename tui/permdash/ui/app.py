@@ -42,6 +42,7 @@ class Pane(App[None], Part, inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     CSS_PATH = "pane.tcss"
     BINDINGS = [Binding("ctrl+c", "quit", show=False)]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (22, "-tall")]
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (70, "-medium"), (100, "-wide")]
 
     def __init__(self, desk: Desk) -> None:
@@ -78,7 +79,7 @@ class Pane(App[None], Part, inherit_bindings=False):
         listener = Listener(
             history=self.from_thread(self.home.denied.history_changed),
             settings=self.from_thread(self._take),
-            findings=self.from_thread(self._take_findings),
+            findings=self.from_thread(self.take_findings),
             sessions=self.from_thread(self._take_sessions),
             failure=self.from_thread(self._fail),
         )
@@ -102,11 +103,13 @@ class Pane(App[None], Part, inherit_bindings=False):
     def _take(self, snapshot: "Snapshot") -> None:
         if not self.snapshot or snapshot.number > self.snapshot.number:
             self.snapshot = snapshot
-            self.settings_changed()
+            for screen in self._screens():
+                screen.settings_changed()
 
-    def _take_findings(self, findings: Sequence["Finding"], dismissed: frozenset[str]) -> None:
+    def take_findings(self, findings: Sequence["Finding"], dismissed: frozenset[str]) -> None:
         self.findings, self.dismissed = findings, dismissed
-        self.settings_changed()
+        for screen in self._screens():
+            screen.findings_changed()
 
     def _take_sessions(self, sessions: Mapping[str, "Session"]) -> None:
         self.sessions = sessions
@@ -115,10 +118,8 @@ class Pane(App[None], Part, inherit_bindings=False):
     def _fail(self, error: Exception) -> None:
         raise error
 
-    def settings_changed(self) -> None:
-        for screen in self.screen_stack:
-            if isinstance(screen, PaneScreen) and screen.is_mounted:
-                screen.settings_changed()
+    def _screens(self) -> list[PaneScreen[Any]]:
+        return [each for each in self.screen_stack if isinstance(each, PaneScreen) and each.is_mounted]
 
     async def reread_settings(self) -> None:
         self._take(await asyncio.to_thread(self.desk.snapshot_of))

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
+from textual.containers import Horizontal
 from textual.message import Message
 from textual.widget import Widget
 
@@ -46,6 +47,7 @@ class Browser(Widget, Part):
         self.wanted = ""
         self._finder: Field | None = None
         self._detailed: Hashable = None
+        self._hinted: Sequence[str] = ()
 
     def compose(self) -> ComposeResult:
         yield self.rows
@@ -59,11 +61,14 @@ class Browser(Widget, Part):
         """What will appear in the empty list, and how."""
         return []
 
+    def nothing_found(self) -> list[Para]:
+        return [para(f"Nothing matches “{self.wanted}”."), para("esc clears the search.", "muted")]
+
     def status(self) -> Sequence[Span]:
         return ()
 
     def hints(self) -> Sequence[str]:
-        """The actions for the footer, the most useful first."""
+        """The actions for the footer that apply to the selection, the most useful first."""
         return self.HINTS
 
     def matching(self, items: Sequence[SomeItem]) -> Sequence[SomeItem]:
@@ -73,17 +78,17 @@ class Browser(Widget, Part):
         current = self.rows.selected
         items = self.items()
         if not items:
-            nothing_found = [
-                para(f"Nothing matches “{self.wanted}”."),
-                para("esc clears the search.", "muted"),
-            ]
-            self.rows.placeholder = nothing_found if self.wanted else self.placeholder()
+            self.rows.placeholder = self.nothing_found() if self.wanted else self.placeholder()
+        self.prose.display = bool(items)
         self.rows.show(items, select or (current.key if current and not from_top else None))
         self.selection_moved()
         self.post_message(self.Changed())
 
     def settings_changed(self) -> None:
         self.reload()
+
+    async def opened(self) -> None:
+        """Awaited before the next key is read."""
 
     def steered(self) -> None:
         """The person has moved the selection."""
@@ -94,8 +99,11 @@ class Browser(Widget, Part):
         subject = item.key if item else None
         self.prose.show(item.detail() if item else [], anew=subject != self._detailed)
         self._detailed = subject
+        if (hints := self.hints()) != self._hinted:
+            self._hinted = hints
+            self.post_message(self.Changed())
 
-    def chosen(self, kind: type[SomeItem], otherwise: str) -> SomeItem:
+    def chosen(self, kind: type[SomeItem], otherwise: str = "That does not apply to this row.") -> SomeItem:
         if not isinstance(self.rows.selected, kind):
             raise Refusal(otherwise if self.rows.selected else "The list is empty.")
         return self.rows.selected
@@ -112,10 +120,10 @@ class Browser(Widget, Part):
     async def action_open(self) -> None:
         from permdash.ui.dialogs.dialog import Reader
 
-        await self.pane.push_screen(Reader(self.tab_name.full, self.chosen(Item, "").whole()))
+        await self.pane.push_screen(Reader(self.tab_name.full, self.chosen(Item).whole()))
 
     async def action_copy(self) -> None:
-        self.pane.say(await self.pane.copy(self.chosen(Item, "").text))
+        self.pane.say(await self.pane.copy(self.chosen(Item).text))
 
     def action_reveal(self) -> None:
         self.prose.toggle_secrets()
@@ -125,8 +133,8 @@ class Browser(Widget, Part):
         from permdash.ui.widgets.field import Field
 
         if not self._finder:
-            self._finder = Field("", self._find, placeholder="find", entered=self._leave_finder)
-            await self.mount(self._finder)
+            self._finder = Field("", self._find, entered=self._leave_finder)
+            await self.mount(Horizontal(Prose([para("Find", "key")]), self._finder, classes="finder"))
         self.screen.set_focus(self._finder)
 
     def _find(self) -> None:
@@ -141,8 +149,8 @@ class Browser(Widget, Part):
         """What Esc does here; False if there is nothing to take back."""
         if not self._finder:
             return False
-        finder, self._finder, self.wanted = self._finder, None, ""
+        self._finder, self.wanted = None, ""
         self.screen.set_focus(self.rows)
-        await finder.remove()
+        await self.query(".finder").remove()
         self.reload()
         return True

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from permdash.claude.client import SECTIONS
-from permdash.rules.auto_mode import Entry, label_of
+from permdash.rules.auto_mode import DEFAULTS, Entry, label_of
 from permdash.rules.describe import describe
 from permdash.rules.directories import Directory, directory_fault
 from permdash.rules.editing import auto_edits, permission_edits
@@ -18,19 +18,16 @@ from permdash.rules.syntax import TOOLS
 from permdash.settings.edits import CannotEdit, Edit
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
-from permdash.ui.dialogs.editor import Choice, Draft, Editor
+from permdash.ui.dialogs.editor import Draft, Editor
 from permdash.ui.markup import Para, caution, para
+from permdash.ui.scopes import SCOPE_MEANINGS
+from permdash.ui.widgets.choice import Choice
 
 SECTION_MEANINGS = {
     "hard_deny": "What auto mode always blocks. Your approval does not clear it.",
     "soft_deny": "What auto mode blocks, unless an allow rule excepts it or you name the action.",
     "allow": "Exceptions to soft_deny, managed ones included. They never except hard_deny.",
     "environment": "What is yours and trusted, and what is sensitive.",
-}
-SCOPE_MEANINGS = {
-    Scope.LOCAL: "this project, for you",
-    Scope.PROJECT: "this project, for everyone",
-    Scope.USER: "all your projects",
 }
 _GONE = caution("The entry has left its file meanwhile, so this is added as a new one.")
 
@@ -95,6 +92,10 @@ class Environment(Draft):
 
     def edit(self, setup: Setup, text: str) -> Edit:
         return auto_edits.from_document(setup, "environment", self.text, text)
+
+    def explain(self, setup: Setup, text: str) -> list[Para]:
+        form = f"{DEFAULTS} stands for the built-in entries."
+        return [para(f"{SECTION_MEANINGS['environment']} {form}", "muted")] if text == self.text else []
 
 
 class Permission(Draft):

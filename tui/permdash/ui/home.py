@@ -48,9 +48,9 @@ class Home(Page):
 
     def corner(self) -> Sequence[Span]:
         severities = [each.severity for each in self.pane.open_findings() if each.severity != "note"]
-        if not severities:
-            return ()
-        return [Span(f"! {count(len(severities), 'check')}", "bad" if "error" in severities else "warning")]
+        if errors := severities.count("error"):
+            return [Span(f"! {count(errors, 'error')}", "bad")]
+        return [Span(f"! {count(len(severities), 'check')}", "warning")] if severities else ()
 
     async def open_tab(self, short_name: str) -> Browser:
         await self.action_tab([tab.name.short.lower() for tab in self.tabs].index(short_name))

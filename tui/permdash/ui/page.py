@@ -61,8 +61,9 @@ class Page(PaneScreen[None]):
         yield self.browser
         yield self.footer
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         self.browser.settings_changed()
+        await self.browser.opened()
         self.set_focus(self.browser.rows)
 
     def key_owners(self) -> Sequence[DOMNode]:
@@ -93,6 +94,9 @@ class Page(PaneScreen[None]):
         self._outdated = set(self.built) - {self.current}
         self.browser.settings_changed()
 
+    def findings_changed(self) -> None:
+        self.header.redraw()
+
     async def action_tab(self, index: int) -> None:
         if index >= len(self.tabs):
             raise Refusal("There is no such tab here.")
@@ -109,6 +113,7 @@ class Page(PaneScreen[None]):
             if index in self._outdated:
                 self._outdated.remove(index)
                 self.browser.settings_changed()
+                await self.browser.opened()
             self.set_focus(self.browser.rows)
             self.on_browser_changed()
 

@@ -9,10 +9,10 @@ from permdash.claude.calls import Call
 from permdash.claude.sessions import Session, live_sessions
 from permdash.denials.model import Denial
 from permdash.retry import inbox, messages, tmux
+from permdash.retry.doubts import WEAKER, doubts
 from permdash.retry.inbox import Undeliverable
-from permdash.retry.outcome import FIRST_OUTCOMES, Carrier, Outcome
-from permdash.retry.route import Route, choose
-from permdash.text import mask_json
+from permdash.retry.outcome import FIRST_OUTCOMES, Carrier
+from permdash.retry.route import Route, choose, why_not
 from permdash.ui.dialogs.dialog import Confirm, Reader
 from permdash.ui.keys import Refusal
 from permdash.ui.markup import GAP, Para, caution, para
@@ -20,8 +20,6 @@ from permdash.ui.tabs.event_rows import EventRow, whole_call
 
 if TYPE_CHECKING:
     from permdash.ui.tabs.denied import Denied
-
-_WEAKER = "The call is too long to quote, so the approval only names it, which is weaker."
 
 
 class Retry:
@@ -40,44 +38,33 @@ class Retry:
         sessions = await asyncio.to_thread(live_sessions, self._tab.desk.config_dir)
         session, verdict, call = sessions.get(self._denial.session), study.explanation, study.context.call
         route = choose(self._denial, verdict, session, fixed=self._fixed, inbox=use_inbox)
-        if route is Route.HOPELESS:
-            raise Refusal(f"Nothing sent. {verdict.headline} {verdict.remedy or ''} Press f for the options.")
+        if refusal := why_not(route, verdict, session):
+            raise Refusal(refusal)
         if self._unattended and route in (Route.RESUME, Route.APPROVAL):
             why = "the session takes no notes" if session else "the session has ended"
             raise Refusal(f"Saved, but not retried: {why}. Press r to go on.")
         if session is None:
             return await self._offer_resume()
-        if route is Route.WAIT:
-            raise Refusal(f"Nothing typed: the session is {session.state}. Answer that first, then press r.")
-        if route is Route.HEADLESS:
-            raise Refusal("Nothing sent: a headless session cannot be approved. Press f to add a rule.")
         if call is None:
             raise Refusal("Nothing sent: the call is no longer in its transcript.")
-        if call != confirmed and not self._unattended and (doubts := self._doubts(call, route, was_shown)):
+        if (
+            call != confirmed
+            and not self._unattended
+            and (cautions := self._cautions(call, route, was_shown))
+        ):
             again = partial(self.start, confirmed=call, use_inbox=use_inbox)
-            question = Confirm("Retry this call?", [*doubts, GAP, *whole_call(call)], again)
+            question = Confirm("Retry this call?", [*cautions, GAP, *whole_call(call)], again)
             question.prose.revealed = True
             return await self._pane.push_screen(question)
         if route is Route.NOTE:
             return await self._send_note(session, call)
         return await self._place_approval(session, call)
 
-    def _doubts(self, call: Call, route: Route, was_shown: bool) -> list[Para]:
-        doubts = []
+    def _cautions(self, call: Call, route: Route, was_shown: bool) -> list[Para]:
+        in_row = list(call.essence.values()) == [self._denial.target]
+        in_view = (was_shown or in_row) and self._tab.prose.has_in_view(self._row.opening())
         outcome = self._tab.known.outcomes.get(self._denial.id)
-        if outcome in (Outcome.RAN, Outcome.RAN_LATER):
-            doubts.append("It has run since it was denied. This would run it again.")
-        elif outcome in (Outcome.SENT, Outcome.RUNNING):
-            doubts.append("A retry is under way. This could run it twice.")
-        if route is Route.APPROVAL:
-            in_row = list(call.essence.values()) == [self._denial.target]
-            if not ((was_shown or in_row) and self._tab.prose.has_in_view(self._row.opening())):
-                doubts.append("Part of it was out of view. Read all of it.")
-            elif mask_json(call.essence) != call.essence:
-                doubts.append("Part of it was masked. The approval quotes it as shown here.")
-            if doubts and messages.approval(self._denial, call).weaker:
-                doubts.append(_WEAKER)
-        return [caution(text) for text in doubts]
+        return list(map(caution, doubts(self._denial, call, route, outcome, in_view=in_view)))
 
     async def _offer_resume(self) -> None:
         command = messages.resume_command(self._denial)
@@ -104,7 +91,7 @@ class Retry:
 
     async def _place_approval(self, session: Session, call: Call) -> None:
         approval, started = messages.approval(self._denial, call), time.time()
-        weaker = f" {_WEAKER}" if approval.weaker else ""
+        weaker = f" {WEAKER}" if approval.weaker else ""
         try:
             pane = await asyncio.to_thread(tmux.find_pane, session)
             await asyncio.to_thread(tmux.paste, pane, approval.text)

@@ -26,3 +26,6 @@ class PaneScreen(Screen[Result], Part, inherit_bindings=False):
 
     def settings_changed(self) -> None:
         """The pane holds a new snapshot."""
+
+    def findings_changed(self) -> None:
+        """The checks have run again, or a finding was dismissed."""

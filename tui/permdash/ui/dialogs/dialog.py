@@ -1,8 +1,10 @@
 """The frame of a dialog, and the plainest three: read, confirm and pick."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from typing import ClassVar
+from functools import cached_property
+from typing import ClassVar, NamedTuple
 
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.screen import ModalScreen
@@ -14,8 +16,15 @@ from permdash.ui.screen import PaneScreen
 from permdash.ui.widgets.footer import Footer
 from permdash.ui.widgets.prose import Prose
 from permdash.ui.widgets.rows import PlainItem, Rows
+from permdash.ui.widgets.typesetting import holds_secrets
 
 Then = Callable[[], Awaitable[object]]
+
+
+class Option(NamedTuple):
+    name: str
+    then: Then
+    remark: str = ""
 
 
 class Dialog(PaneScreen[None], ModalScreen[None], inherit_bindings=False):
@@ -25,11 +34,12 @@ class Dialog(PaneScreen[None], ModalScreen[None], inherit_bindings=False):
         alias("pageup", "page(-1)"),
     ]
     HINTS: ClassVar[tuple[str, ...]] = ("close",)
+    MORE: ClassVar[str] = "pagedown for more"
 
     def __init__(self, title: str, paragraphs: Sequence[Para] = ()) -> None:
         super().__init__()
         self.heading = Prose([para(title, "strong")], classes="heading")
-        self.prose = Prose(paragraphs, classes="body")
+        self.prose = Prose(paragraphs, more=self.MORE, classes="body")
         self.footer = Footer(lambda: self.bindings_for(self.hints()), rows=3)
 
     def hints(self) -> Sequence[str]:
@@ -51,6 +61,11 @@ class Dialog(PaneScreen[None], ModalScreen[None], inherit_bindings=False):
     def action_close(self) -> None:
         self.close()
 
+    def on_key(self, event: events.Key) -> None:
+        """Only a key that nothing here takes arrives."""
+        if event.is_printable:
+            self.pane.say(f"{event.character} does nothing here. esc goes back.", "warning")
+
     def close(self) -> None:
         if self.is_active:
             self.dismiss()
@@ -66,7 +81,15 @@ class Reader(Dialog):
         alias("q", "close"),
         alias("enter", "enter"),
     ]
-    HINTS = ("rows(1)", "reveal", "close")
+    HINTS: ClassVar[tuple[str, ...]] = ("rows(1)", "reveal", "close")
+    MORE = "↓ for more"
+
+    def hints(self) -> Sequence[str]:
+        return [action for action in self.HINTS if action != "reveal" or self._holds_secrets]
+
+    @cached_property
+    def _holds_secrets(self) -> bool:
+        return holds_secrets(self.prose.paragraphs)
 
     def action_rows(self, rows: int) -> None:
         self.prose.scroll_rows(rows)
@@ -105,17 +128,14 @@ class Picker(Dialog):
     ]
     HINTS = ("pick", "close")
 
-    def __init__(
-        self, title: str, options: Sequence[tuple[str, str, Then]], about: Sequence[Para] = ()
-    ) -> None:
-        """An option is its name, a few words on it, and what choosing it does."""
+    def __init__(self, title: str, options: Sequence[Option], about: Sequence[Para] = ()) -> None:
         super().__init__(title, about)
-        self._actions = [action for _, _, action in options]
+        self._options = options
         self.rows = Rows(1, lambda: None)
         self.rows.styles.height = len(options)
         self.rows.items = [
             PlainItem(number, Line([Span(f"{number} ", "key"), Span(name)], [Span(remark, "muted")]))
-            for number, (name, remark, _) in enumerate(options, 1)
+            for number, (name, _, remark) in enumerate(options, 1)
         ]
 
     def controls(self) -> Iterable[Widget]:
@@ -126,6 +146,7 @@ class Picker(Dialog):
 
     async def action_pick(self, index: int | None = None) -> None:
         index = self.rows.cursor if index is None else index
-        if index < len(self._actions):
-            self.close()
-            await self._actions[index]()
+        if index >= len(self._options):
+            raise Refusal("There is no choice with that number.")
+        self.close()
+        await self._options[index].then()

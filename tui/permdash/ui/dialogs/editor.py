@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -12,30 +11,13 @@ from permdash.rules.editing.preview import Consequence, Preview, preview
 from permdash.settings.edits import CannotEdit, Edit
 from permdash.settings.setup import Setup
 from permdash.ui.dialogs.dialog import Dialog, Then
-from permdash.ui.dialogs.review import Review, commit, describe
+from permdash.ui.dialogs.review import describe, save_or_review
 from permdash.ui.external import edit_text
 from permdash.ui.keys import Refusal, key
-from permdash.ui.markup import GAP, Para, Span, bullet
+from permdash.ui.markup import GAP, Para, bullet
+from permdash.ui.widgets.choice import Choice
 from permdash.ui.widgets.field import Field
 from permdash.ui.widgets.prose import Prose
-
-
-@dataclass
-class Choice:
-    label: str
-    options: Sequence[str]
-    value: str
-
-    def advance(self) -> None:
-        self.value = self.options[(self.options.index(self.value) + 1) % len(self.options)]
-
-    def paragraph(self) -> Para:
-        spans = [
-            span
-            for option in self.options
-            for span in (Span(option, "active" if option == self.value else "muted"), Span(" "))
-        ]
-        return Para(spans, Span(f"{self.label}  " if self.label else "", "muted"))
 
 
 class Draft:
@@ -156,14 +138,15 @@ class Editor(Dialog):
         await self.action_submit()
 
     async def action_submit(self) -> None:
-        if self._shown_for != self._typed or isinstance(self._shown, CannotEdit):
+        seen = self._shown_for == self._typed and not isinstance(self._shown, CannotEdit)
+        if not seen:
             self._show(self._typed, await asyncio.to_thread(self._look, self.field.value))
         if isinstance(shown := self._shown, CannotEdit):
             raise shown
-        if shown.consequences or self._draft.warnings or not self.prose.has_in_view(self.prose.paragraphs):
-            await self.pane.push_screen(Review(shown, self._saved, self._draft.warnings))
-        else:
-            await commit(self.pane, shown, self._saved)
+        warnings = self._draft.warnings
+        unread = not seen and bool(shown.consequences or warnings)
+        in_view = self.prose.has_in_view(self.prose.paragraphs) and not unread
+        await save_or_review(self.pane, shown, self._saved, warnings, in_view=in_view)
 
     async def _saved(self) -> None:
         self.close()

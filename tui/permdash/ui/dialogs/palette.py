@@ -17,8 +17,9 @@ from permdash.ui.widgets.rows import PlainItem, Rows, containing
 
 
 class Command(PlainItem):
-    def __init__(self, title: str, shortcut: str, run: Then) -> None:
-        super().__init__(title, Line([Span(title)], [Span(shortcut, "key")]))
+    def __init__(self, meaning: str, shortcut: str, run: Then) -> None:
+        title = meaning.partition(";")[0]
+        super().__init__(title, Line([Span(title)], [Span(shortcut, "key")]), [para(meaning)])
         self.run = run
 
 
@@ -27,7 +28,7 @@ def commands_of(page: Page) -> Iterator[Command]:
     for node, binding in keys_of(*page.key_owners()):
         if binding.action != "palette":
             run = partial(pane.run_action, binding.action, node)
-            yield Command(binding.tooltip.partition(";")[0], key_name(binding), run)
+            yield Command(binding.tooltip, key_name(binding), run)
     for index, tab in enumerate(page.tabs if len(page.tabs) > 1 else ()):
         yield Command(f"Go to {tab.name.full}", str(index + 1), partial(page.action_tab, index))
     for name in sorted(pane.available_themes, key=lambda each: (not each.startswith("permdash"), each)):
@@ -46,7 +47,7 @@ class Palette(Dialog):
         super().__init__("Commands and themes")
         self._commands = list(commands_of(page))
         self.field = Field("", self._narrow, placeholder="type to search")
-        self.rows = Rows(1, lambda: None)
+        self.rows = Rows(1, self._describe)
         self.rows.items, self.rows.placeholder = self._commands, [para("Nothing matches.", "muted")]
 
     def controls(self) -> Iterable[Widget]:
@@ -54,9 +55,14 @@ class Palette(Dialog):
 
     def on_mount(self) -> None:
         self.set_focus(self.field)
+        self._describe()
 
     def _narrow(self) -> None:
         self.rows.show(containing(self._commands, self.field.value), None)
+        self._describe()
+
+    def _describe(self) -> None:
+        self.prose.show(self.rows.selected.detail() if self.rows.selected else [])
 
     def action_move(self, rows: int) -> None:
         self.rows.select(self.rows.cursor + rows)

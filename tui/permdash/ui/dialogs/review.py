@@ -36,6 +36,10 @@ def _diff_line(line: DiffLine) -> Para:
     )
 
 
+def _is_grave(shown: Preview, warnings: Sequence[Consequence]) -> bool:
+    return shown.grave or any(each.grave for each in warnings)
+
+
 async def commit(pane: "Pane", shown: Preview, then: Then, replaying: Record | None = None) -> None:
     """Save, then call `then`. Raises `CannotEdit`; either way the pane rereads the files."""
     try:
@@ -61,6 +65,7 @@ class Review(Reader):
         key("y", "save", "save", "Save a change that needs a yes of its own"),
         key("escape,n", "close", "cancel", "Leave the files as they are"),
     ]
+    HINTS = ("reveal", "close")
 
     def __init__(
         self,
@@ -77,10 +82,10 @@ class Review(Reader):
 
     @property
     def _grave(self) -> bool:
-        return self._shown.grave or any(each.grave for each in self._warnings)
+        return _is_grave(self._shown, self._warnings)
 
     def hints(self) -> Sequence[str]:
-        return ["save" if self._grave else "enter", "reveal", "close"]
+        return ["save" if self._grave else "enter", *super().hints()]
 
     async def action_enter(self) -> None:
         if self._grave:
@@ -101,6 +106,16 @@ class Review(Reader):
         self.close()
         if self._then:
             await self._then()
+
+
+async def save_or_review(
+    pane: "Pane", shown: Preview, then: Then, warnings: Sequence[Consequence], *, in_view: bool
+) -> None:
+    """A change that is all in view is not shown a second time, unless it takes a yes of its own."""
+    if in_view and not _is_grave(shown, warnings):
+        await commit(pane, shown, then)
+    else:
+        await pane.push_screen(Review(shown, then, warnings))
 
 
 async def propose(

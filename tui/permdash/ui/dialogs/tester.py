@@ -10,9 +10,9 @@ from permdash.rules.matcher import Matcher, call_from_text
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.switches import default_mode
 from permdash.ui.dialogs.dialog import Dialog
-from permdash.ui.dialogs.editor import Choice
 from permdash.ui.keys import key
 from permdash.ui.markup import GAP, Para, Role, Span, field, para
+from permdash.ui.widgets.choice import Choice
 from permdash.ui.widgets.field import Field
 from permdash.ui.widgets.prose import Prose
 

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 
 from permdash.checks.dismissals import Dismissals, is_hidden
-from permdash.checks.model import Finding
-from permdash.checks.readiness import Criterion, readiness
-from permdash.phrases import count
+from permdash.checks.model import Finding, tally
+from permdash.checks.readiness import readiness
 from permdash.rules.editing.preview import Consequence
+from permdash.rules.permissions import PermissionRule
+from permdash.ui import drafts
 from permdash.ui.browser import Browser
+from permdash.ui.computed import Computed
+from permdash.ui.dialogs.editor import Draft, Editor
 from permdash.ui.dialogs.review import propose
 from permdash.ui.external import edit_settings
 from permdash.ui.keys import Refusal, key
@@ -34,8 +37,9 @@ class FindingRow(PlainItem):
     def __init__(self, finding: Finding, dismissed: bool) -> None:
         self.finding, self.dismissed = finding, dismissed
         mark, role = _SEVERITIES[finding.severity]
+        subject = Span(f"  {finding.rule.text}" if finding.rule else "", "muted")
         line = Line(
-            [Span(f"{mark} ", role), Span(finding.title, "muted" if dismissed else "plain")],
+            [Span(f"{mark} ", role), Span(finding.title, "muted" if dismissed else "plain"), subject],
             [Span("dismissed", "muted") if dismissed else Span(finding.severity, role)],
         )
         detail = [para(finding.message), GAP]
@@ -46,13 +50,24 @@ class FindingRow(PlainItem):
 
 class Findings(Browser):
     BINDINGS = [
-        key("f,enter", "fix", "fix", "Fix the finding, after showing the change"),
+        key("f", "fix", "fix", "Fix the finding, after showing the change"),
+        key("e", "edit", "edit", "Edit the rule that the finding is about"),
         key("space", "dismiss", "dismiss", "Dismiss a deliberate choice, or bring it back"),
         key("o", "open_file", "file", "Open the finding's file in $VISUAL or $EDITOR"),
-        key("i", "open", "read", "Show the whole finding"),
     ]
-    HINTS = ("fix", "dismiss", "open_file", "take_back('undo')")
-    MORE = "i for more"
+
+    def hints(self) -> Sequence[str]:
+        if not isinstance(row := self.rows.selected, FindingRow):
+            return ["turn(1)", "take_back('undo')"]
+        finding = row.finding
+        own = finding.file is not None and finding.file.scope.editable
+        applies = {
+            "fix": finding.fix,
+            "edit": own and finding.rule,
+            "dismiss": finding.severity != "error",
+            "open_file": own,
+        }
+        return [*(action for action, does in applies.items() if does), "turn(1)", "take_back('undo')"]
 
     def items(self) -> Sequence[Item]:
         rows = [FindingRow(each, is_hidden(each, self.pane.dismissed)) for each in self.pane.findings or ()]
@@ -67,59 +82,55 @@ class Findings(Browser):
         ]
 
     def status(self) -> Sequence[Span]:
-        severities = [finding.severity for finding in self.pane.open_findings()]
-        tally = ", ".join(count(severities.count(name), name) for name in _SEVERITIES if name in severities)
         doubt = self.pane.snapshot and self.pane.snapshot.setup.unverified
         return [
-            Span(tally or "no findings", "muted"),
+            Span(tally(self.pane.open_findings()) or "no findings", "muted"),
             Span(" · loading unverified" if doubt else "", "warning"),
         ]
 
     async def action_fix(self) -> None:
-        fix = self.chosen(FindingRow, "").finding.fix
+        fix = self.chosen(FindingRow).finding.fix
         if not fix:
-            raise Refusal("This one has no automatic fix. Press o to open its file, or i to read all of it.")
+            raise Refusal("This one has no automatic fix. Press o to open its file.")
         text = f"A repository wrote this. Read it before it becomes yours:\n{fix.read_first}"
         await propose(
             self.pane, fix.edit(), warnings=[Consequence(text, grave=True)] if fix.read_first else []
         )
 
+    async def action_edit(self) -> None:
+        rule, setup = self.chosen(FindingRow).finding.rule, (await self.pane.settings()).setup
+        if not rule:
+            raise Refusal("This finding is about no one rule. Press o to open its file.")
+        setup.writable_path(rule.file)
+        draft: Draft = (
+            drafts.Permission(rule.behavior, rule.file.scope, rule)
+            if isinstance(rule, PermissionRule)
+            else drafts.AutoRule(rule.section, rule)
+        )
+        await self.pane.push_screen(Editor(draft, setup.places.project))
+
     def action_dismiss(self) -> None:
-        row, dismissals = self.chosen(FindingRow, ""), Dismissals(self.desk.state)
+        row, dismissals = self.chosen(FindingRow), Dismissals(self.desk.state)
         if row.finding.severity == "error":
             raise Refusal("An error cannot be dismissed.")
         dismissals.set(row.finding, not row.dismissed)
-        self.pane.dismissed = dismissals.keys()
-        self.pane.settings_changed()
+        self.pane.take_findings(self.pane.findings or (), dismissals.keys())
 
     async def action_open_file(self) -> None:
-        file = self.chosen(FindingRow, "").finding.file
+        file = self.chosen(FindingRow).finding.file
         if not file:
             raise Refusal("This finding is about no one file.")
         await edit_settings(self.pane, (await self.pane.settings()).setup, file)
 
 
-class Readiness(Browser):
+class Readiness(Computed):
     HINTS = ("open", "turn(1)")
 
-    def __init__(self, name: TabName) -> None:
-        super().__init__(name)
-        self._steps: list[Criterion] = []
-
-    def settings_changed(self) -> None:
-        self.in_background("steps", lambda: readiness(self.desk.snapshot_of().matcher), self._take)
-
-    def _take(self, steps: list[Criterion]) -> None:
-        self._steps = steps
-        self.reload()
-
-    def items(self) -> Sequence[Item]:
-        return self.matching(
-            [
-                PlainItem(step.title, Line([_READINESS[step.ok], Span(step.title)]), [para(step.detail)])
-                for step in self._steps
-            ]
-        )
+    def compute(self) -> Sequence[Item]:
+        return [
+            PlainItem(each.title, Line([_READINESS[each.ok], Span(each.title)]), [para(each.detail)])
+            for each in readiness(self.desk.snapshot_of().matcher)
+        ]
 
     def status(self) -> Sequence[Span]:
         return [Span("ready for auto mode?", "muted")]
@@ -129,3 +140,6 @@ class ChecksPage(Page):
     def __init__(self) -> None:
         kinds = {"Findings": Findings, "Ready": Readiness, "Guards": Guards, "Built-ins": Upgrades}
         super().__init__(*(Tab(TabName(name, name), kind) for name, kind in kinds.items()))
+
+    def findings_changed(self) -> None:
+        self.settings_changed()

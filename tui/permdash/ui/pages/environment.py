@@ -12,8 +12,8 @@ from permdash.settings.edits import CannotEdit, Edit
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
 from permdash.ui import drafts
-from permdash.ui.browser import Browser
-from permdash.ui.dialogs.dialog import Picker
+from permdash.ui.computed import Computed
+from permdash.ui.dialogs.dialog import Option, Picker
 from permdash.ui.dialogs.editor import Draft, Editor
 from permdash.ui.keys import Refusal, key
 from permdash.ui.markup import GAP, Line, Para, Span, caution, field, para
@@ -45,8 +45,10 @@ class SlotRow(PlainItem):
         self.slot = slot
         state = Span("filled", "good") if slot.entries else Span("default", "muted")
         state = Span(f"{len(slot.proposals)} proposed", "accent") if slot.proposals else state
-        detail = [field(entry.file.scope.removeprefix("--")[:7], entry.text) for entry in slot.entries]
-        detail += [field("Propose", f"{each.value} ({each.why})", "accent") for each in slot.proposals]
+        detail = [
+            field("Yours" if entry.file.scope.editable else "◆ Given", entry.text) for entry in slot.entries
+        ]
+        detail += [field("Found", f"{each.value} ({each.why})", "accent") for each in slot.proposals]
         detail += [caution(slot.caution)] if slot.caution else []
         line = Line([Span("✓ " if slot.entries else "  ", "good"), Span(slot.name)], [state])
         super().__init__(
@@ -54,51 +56,37 @@ class SlotRow(PlainItem):
         )
 
 
-class Slots(Browser):
+class Slots(Computed):
     BINDINGS = [
         key("a", "add", "fill", "Add to the slot, from a proposal or in your own words"),
         key("e", "edit", "edit", "Edit your entry in the slot"),
     ]
     HINTS = ("add", "edit", "turn(1)", "take_back('undo')")
 
-    def __init__(self, name: TabName) -> None:
-        super().__init__(name)
-        self._rows: list[SlotRow] = []
-
-    def settings_changed(self) -> None:
-        self.in_background("slots", self._slots, self._take)
-
-    def _slots(self) -> list[Slot]:
-        return slots(self.desk.snapshot_of().setup, self.desk.index.groups(Query(), GroupBy.DESTINATION))
-
-    def _take(self, found: list[Slot]) -> None:
-        self._rows = [SlotRow(slot) for slot in found if slot.group == self.tab_name.full.lower()]
-        self.reload()
-
-    def items(self) -> Sequence[Item]:
-        return self.matching(self._rows)
+    def compute(self) -> Sequence[Item]:
+        found = slots(self.desk.snapshot_of().setup, self.desk.index.groups(Query(), GroupBy.DESTINATION))
+        return [SlotRow(slot) for slot in found if slot.group == self.tab_name.full.lower()]
 
     def status(self) -> Sequence[Span]:
-        filled = sum(bool(row.slot.entries) for row in self._rows)
-        return [Span(f"environment · {filled} of {len(self._rows)} filled", "muted")]
+        shown = [row.slot for row in self.computed or () if isinstance(row, SlotRow)]
+        filled = sum(bool(slot.entries) for slot in shown)
+        return [Span(f"environment · {filled} of {len(shown)} filled", "muted")]
 
     async def _write(self, draft: Draft) -> None:
         await self.pane.push_screen(Editor(draft, self.desk.places.project))
 
     async def action_add(self) -> None:
-        slot = self.chosen(SlotRow, "").slot
-        own = ("In my own words", "", partial(self._write, SlotDraft(slot, "")))
-        if not slot.proposals:
-            await own[2]()
+        slot = self.chosen(SlotRow).slot
+        own = Option("In my own words", partial(self._write, SlotDraft(slot, "")))
+        if not (proposals := slot.proposals[:8]):
+            await own.then()
             return
-        offers = [
-            (each.value, "", partial(self._write, SlotDraft(slot, each.value))) for each in slot.proposals[:8]
-        ]
-        reasons = [para(f"{each.value}: {each.why}", "muted") for each in slot.proposals[:8]]
+        offers = [Option(each.value, partial(self._write, SlotDraft(slot, each.value))) for each in proposals]
+        reasons = [para(f"{each.value}: {each.why}", "muted") for each in proposals]
         await self.pane.push_screen(Picker(slot.name, [own, *offers], reasons))
 
     async def action_edit(self) -> None:
-        own = [entry for entry in self.chosen(SlotRow, "").slot.entries if entry.file.scope is Scope.USER]
+        own = [entry for entry in self.chosen(SlotRow).slot.entries if entry.file.scope is Scope.USER]
         await (self._write(drafts.AutoRule("environment", own[-1])) if own else self.action_add())
 
 

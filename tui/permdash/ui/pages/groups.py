@@ -8,7 +8,7 @@ from permdash.denials.causes import cause_of
 from permdash.denials.context import session_title
 from permdash.denials.model import DAYS, Group, GroupBy
 from permdash.phrases import age, count, short_path
-from permdash.ui.browser import Browser
+from permdash.ui.computed import Computed
 from permdash.ui.keys import key
 from permdash.ui.markup import GAP, Line, Para, Span, field, para
 from permdash.ui.page import Page, Tab
@@ -67,7 +67,7 @@ class GroupRow(Item):
         ]
 
 
-class Groups(Browser):
+class Groups(Computed):
     BINDINGS = [key("enter", "open", "list them", "List the group's calls")]
     HINTS = ("open", "turn(1)", "find")
 
@@ -76,12 +76,8 @@ class Groups(Browser):
     ) -> None:
         super().__init__(name)
         self._by, self._groups, self._show = by, groups, show
-        self._rows: list[GroupRow] | None = None
 
-    def on_mount(self) -> None:
-        self.in_background("groups", self._count, self._take)
-
-    def _count(self) -> list[GroupRow]:
+    def compute(self) -> Sequence[Item]:
         groups = self._groups(self._by)
         peak = max((max(group.days) for group in groups), default=1)
         return [
@@ -89,21 +85,14 @@ class Groups(Browser):
             for rank, group in enumerate(groups)
         ]
 
-    def _take(self, rows: list[GroupRow]) -> None:
-        self._rows = rows
-        self.reload()
-
-    def items(self) -> Sequence[Item]:
-        return self.matching(self._rows or [])
-
-    def placeholder(self) -> list[Para]:
-        return [para("Counting…" if self._rows is None else "There is nothing to group yet.", "muted")]
+    def when_empty(self) -> list[Para]:
+        return [para("There is nothing to group yet.", "muted")]
 
     def status(self) -> Sequence[Span]:
         return [Span(f"by count, with {DAYS} days of bars", "muted")]
 
     async def action_open(self) -> None:
-        row = self.chosen(GroupRow, "")
+        row = self.chosen(GroupRow)
         await self.pane.pop_screen()
         self._show(self._by, row.group.key, row.text)
 

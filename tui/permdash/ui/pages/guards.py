@@ -1,45 +1,50 @@
 """Preset deny and ask rules, picked one by one."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Container, Iterable, Sequence
 
 from permdash.checks.presets import Guard, Preset, presets
 from permdash.rules.editing import permission_edits
 from permdash.settings.places import Scope
-from permdash.ui.browser import Browser
+from permdash.ui.computed import Computed
 from permdash.ui.dialogs.dialog import Picker
 from permdash.ui.dialogs.review import propose
-from permdash.ui.drafts import SCOPE_MEANINGS
 from permdash.ui.keys import Refusal, key
-from permdash.ui.markup import GAP, Line, Span, para
+from permdash.ui.markup import GAP, Line, Para, Span, para
+from permdash.ui.scopes import file_options
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.rows import Item, PlainItem
 
-
-class PresetRow(PlainItem):
-    def __init__(self, preset: Preset) -> None:
-        self.guards = [guard for guard in preset.guards if not guard.covered]
-        covered = Span(f"{len(preset.guards) - len(self.guards)} of {len(preset.guards)}", "muted")
-        detail = [para(preset.summary), GAP, para("Press space to pick all that you lack.", "muted")]
-        super().__init__(preset.name, Line([Span(preset.name, "strong")], [covered]), detail)
+_COVERED = "Your rules cover this already."
 
 
-class GuardRow(PresetRow):
-    def __init__(self, guard: Guard, picked: bool) -> None:
-        self.guards = [] if guard.covered else [guard]
-        box = (
-            Span(" ✓  ", "good")
-            if guard.covered
-            else Span("[x] " if picked else "[ ] ", "key" if picked else "muted")
-        )
-        line = Line([box, Span(guard.title)], [Span("covered" if guard.covered else guard.behavior, "muted")])
+class GuardsRow(PlainItem):
+    """A preset, or one of its guards."""
+
+    def __init__(self, key: str, line: Line, detail: Sequence[Para], guards: Iterable[Guard]) -> None:
+        super().__init__(key, line, detail)
+        self.lacking = [guard for guard in guards if not guard.covered]
+
+
+def _preset_row(preset: Preset) -> GuardsRow:
+    covered = Span(f"{sum(guard.covered for guard in preset.guards)} of {len(preset.guards)}", "muted")
+    detail = [para(preset.summary), GAP, para("Press space to pick all that you lack.", "muted")]
+    return GuardsRow(preset.name, Line([Span(preset.name, "strong")], [covered]), detail, preset.guards)
+
+
+class GuardRow(GuardsRow):
+    def __init__(self, guard: Guard, picked: Container[Guard]) -> None:
+        self._guard, self._picked = guard, picked
         adds = [para(f"Adds to {guard.behavior}:"), *(para(rule, "code") for rule in guard.rules)]
-        PlainItem.__init__(
-            self, guard.title, line, [para("Your rules cover this already.")] if guard.covered else adds
-        )
+        line = Line([Span(guard.title)], [Span("covered" if guard.covered else guard.behavior, "muted")])
+        super().__init__(guard.title, line, [para(_COVERED)] if guard.covered else adds, [guard])
+
+    def lines(self) -> Sequence[Line]:
+        box = Span("[x] ", "key") if self._guard in self._picked else Span("[ ] ", "muted")
+        ((left, right),) = super().lines()
+        return [Line([Span(" ✓  ", "good") if self._guard.covered else box, *left], right)]
 
 
-class Guards(Browser):
+class Guards(Computed):
     BINDINGS = [
         key("space", "pick", "pick", "Pick the guard, or all of a preset"),
         key("f,a", "add", "add", "Add the picked guards, or the selected one"),
@@ -48,55 +53,43 @@ class Guards(Browser):
 
     def __init__(self, name: TabName) -> None:
         super().__init__(name)
-        self._presets: list[Preset] = []
         self._picked: set[Guard] = set()
 
-    def settings_changed(self) -> None:
-        self.in_background("presets", lambda: presets(self.desk.snapshot_of().matcher), self._take)
-
-    def _take(self, found: list[Preset]) -> None:
-        self._presets = found
-        self._picked &= {guard for preset in found for guard in preset.guards}
-        self.reload()
-
-    def items(self) -> Sequence[Item]:
+    def compute(self) -> Sequence[Item]:
         rows: list[Item] = []
-        for preset in self._presets:
-            rows += PresetRow(preset), *(GuardRow(guard, guard in self._picked) for guard in preset.guards)
-        return self.matching(rows)
+        for preset in presets(self.desk.snapshot_of().matcher):
+            rows += _preset_row(preset), *(GuardRow(guard, self._picked) for guard in preset.guards)
+        return rows
+
+    def _lacking(self, among: Container[Guard]) -> list[Guard]:
+        rows = (row for row in self.computed or () if isinstance(row, GuardRow))
+        return [guard for row in rows for guard in row.lacking if guard in among]
 
     def status(self) -> Sequence[Span]:
-        return [
-            Span(
-                f"{len(self._picked)} picked" if self._picked else "what auto mode does not replace", "muted"
-            )
-        ]
+        picked = len(self._lacking(self._picked))
+        return [Span(f"{picked} picked" if picked else "what auto mode does not replace", "muted")]
 
     def _selected_guards(self) -> set[Guard]:
-        guards = set(self.chosen(PresetRow, "").guards)
-        if not guards:
-            raise Refusal("Your rules cover this already.")
-        return guards
+        if guards := self.chosen(GuardsRow).lacking:
+            return set(guards)
+        raise Refusal(_COVERED)
 
     def action_pick(self) -> None:
         guards = self._selected_guards()
-        self._picked = self._picked - guards if guards <= self._picked else self._picked | guards
+        (self._picked.difference_update if guards <= self._picked else self._picked.update)(guards)
         self.reload()
         self.action_move(1)
 
     async def action_add(self) -> None:
-        wanted = self._picked or self._selected_guards()
-        guards = [guard for preset in self._presets for guard in preset.guards if guard in wanted]
+        guards = self._lacking(self._picked) or self._lacking(self._selected_guards())
         rules = [(guard.behavior, rule) for guard in guards for rule in guard.rules]
 
         async def add_to(scope: Scope) -> None:
             setup = (await self.pane.settings()).setup
-            await propose(self.pane, permission_edits.add(setup, scope, rules))
+            await propose(self.pane, permission_edits.add(setup, scope, rules), self._unpick)
 
-        options = [
-            (f"{scope} file", SCOPE_MEANINGS[scope], partial(add_to, scope))
-            for scope in reversed(SCOPE_MEANINGS)
-        ]
-        await self.pane.push_screen(
-            Picker("Add to which file?", options, [para(rule, "code") for _, rule in rules])
-        )
+        about = [para(rule, "code") for _, rule in rules]
+        await self.pane.push_screen(Picker("Add to which file?", file_options(add_to), about))
+
+    async def _unpick(self) -> None:
+        self._picked.clear()

@@ -16,8 +16,9 @@ from permdash.ui.dialogs.tester import DECISIONS
 from permdash.ui.keys import Refusal
 from permdash.ui.markup import Line, Para, Span, para
 from permdash.ui.page import Page
-from permdash.ui.tabs.event_rows import EventRow, Knowledge, project_name
+from permdash.ui.tabs.event_rows import EventRow, project_name
 from permdash.ui.tabs.events import Events
+from permdash.ui.tabs.knowledge import Knowledge
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.rows import Item
 
@@ -42,12 +43,13 @@ class Replayed(Events):
         super().__init__(name)
         self._rule = rule
         self._cancelled = threading.Event()
-        self._fraction = 0.0
+        self._fraction: float | None = 0.0
+        """None once everything is read."""
         self._result: Replay | None = None
         self._rows: list[HitRow] = []
 
     def on_mount(self) -> None:
-        self.in_background("replay", self._replay, self._take)
+        self.in_background("replay", self._replay, self._take_all)
 
     def on_unmount(self) -> None:
         self._cancelled.set()
@@ -56,30 +58,39 @@ class Replayed(Events):
         progress = self.from_thread(self._progress)
         calls = recent_calls(self.desk.config_dir, time.time() - WEEK, progress, self._cancelled)
         matcher_for = cache(lambda project: self.desk.snapshot_of(project).matcher)
-        return replay(calls, self._rule, matcher_for, self._cancelled)
+        return replay(calls, self._rule, matcher_for, self._cancelled, self.from_thread(self._take_part))
 
     def _progress(self, fraction: float) -> None:
-        self._fraction = fraction
-        self.post_message(self.Changed())
+        if self._fraction is not None:
+            self._fraction = fraction
+            self.post_message(self.Changed())
 
-    def _take(self, result: Replay) -> None:
+    def _take_part(self, result: Replay) -> None:
+        if self._fraction is not None:
+            self._show(result)
+
+    def _take_all(self, result: Replay) -> None:
+        self._fraction = None
+        self._show(result)
+
+    def _show(self, result: Replay) -> None:
         self._result, self._rows = result, [HitRow(hit, self.known) for hit in result.hits]
-        self.reload()
+        self.reload(from_top=not self.rows.cursor)
 
     def items(self) -> Sequence[Item]:
         return self.matching(self._rows)
 
     def placeholder(self) -> list[Para]:
         done = "It decides no call of the last seven days."
-        return [para(done if self._result else "Reading the last seven days…", "muted")]
+        return [para(done if self._fraction is None else "Reading the last seven days…", "muted")]
 
     def status(self) -> Sequence[Span]:
-        if not self._result:
-            return [Span(f"reading {self._fraction:.0%}", "muted")]
-        result = self._result
+        span = "7 days" if self._fraction is None else f"reading {self._fraction:.0%}"
+        if not (result := self._result):
+            return [Span(span, "muted")]
         decided = f"{result.matched:,} {_WOULD[self._rule.behavior]}"
         same = f", {same:,} anyway" if (same := result.matched - result.changed) else ""
-        return [Span(f"7 days, {count(result.total, 'call')}: {decided}{same}", "muted")]
+        return [Span(f"{span}, {count(result.total, 'call')}: {decided}{same}", "muted")]
 
 
 class Labelled(Events):

@@ -5,9 +5,8 @@ from itertools import pairwise
 
 from permdash.checks.builtin_history import Change, changes, known
 from permdash.phrases import count
-from permdash.ui.browser import Browser
+from permdash.ui.computed import Computed
 from permdash.ui.markup import GAP, Line, Para, Role, Span, para
-from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.rows import Item, PlainItem
 
 _KINDS: dict[str, Span] = {
@@ -39,15 +38,8 @@ def _row(release: str, change: Change) -> PlainItem:
     return PlainItem((release, change.section, change.label, change.kind), line, detail)
 
 
-class Upgrades(Browser):
-    def __init__(self, name: TabName) -> None:
-        super().__init__(name)
-        self._rows: list[PlainItem] = []
-
-    def settings_changed(self) -> None:
-        self.in_background("changes", self._compare, self._take)
-
-    def _compare(self) -> list[PlainItem]:
+class Upgrades(Computed):
+    def compute(self) -> Sequence[Item]:
         rows = []
         for old, new in reversed(list(pairwise(known(self.desk.state)))):
             found, title = changes(old, new), f"{old.release} → {new.release}"
@@ -56,14 +48,7 @@ class Upgrades(Browser):
             rows += (_row(new.release, change) for change in found)
         return rows
 
-    def _take(self, rows: list[PlainItem]) -> None:
-        self._rows = rows
-        self.reload()
-
-    def items(self) -> Sequence[Item]:
-        return self.matching(self._rows)
-
-    def placeholder(self) -> list[Para]:
+    def when_empty(self) -> list[Para]:
         return [
             para("No upgrade seen yet.", "strong"),
             para(

@@ -11,12 +11,12 @@ from permdash.rules.editing.reordering import shift
 from permdash.rules.switches import default_mode
 from permdash.settings.places import Scope
 from permdash.ui import drafts
-from permdash.ui.dialogs.dialog import Picker
+from permdash.ui.dialogs.dialog import Option, Picker
 from permdash.ui.dialogs.review import propose
 from permdash.ui.keys import Refusal, key
 from permdash.ui.markup import para
 from permdash.ui.tabs.auto_rows import BuiltinRow, DefaultsRow, HeadingRow, InSection, RuleRow
-from permdash.ui.tabs.settings_tab import SettingsTab, TroubleRow
+from permdash.ui.tabs.settings_tab import SettingsTab
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.rows import Item
 
@@ -28,7 +28,7 @@ class AutoMode(SettingsTab):
         key("space", "unfold", "unfold", "Open or close the section's built-ins"),
         key("p", "denials", "denials", "List the denials that carry the rule's label"),
         key("E", "document", "as text", "Edit your environment as one document"),
-        key("F", "form", "form", "Fill in the environment slot by slot"),
+        key("F", "form", "fill in", "Fill in the environment slot by slot"),
         key("C", "critique", "critique", "Have Claude critique your rules; it spends tokens"),
         key("R", "reset", "reset", "Remove your whole autoMode block"),
     ]
@@ -38,21 +38,19 @@ class AutoMode(SettingsTab):
         self._opened: set[str] = set()
 
     def summary(self) -> str:
-        return f"{self.setup.release or 'no client'} · starts in {default_mode(self.setup)} mode"
+        return f"starts in {default_mode(self.setup)} mode · {self.setup.release or 'no client'}"
 
-    def hints(self) -> Sequence[str]:
+    def entry_hints(self) -> Sequence[str]:
         selected = self.rows.selected
-        if isinstance(selected, TroubleRow):
-            return ["open_file", "checks"]
-        environment = isinstance(selected, InSection) and selected.section.name == "environment"
-        extra = ["form", "document"] if environment else []
+        extra = ["form", "document"] if self._section.name == "environment" else []
         if isinstance(selected, HeadingRow | DefaultsRow):
-            return ["add", *extra, "builtins", "unfold", "take_back('undo')", "find"]
-        return ["add", "edit", "delete", "take_back('undo')", "relocate", *extra, "find"]
-
-    def selection_moved(self) -> None:
-        super().selection_moved()
-        self.post_message(self.Changed())
+            switch = [] if selected.section.why_pinned else ["builtins"]
+            return ["add", *extra, *switch, "unfold", "take_back('undo')", "find"]
+        if self.is_own_entry_selected():
+            return ["add", "edit", "delete", "take_back('undo')", "relocate", *extra, "find"]
+        if isinstance(selected, BuiltinRow) and not selected.section.why_pinned:
+            return ["open", "edit", "delete", "unfold", "find"]
+        return ["add", *extra, "open", "copy", "find"]
 
     def entries(self) -> Sequence[Item]:
         rows: list[Item] = []
@@ -101,7 +99,7 @@ class AutoMode(SettingsTab):
 
     def _own_rule(self, verb: str) -> Entry:
         self.editable(f"Select a rule to {verb}. Press a to add one, or b to switch the built-ins.")
-        return self.chosen(RuleRow, "").entry
+        return self.chosen(RuleRow).entry
 
     async def action_open(self) -> None:
         if isinstance(self.rows.selected, DefaultsRow):
@@ -151,7 +149,7 @@ class AutoMode(SettingsTab):
         async def move(section: str) -> None:
             await self.propose(auto_edits.move(self.setup, entry, section, entry.text))
 
-        options = [(name, "", partial(move, name)) for name in SECTIONS if name != entry.section or not own]
+        options = [Option(name, partial(move, name)) for name in SECTIONS if name != entry.section or not own]
         title = "Move to which section?" if own else "Move to which section of your user file?"
         await self.pane.push_screen(Picker(title, options, [para(entry.text)]))
 

@@ -6,16 +6,15 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from textual.timer import Timer
-
 from permdash.claude.verdicts import Kind
 from permdash.denials.causes import cause_of
 from permdash.denials.indexing.catalogue import Catalogue
-from permdash.denials.model import Denial, GroupBy, Query, Row
+from permdash.denials.model import Denial, GroupBy, Query
 from permdash.ui.keys import Refusal, key
 from permdash.ui.markup import GAP, Para, Span, para
 from permdash.ui.tabs.event_rows import EventRow, project_name
-from permdash.ui.tabs.events import Events
+from permdash.ui.tabs.following import Following
+from permdash.ui.tabs.window import Window
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.rows import Item
 
@@ -24,12 +23,9 @@ if TYPE_CHECKING:
     from permdash.ui.tabs.what_ran import WhatRan
 
 AUTO_MODE_KINDS = frozenset({Kind.CLASSIFIER, Kind.NO_VERDICT})
-_WINDOW = 100
-_TICK_SECONDS = 5
-_STILL_SECONDS = 0.1
 
 
-class Denied(Events):
+class Denied(Following):
     BINDINGS = [
         key("r", "retry", "retry", "Retry the call, in the way that can work"),
         key("f", "fix", "fix", "Explain the cause and offer fixes"),
@@ -49,15 +45,11 @@ class Denied(Events):
         self.fixed: dict[str, float] = {}
         """The rows whose rules `f` has changed, and when their session will have noticed."""
         self._group_name = ""
-        self._limit = _WINDOW
+        self._window = Window()
         self._scanned: float | None = 0.0
         self._ran: WhatRan | None = None
-        self._steered = self._sessions_grew = False
+        self._steered = False
         self._skipped = 0
-        self._following: Timer | None = None
-
-    def on_mount(self) -> None:
-        self.set_interval(_TICK_SECONDS, self._tick)
 
     def on_unmount(self) -> None:
         self._leave_ran()
@@ -75,21 +67,21 @@ class Denied(Events):
         return self._ran.fraction if self._ran else self._scanned
 
     def items(self) -> Sequence[Item]:
-        rows = self._catalogue.rows(self._query, self._limit)
+        rows = self._window.rows(self._catalogue, self._query)
         items = [EventRow(row, self.known) for row in rows]
         selected = self.rows.selected
         # New denials can push the selected row out of the window, but never take the selection.
-        if (
-            len(rows) == self._limit
+        pushed_out = (
+            self._window.is_full(len(rows))
             and isinstance(selected, EventRow)
             and selected.event.time < rows[-1].event.time
-        ):
-            items += [] if any(row.key == selected.key for row in rows) else [selected]
-        return items
+            and all(row.key != selected.key for row in rows)
+        )
+        return [*items, selected] if pushed_out and selected else items
 
     def reload(self, *, select: Hashable = None, from_top: bool = False) -> None:
         if from_top:
-            self.rows.items, self._limit = (), _WINDOW
+            self.rows.items, self._window = (), Window()
         unseen = self.desk.index.unseen(replace(self.scope, group=None))
         self.tab_name = self.tab_name._replace(badge=f"{unseen:,}" if unseen else "")
         self.pane.terminal.show_unseen(unseen)
@@ -97,19 +89,20 @@ class Denied(Events):
         self.call_after_refresh(self.follow)
 
     def steered(self) -> None:
-        """The window of rows grows as the person nears its end."""
         self._steered = True
-        if self._limit <= len(self.rows.items) <= self.rows.cursor + self.rows.page:
-            self._limit += _WINDOW
+        if self._window.grow_if_near(self.rows.cursor, len(self.rows.items), self.rows.page):
             self.call_after_refresh(self.reload)
-        self._follow_soon()
         super().steered()
 
-    def _follow_soon(self) -> None:
-        """Once the list stands still, so that scrolling reads no transcript."""
-        if self._following:
-            self._following.stop()
-        self._following = self.set_timer(_STILL_SECONDS, self.follow)
+    def action_jump(self, index: int) -> None:
+        if self._window.is_full(len(self.rows.items)) and self._window.oldest != bool(index):
+            self.rows.items, self._window = (), Window(oldest=bool(index))
+            self.reload()
+        super().action_jump(index)
+
+    def nothing_found(self) -> list[Para]:
+        others = [para("Only auto mode's denials are searched. Press enter, then a, for all kinds.", "muted")]
+        return [*super().nothing_found(), *(others if self.scope.kinds and not self._ran else ())]
 
     def placeholder(self) -> list[Para]:
         if self._progress is not None:
@@ -145,59 +138,30 @@ class Denied(Events):
     def hints(self) -> Sequence[str]:
         if self._ran:
             return ["fix", "find", "groups", "back"]
-        return ["retry", "fix", "seen", "find", "kinds", "project", "groups", "ran", "rule"]
+        views = ["kinds", "project", "groups", "ran"]
+        if not isinstance(row := self.rows.selected, EventRow):
+            return [*views, "test"]
+        if row.is_hopeless or row.has_run:
+            return ["fix", *(["rule"] if row.names_a_rule else []), "seen", "find", *views]
+        return ["retry", "fix", "seen", "find", *views, *(["rule"] if row.names_a_rule else [])]
 
     def history_changed(self, progress: "Progress") -> None:
         self._steered |= bool(progress.fresh)
         catching_up = self._scanned is not None and not self._steered
         self._scanned, self._skipped = progress.fraction, self.desk.index.skipped()
-        # A session that grew without a fresh denial rarely changes a row, so that can wait for the tick.
         if progress.fresh or not progress.sessions:
             self.reload(from_top=catching_up and not self._ran)
         else:
-            self._sessions_grew = True
-            self.follow()
+            self.sessions_grew()
         for denial in progress.fresh:
+            news = f"{project_name(denial)}: {cause_of(denial) or 'a call was blocked'}"
             if denial.kind in AUTO_MODE_KINDS:
-                self.pane.terminal.alert(
-                    f"{project_name(denial)}: {cause_of(denial) or 'a call was blocked'}"
-                )
-
-    def sessions_changed(self) -> None:
-        self.known.sessions = self.pane.sessions
-        self._refresh_rows()
-        self.follow()
-
-    def _tick(self) -> None:
-        """Ages move on, and a waiting retry can time out."""
-        if self._sessions_grew:
-            self._sessions_grew = False
-            self.reload()
-        elif self.display and self.screen.is_active:
-            self.rows.redraw()
-            if any(self.known.outcomes.values()):
-                self.follow()
-
-    def _rows_in_view(self) -> list[Row]:
-        return [item.row for item in self.rows.in_view if isinstance(item, EventRow)]
-
-    def follow(self) -> None:
-        if self.pane.snapshot:
-            work = partial(self.desk.follow, self._rows_in_view(), frozenset(self.known.sessions))
-            self.in_background("follow", work, self._take_news)
-
-    def _take_news(self, news: tuple[dict[str, Any], dict[str, Any]]) -> None:
-        if news != (self.known.outcomes, self.known.streaks):
-            self.known.outcomes, self.known.streaks = news
-            self._refresh_rows()
-
-    def _refresh_rows(self) -> None:
-        self.rows.redraw()
-        self.selection_moved()
-        self.post_message(self.Changed())
+                self.pane.terminal.alert(news)
+            elif self.scope.kinds and denial.kind is not Kind.PERSON and not self.pane.notice:
+                self.pane.say(f"{news}. Press a in Denied to list it.")
 
     def denial(self) -> EventRow:
-        row = self.chosen(EventRow, "")
+        row = self.chosen(EventRow)
         if not isinstance(row.event, Denial):
             raise Refusal("This call ran. Press f for a rule against it, or w for the denials.")
         return row

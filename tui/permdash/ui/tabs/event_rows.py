@@ -1,27 +1,28 @@
 """How a denial, or a call that ran, reads in the list and in the detail."""
 
 import json
+import re
 import time
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len, chop_cells
 
 from permdash.claude.calls import SHELL_TOOLS, Call
 from permdash.denials.causes import cause_of
 from permdash.denials.model import Denial, Event, Row
 from permdash.phrases import age, count, short_path
 from permdash.text import MASK, mask, mask_json, names_a_secret
-from permdash.ui import markup
-from permdash.ui.markup import GAP, Line, Para, Role, Span, caution, para
+from permdash.ui.markup import GAP, Line, Para, Role, Span, caution, field, para
+from permdash.ui.tabs.knowledge import Knowledge
 from permdash.ui.widgets.rows import Item
 from permdash.ui.widgets.typesetting import MAX_SHOWN
 
 if TYPE_CHECKING:
-    from permdash.claude.sessions import Session
-    from permdash.denials.streaks import Streak
     from permdash.live.desk import Study
+    from permdash.retry.outcome import Outcome
 
 _OUTCOMES: dict[str, tuple[str, Role]] = {
     "ran on retry": ("✓", "good"),
@@ -30,40 +31,12 @@ _OUTCOMES: dict[str, tuple[str, Role]] = {
     "not retried": ("✗", "warning"),
     "not delivered": ("✗", "warning"),
 }
+_EXCERPT_CELLS = 130
 _PROSPECTS: dict[str, Role] = {"APPROVAL": "good", "RETRY": "good", "MAYBE": "warning", "NEVER": "bad"}
-
-
-@dataclass
-class Knowledge:
-    """What has been learnt of the rows since they were listed. Each is by denial or session id."""
-
-    studies: dict[str, "Study"] = field(default_factory=dict)
-    outcomes: dict[str, Any] = field(default_factory=dict)
-    sessions: Mapping[str, "Session"] = field(default_factory=dict)
-    streaks: dict[str, "Streak"] = field(default_factory=dict)
-
-    def alarm(self) -> str | None:
-        """Of the first live session that waits for the person, or soon will."""
-        for session in self.sessions.values():
-            if (
-                alarm := session.state
-                if session.waiting
-                else streak_warning(self.streaks.get(session.session_id))
-            ):
-                return f"{PurePath(session.cwd).name}: {alarm}"
-        return None
 
 
 def project_name(event: Event) -> str:
     return PurePath(event.project).name or event.project
-
-
-def streak_warning(streak: "Streak | None") -> str | None:
-    if streak and streak.in_a_row >= 2:
-        return f"{streak.in_a_row} of 3 blocks in a row"
-    if streak and streak.total >= 17:
-        return f"{streak.total} of 20 blocks"
-    return None
 
 
 def whole_call(call: Call) -> list[Para]:
@@ -97,14 +70,32 @@ class EventRow(Item):
 
     @property
     def study(self) -> "Study | None":
-        return self._known.studies.get(self.event.id)
+        return self._known.studies.get(self.event)
+
+    @property
+    def outcome(self) -> "Outcome | None":
+        return self._known.outcomes.get(self.event.id)
+
+    @property
+    def has_run(self) -> bool:
+        """Since it was denied."""
+        return bool(self.outcome and self.outcome.has_run)
+
+    @property
+    def is_hopeless(self) -> bool:
+        return bool(self.study and self.study.explanation.prospect.name == "NEVER")
+
+    @property
+    def names_a_rule(self) -> bool:
+        verdict = self.study.explanation if self.study else None
+        return bool(verdict and (verdict.auto_rule or verdict.permission_rule))
 
     @property
     def text(self) -> str:
         return self.study.context.call.target if self.study and self.study.context.call else self.event.target
 
     def lines(self) -> Sequence[Line]:
-        event, outcome = self.event, self._known.outcomes.get(self.event.id)
+        event, outcome = self.event, self.outcome
         unseen = isinstance(event, Denial) and not self.row.seen
         mark, role = _OUTCOMES.get(outcome, ("↻", "accent")) if outcome else ("●" if unseen else " ", "key")
         repeats = Span(f"×{self.row.count:,} " if self.row.count > 1 else "", "warning")
@@ -143,7 +134,8 @@ class EventRow(Item):
             _headed(self.event.tool, self.event.target),
             caution("The call is no longer in its transcript."),
         ]
-        return [para(verdict.headline, role), *(whole_call(call) if call else gone)]
+        headline = para(f"It {self.outcome}.", "good") if self.has_run else para(verdict.headline, role)
+        return [headline, *(whole_call(call) if call else gone)]
 
     def whole(self) -> list[Para]:
         return self.detail(whole=True)
@@ -152,16 +144,24 @@ class EventRow(Item):
         if not (study := self.study):
             return self.opening()
         event, context, verdict = self.event, study.context, study.explanation
-        rule, shortened = verdict.auto_rule, str if whole else _first_words
+        rule, permission = verdict.auto_rule, verdict.permission_rule
+        shortened = str if whole else _excerpt
         source = rule.entry.file.scope if rule and rule.entry else "built-in"
-        permission = verdict.permission_rule
         reason = context.reason if isinstance(event, Denial) and event.reason else ""
-        labelled_only = isinstance(event, Denial) and reason.strip("[] .") == event.label
-        fields = {
-            "Retry": self._known.outcomes.get(event.id),
-            "Rule": f"{permission.text} in {permission.file.brief_name}" if permission else None,
-            "Reason": None if labelled_only or permission else shortened(reason),
-            "Help": verdict.remedy,
+        repeats_label = isinstance(event, Denial) and reason.strip("[] .") == event.label
+        explained = permission or (isinstance(event, Denial) and event.obstacle)
+        causes = {
+            "Retry": None if self.has_run else self.outcome,
+            "Rule": rule and f"{rule.label} ({source} {rule.section})",
+            **(
+                {permission.behavior.title(): f"{permission.text} in {permission.file.brief_name}"}
+                if permission
+                else {}
+            ),
+            "Reason": None if repeats_label or (explained and not whole) else shortened(reason),
+            "Next": None if self.has_run else verdict.remedy,
+        }
+        surroundings = {
             "You": context.prompt and f"“{shortened(context.prompt)}”",
             "Session": " · ".join(filter(None, (context.title, self._session_state()))),
             "Agent": event.agent and (event.agent_name or event.agent),
@@ -169,13 +169,12 @@ class EventRow(Item):
             "When": f"{datetime.fromtimestamp(event.time):%a %d %b %H:%M:%S}"
             + (f", the last of {count(self.row.count, 'time')}" if self.row.count > 1 else ""),
         }
-        named = [markup.field("Rule", f"{rule.label} ({source} {rule.section})")] if rule else []
         return [
             *self.opening(),
             GAP,
+            *_fields(causes),
             *map(caution, verdict.notes),
-            *named,
-            *(markup.field(name, text) for name, text in fields.items() if text),
+            *_fields(surroundings),
             *([GAP, para(rule.text, "muted")] if rule else []),
         ]
 
@@ -183,11 +182,17 @@ class EventRow(Item):
         session = self._known.sessions.get(self.event.session)
         if not session:
             return "ended"
-        streak = streak_warning(self._known.streaks.get(session.session_id))
+        streak = self._known.streak_warning(session)
         return f"{session.state} · {streak}, at which it starts prompting" if streak else session.state
 
 
-def _first_words(text: str) -> str:
+def _excerpt(text: str) -> str:
     # Masked first, because a cut could part a secret from what marks it.
-    words = mask(text[:4000]).split()
-    return " ".join(words[:20]) + ("…" if len(words) > 20 else "")
+    words = " ".join(mask(text[:4000]).split())
+    if cell_len(words) <= _EXCERPT_CELLS:
+        return words
+    return re.sub(r" [!-~]{0,20}$", "", chop_cells(words, _EXCERPT_CELLS)[0]) + "…"
+
+
+def _fields(texts: Mapping[str, object]) -> list[Para]:
+    return [field(name, str(text)) for name, text in texts.items() if text]

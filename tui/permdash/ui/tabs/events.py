@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from permdash.denials.model import Event
 from permdash.ui.browser import Browser
-from permdash.ui.tabs.event_rows import EventRow, Knowledge
+from permdash.ui.tabs.event_rows import EventRow
+from permdash.ui.tabs.knowledge import Knowledge
 from permdash.ui.widgets.header import TabName
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ class Events(Browser):
     def __init__(self, name: TabName) -> None:
         super().__init__(name)
         self.known = Knowledge()
-        self._current: set[str] = set()
+        self._current: set[Event] = set()
         """The studies made since the settings last changed."""
 
     def settings_changed(self) -> None:
@@ -43,7 +44,7 @@ class Events(Browser):
         rows, cursor = self.rows.items, self.rows.cursor
         for index in (cursor, cursor + 1, cursor - 1) if self.pane.snapshot else ():
             row = rows[index] if 0 <= index < len(rows) else None
-            if isinstance(row, EventRow) and row.event.id not in self._current:
+            if isinstance(row, EventRow) and row.event not in self._current:
                 self.in_background(
                     "study",
                     partial(self.desk.study, row.event, patient=True),
@@ -53,9 +54,9 @@ class Events(Browser):
 
     def _learn(self, event: Event, study: "Study") -> None:
         studies = self.known.studies
-        studies.pop(event.id, None)
-        studies[event.id] = study
-        self._current.add(event.id)
+        studies.pop(event, None)
+        studies[event] = study
+        self._current.add(event)
         for old in list(studies)[:-_STUDIES_KEPT]:
             del studies[old]
             self._current.discard(old)
@@ -66,7 +67,7 @@ class Events(Browser):
 
     async def studied(self, row: EventRow | None = None) -> tuple[EventRow, "Study"]:
         """A row, by default the selected one, as things stand at this instant."""
-        row = row or self.chosen(EventRow, "")
+        row = row or self.chosen(EventRow)
         study = await asyncio.to_thread(self.desk.study, row.event)
         self._learn(row.event, study)
         return row, study

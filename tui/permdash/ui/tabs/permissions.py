@@ -12,9 +12,10 @@ from permdash.rules.permissions import BEHAVIORS, PermissionRule
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
 from permdash.ui import drafts
-from permdash.ui.dialogs.dialog import Picker
+from permdash.ui.dialogs.dialog import Option, Picker
 from permdash.ui.keys import key
 from permdash.ui.markup import GAP, Line, Para, Span, para
+from permdash.ui.scopes import file_options
 from permdash.ui.tabs.settings_tab import SettingsTab, WrittenRow, source_fields
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.rows import Item
@@ -58,7 +59,6 @@ class Permissions(SettingsTab):
         key("A", "mark_all", "mark all", "Mark every rule in the list that you can edit"),
         key("p", "replay", "replay", "Replay the rule over the last seven days"),
     ]
-    HINTS = ("add", "edit", "delete", "test", "relocate", "mark", "replay", "take_back('undo')", "find")
 
     def __init__(self, name: TabName, project: str | None = None) -> None:
         super().__init__(name, project)
@@ -79,6 +79,14 @@ class Permissions(SettingsTab):
         marked = f" · {len(self._marked):,} marked" if self._marked else ""
         return f"{self.setup.places.project.name} · {count(len(self._all[1]), 'rule')}{marked}"
 
+    def entry_hints(self) -> Sequence[str]:
+        if self._marked:
+            return ["delete", "relocate", "mark", "mark_all"]
+        own = ["edit", "delete"] if self.is_own_entry_selected() else []
+        selected = ["replay"] if self.rows.selected else []
+        more = ["relocate", "mark"] if own else []
+        return ["add", *own, "test", *selected, *more, "take_back('undo')", "find"]
+
     def placeholder(self) -> list[Para]:
         return [
             para(f"No {self.behavior} rules.", "strong"),
@@ -92,7 +100,7 @@ class Permissions(SettingsTab):
 
     def _own_rule(self) -> PermissionRule:
         self.editable("Select a rule first.")
-        return self.chosen(PermissionRow, "").rule
+        return self.chosen(PermissionRow).rule
 
     def _targets(self) -> list[PermissionRule]:
         return [row.rule for row in self._all[1] if row.key in self._marked] or [self._own_rule()]
@@ -133,13 +141,10 @@ class Permissions(SettingsTab):
             await self.propose(permission_edits.move(self.setup, rules, behavior, scope))
 
         lists = [
-            (f"{name} list", "", partial(move, name, None)) for name in BEHAVIORS if name != self.behavior
+            Option(f"{name} list", partial(move, name, None)) for name in BEHAVIORS if name != self.behavior
         ]
-        files = [
-            (f"{scope} file", meaning, partial(move, None, scope))
-            for scope, meaning in drafts.SCOPE_MEANINGS.items()
-            if any(rule.file.scope is not scope for rule in rules)
-        ]
+        elsewhere = [scope for scope in Scope if any(rule.file.scope is not scope for rule in rules)]
+        files = reversed(file_options(partial(move, None), elsewhere))
         about = [para(rule.text, "code") for rule in rules]
         await self.pane.push_screen(Picker(f"Move {count(len(rules), 'rule')} to…", [*lists, *files], about))
 

@@ -30,7 +30,7 @@ class WrittenRow(Item):
 
     @property
     def key(self) -> Hashable:
-        return key_of(self.file, self.keys, self.text, self.item.occurrence)
+        return self.file.scope, self.file.name, self.keys, self.text, self.item.occurrence
 
     @property
     def text(self) -> str:
@@ -41,10 +41,6 @@ class WrittenRow(Item):
             Span(self.text, "gone" if ignored else "plain") if self.text.strip() else Span("(blank)", "muted")
         )
         return Line([mark, text], [*([Span(f"{flag} ", "warning")] if flag else []), source_tag(self.file)])
-
-
-def key_of(file: SettingsFile, keys: Keys, text: str, occurrence: int = 0) -> Hashable:
-    return file.scope, file.name, keys, text, occurrence
 
 
 def source_tag(file: SettingsFile) -> Span:
@@ -114,6 +110,17 @@ class SettingsTab(Browser):
 
     def summary(self) -> str:
         raise NotImplementedError
+
+    def entry_hints(self) -> Sequence[str]:
+        raise NotImplementedError
+
+    def hints(self) -> Sequence[str]:
+        if isinstance(selected := self.rows.selected, TroubleRow):
+            return ["open_file", "checks"] if selected.file.scope.editable else ["checks"]
+        return self.entry_hints()
+
+    def is_own_entry_selected(self) -> bool:
+        return isinstance(self.rows.selected, WrittenRow) and self.rows.selected.file.scope.editable
 
     def items(self) -> Sequence[Item]:
         if self._project:

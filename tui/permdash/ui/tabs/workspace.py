@@ -12,9 +12,10 @@ from permdash.rules.switches import Switch, sandbox_state, switches
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
 from permdash.ui import drafts
-from permdash.ui.dialogs.dialog import Picker
+from permdash.ui.dialogs.dialog import Option, Picker
 from permdash.ui.keys import Refusal
 from permdash.ui.markup import GAP, Line, Para, Span, caution, field, para
+from permdash.ui.scopes import file_options
 from permdash.ui.tabs.settings_tab import SettingsTab, WrittenRow, source_fields, source_tag
 from permdash.ui.widgets.rows import Item, PlainItem
 
@@ -35,7 +36,7 @@ class FolderRow(WrittenRow):
 
     def detail(self) -> list[Para]:
         source = source_fields(self._setup, self.file, self.directory.ignored)
-        return [para(str(self.directory.path), "code"), GAP, *source]
+        return [para(short_path(self.directory.path), "code"), GAP, *source]
 
 
 class SwitchRow(PlainItem):
@@ -54,7 +55,15 @@ class SwitchRow(PlainItem):
 
 
 class Workspace(SettingsTab):
-    HINTS = ("add", "edit", "delete", "take_back('undo')", "test")
+    def entry_hints(self) -> Sequence[str]:
+        if isinstance(selected := self.rows.selected, SwitchRow) and not selected.switch.locked:
+            return ["edit", *(["delete"] if selected.switch.written else []), "add", "take_back('undo')"]
+        return [
+            "add",
+            *(["edit", "delete"] if self.is_own_entry_selected() else []),
+            "take_back('undo')",
+            "test",
+        ]
 
     def summary(self) -> str:
         return f"{self.setup.places.project.name} · {'trusted' if self.setup.trusted else 'not trusted yet'}"
@@ -98,7 +107,7 @@ class Workspace(SettingsTab):
 
     def _own_folder(self) -> Directory:
         self.editable("Select a folder that you added, or a switch.")
-        return self.chosen(FolderRow, "").directory
+        return self.chosen(FolderRow).directory
 
     async def action_add(self) -> None:
         await self.write(drafts.Folder(self.setup.places.project))
@@ -107,10 +116,10 @@ class Workspace(SettingsTab):
         if isinstance(selected := self.rows.selected, SwitchRow):
             switch = self._unlocked(selected.switch)
             options = [
-                (
+                Option(
                     _spelt(value),
-                    "now" if value == switch.value else "",
                     partial(self._choose_file, switch, value),
+                    "now" if value == switch.value else "",
                 )
                 for value in switch.choices
             ]
@@ -135,13 +144,10 @@ class Workspace(SettingsTab):
 
         written = {each.file.scope for each in switch.written}
         allowed = written if value is None else scopes_for(switch, value)
-        scopes = [scope for scope in reversed(drafts.SCOPE_MEANINGS) if scope in allowed]
-        if not scopes:
+        options = file_options(save_in, allowed)
+        if not options:
             raise Refusal(f"None of your files sets {switch.name}.")
-        if len(scopes) == 1:
-            await save_in(scopes[0])
-            return
-        options = [
-            (f"{scope} file", drafts.SCOPE_MEANINGS[scope], partial(save_in, scope)) for scope in scopes
-        ]
-        await self.pane.push_screen(Picker(f"{switch.name}: {_spelt(value)}", options))
+        if len(options) == 1:
+            await options[0].then()
+        else:
+            await self.pane.push_screen(Picker(f"{switch.name}: {_spelt(value)}", options))

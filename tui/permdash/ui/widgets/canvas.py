@@ -57,6 +57,8 @@ class Canvas(Widget):
     def _repaint_changes(self) -> None:
         before, self._strips, self._outdated = self._strips or [], None, False
         if not self.size:
+            # Textual would show the rows that it cached before the widget was hidden.
+            self.refresh()
             return
         rows = enumerate(zip_longest(before, self._current_strips()))
         if changed := [Region(0, y, self.size.width, 1) for y, (old, new) in rows if old != new]:

@@ -37,6 +37,10 @@ class Field(TextArea):
     def on_mount(self) -> None:
         self.move_cursor(self.document.end)
 
+    def on_resize(self) -> None:
+        # Textual wraps the text again, but keeps showing rows that it cut to the new width.
+        self.refresh()
+
     def edit(self, edit: Edit) -> EditResult:
         edit.text = visible(edit.text.replace("\r\n", "\n").replace("\r", "\n"))
         return super().edit(edit)

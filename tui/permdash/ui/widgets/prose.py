@@ -12,7 +12,7 @@ from permdash.ui.widgets.typesetting import fit, wrap
 
 
 class Prose(Canvas):
-    def __init__(self, paragraphs: Sequence[Para] = (), *, more: str = "↓ more", classes: str = "") -> None:
+    def __init__(self, paragraphs: Sequence[Para] = (), *, more: str = "…", classes: str = "") -> None:
         super().__init__(classes=classes)
         self.paragraphs = paragraphs
         self.revealed = False

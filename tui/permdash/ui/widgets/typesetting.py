@@ -7,11 +7,14 @@ from functools import lru_cache
 
 from rich.cells import cell_len, chop_cells
 
-from permdash.text import safe, safe_line
+from permdash.text import safe, safe_line, secrets_in
 from permdash.ui.markup import Line, Para, Span
 
 MAX_SHOWN = 100_000
 _LONGEST_TOKEN = 200
+# A row may end after any Chinese or Japanese character, but not before closing punctuation.
+_UNSPACED = r"\u2e80-\ua4cf\uf900-\ufaff\uff00-\uff60\U0001f300-\U0003ffff"
+_WORDS = rf"\n|(?:[^\s{_UNSPACED}]+|[^\n])[、。，．！？）」』】ー”]{{0,3}} ?"
 
 
 @lru_cache(maxsize=256)
@@ -25,6 +28,11 @@ def _clipped(text: str, limit: int) -> str:
         return text
     head, tail = text[: limit - _LONGEST_TOKEN], text[limit - _LONGEST_TOKEN : limit]
     return head + tail.rstrip(string.ascii_letters + string.digits + "_-")
+
+
+def holds_secrets(paragraphs: Iterable[Para]) -> bool:
+    spans = (span for paragraph in paragraphs for span in paragraph.spans)
+    return any(span.masked not in (None, span.text) or secrets_in(span.text[:MAX_SHOWN]) for span in spans)
 
 
 def wrap(paragraphs: Iterable[Para], width: int, reveal: bool = False) -> Iterator[list[Span]]:
@@ -43,11 +51,11 @@ def _rows(spans: Sequence[Span], width: int, reveal: bool) -> Iterator[list[Span
         text = raw if reveal or masked is None else masked
         kept = _clipped(text, MAX_SHOWN)
         rest = f" … {len(text) - len(kept):,} more characters" if len(kept) < len(text) else ""
-        for found in re.finditer(r"\n|[!-~]+ ?|[^\n]", safe(kept, reveal=reveal) + rest):
+        for found in re.finditer(_WORDS, safe(kept, reveal=reveal) + rest):
             word = found[0]
             # A word too long for any row, such as a URL, fills the rows that it crosses.
-            for piece in word if cell_len(word) > width + 1 else (word,):
-                if piece == "\n" or used + cell_len(piece.rstrip(" ") or piece) > width:
+            for piece in word if cell_len(word.rstrip(" ")) > width else (word,):
+                if piece == "\n" or used + cell_len(piece.rstrip(" ") or piece) > width + (piece == " "):
                     yield row
                     row, used = [], 0
                 if piece != "\n":

@@ -1,0 +1,112 @@
+"""Every screen at every size: nothing is cut off unmarked, and every action can be found."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.cells import cell_len
+
+from permdash.ui.dialogs.help import help_for
+from permdash.ui.dialogs.palette import commands_of
+from permdash.ui.keys import key_name, keys_of
+from permdash.ui.markup import Para, Span, para
+from permdash.ui.page import Page
+from permdash.ui.widgets.canvas import Canvas
+from permdash.ui.widgets.field import Field
+from permdash.ui.widgets.typesetting import wrap
+from support.pane import open_pane
+from support.tour import JAPANESE, SIZES, STOPS, touring, visit
+
+
+def wrapped(text, width):
+    return ["".join(span.text for span in row).rstrip(" ") for row in wrap([para(text)], width)]
+
+
+@given(st.text("ab é本。”\n", max_size=60), st.integers(2, 20))
+def test_wrapping_keeps_every_character_in_view(text, width):
+    rows = wrapped(text, width)
+    assert all(cell_len(row) <= width for row in rows)
+    assert "".join("".join(rows).split()) == "".join(text.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("0123456789X", ["0123456789", "X"]),
+        ("see a café’s “menu”", ["see a", "café’s", "“menu”"]),
+        ("привет большой мир", ["привет", "большой", "мир"]),
+        ("書き込まな。はい", ["書き込ま", "な。はい"]),
+    ],
+)
+def test_rows_end_between_words(text, rows):
+    assert wrapped(text, 10) == rows
+
+
+def assert_in_view(pane):
+    screen = pane.app.screen
+    for widget in (each for each in screen.query(Canvas) if each in screen._compositor.visible_widgets):
+        assert screen.region.contains_region(widget.region), widget
+        assert widget.size.height or not widget.paragraphs, widget
+    assert screen.footer.region.height == screen.footer.get_content_height(
+        None, None, screen.footer.size.width
+    )
+    assert any(way in pane.screen for way in ("? help", "esc ", "n no"))
+    for field in screen.query(Field):
+        rows = [row for line in field.wrapped_document.lines for row in line]
+        for row in rows[field.scroll_offset.y :][: field.size.height]:
+            assert row.strip() in pane.screen
+
+
+def assert_actions_are_listed(page):
+    bindings = [binding for _, binding in keys_of(*page.key_owners())]
+    shortcuts = {command.lines()[0].right[0].text for command in commands_of(page)}
+    assert {key_name(each) for each in bindings} - shortcuts == {"ctrl+p"}
+    listed = help_for(page.browser, page).prose.paragraphs
+    for each in bindings:
+        assert Para([Span(each.tooltip)], Span(f"{key_name(each):<9}", "key")) in listed
+
+
+@pytest.mark.parametrize(("size", "no_color"), list(zip(SIZES, (True, False, True, False), strict=True)))
+async def test_every_screen(world, monkeypatch, size, no_color):
+    if no_color:
+        monkeypatch.setenv("NO_COLOR", "1")
+    cropped, strip = [], Canvas.strip
+
+    def watched(canvas, spans, **options):
+        text = "".join(span.text for span in spans).rstrip(" ")
+        cropped.extend([text] if cell_len(text) > canvas.size.width else [])
+        return strip(canvas, spans, **options)
+
+    monkeypatch.setattr(Canvas, "strip", watched)
+    async with touring(world, size) as pane:
+        for stop in STOPS:
+            await visit(pane, stop)
+            assert not cropped, stop
+            assert_in_view(pane)
+            if isinstance(pane.app.screen, Page):
+                assert_actions_are_listed(pane.app.screen)
+
+
+async def test_an_empty_list_has_room_for_all_that_it_says(world):
+    async with open_pane(world, (36, 16)) as pane:
+        await pane.see("blocked nothing", "your own refusals.")
+
+
+async def test_a_draft_stays_whole_as_the_terminal_narrows(world):
+    world.write("user", {"autoMode": {"environment": ["$defaults", JAPANESE]}})
+    async with open_pane(world, (68, 24)) as pane:
+        await pane.press("5", "E")
+        for width in (68, 60, 56):
+            await pane.pilot.resize_terminal(width, 24)
+            await pane.see(JAPANESE)
+
+
+async def test_a_tab_shows_what_changed_while_it_was_hidden(world):
+    async with open_pane(world) as pane:
+        await pane.press("5")
+        await pane.see("No managed settings were found")
+        await pane.press("1")
+        await pane.settle()
+        world.write("managed", {"permissions": {"deny": ["Bash(x)"]}})
+        await pane.until(lambda: pane.app.snapshot.setup.policy.source)
+        await pane.press("5")
+        await pane.see("Managed settings come from")
