@@ -84,7 +84,7 @@ class Driver:
             canvas._strips = None
         for widget in self.app.screen.query("*"):
             widget.refresh()
-        assert re.sub(r" *\d+s", "", before) == re.sub(r" *\d+s", "", self.screen)
+        assert re.sub(r" *\d+s", "", before) == re.sub(r" *\d+s", "", self.screen), before
 
     async def settle(self):
         await self.pilot.pause(0)

@@ -106,3 +106,15 @@ def test_closing_the_terminal_leaves_no_demo_behind(world):
         tmux.open(f"env TMPDIR={scratch} {PERMDASH} --demo").wait_for("2 live")
         assert list(scratch.iterdir())
     wait_for(lambda: not list(scratch.iterdir()))
+
+
+async def test_a_dialog_can_open_at_once_after_a_search_is_cleared(world):
+    async with open_pane(world, (95, 44)) as pane:
+        await pane.press("5")
+        for _ in range(3):
+            await pane.press("/", "x")
+            await pane.settle()
+            await pane.press("j", "escape", "enter", "home", "E")
+            await pane.see("esc close")
+            await pane.press("escape")
+            await pane.see("built-ins on")

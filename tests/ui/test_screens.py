@@ -82,6 +82,7 @@ async def test_every_screen(world, monkeypatch, size, no_color):
             await visit(pane, stop)
             assert not cropped, stop
             assert_in_view(pane)
+            await pane.assert_up_to_date()
             if isinstance(pane.app.screen, Page):
                 assert_actions_are_listed(pane.app.screen)
 

@@ -135,6 +135,7 @@ class Browser(Widget, Part):
         if not self._finder:
             self._finder = Field("", self._find, entered=self._leave_finder)
             await self.mount(Horizontal(Prose([para("Find", "key")]), self._finder, classes="finder"))
+        self.query_one(".finder").display = True
         self.screen.set_focus(self._finder)
 
     def _find(self) -> None:
@@ -145,12 +146,14 @@ class Browser(Widget, Part):
     def _leave_finder(self) -> None:
         self.screen.set_focus(self.rows)
 
-    async def step_back(self) -> bool:
+    def step_back(self) -> bool:
         """What Esc does here; False if there is nothing to take back."""
-        if not self._finder:
+        if not self._finder or not self.query_one(".finder").display:
             return False
-        self._finder, self.wanted = None, ""
+        # Hidden, not removed: Textual crashes if it draws a removed field behind a dialog.
+        self.query_one(".finder").display = False
+        self.wanted = ""
+        self._finder.clear_quietly()
         self.screen.set_focus(self.rows)
-        await self.query(".finder").remove()
         self.reload()
         return True

@@ -25,7 +25,7 @@ async def go_to_rule(pane: "Pane", project: str, explanation: Explanation) -> No
         tab = page.browser
     else:
         tab = await pane.home.open_tab(permission.behavior if permission else "auto")
-        await tab.step_back()
+        tab.step_back()
     if permission and isinstance(tab, Permissions):
         tab.show_rule(permission)
     elif prose and isinstance(tab, AutoMode):

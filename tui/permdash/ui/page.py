@@ -121,7 +121,7 @@ class Page(PaneScreen[None]):
         await self.action_tab((self.current + by) % len(self.tabs))
 
     async def action_back(self) -> None:
-        if not await self.browser.step_back() and self is not self.pane.home:
+        if not self.browser.step_back() and self is not self.pane.home:
             await self.pane.pop_screen()
 
     async def action_help(self) -> None:

@@ -235,7 +235,7 @@ class Denied(Following):
             ran.cancel()
         return ran is not None
 
-    async def step_back(self) -> bool:
-        if not await super().step_back() and (self.scope.group or self._leave_ran()):
+    def step_back(self) -> bool:
+        if not super().step_back() and (self.scope.group or self._leave_ran()):
             self._rescope(group=None)
         return True

@@ -116,8 +116,8 @@ class Permissions(SettingsTab):
         }
         self.reload()
 
-    async def step_back(self) -> bool:
-        if await super().step_back():
+    def step_back(self) -> bool:
+        if super().step_back():
             return True
         had_marks = bool(self._marked)
         self._marked.clear()

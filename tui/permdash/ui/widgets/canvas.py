@@ -54,6 +54,10 @@ class Canvas(Widget):
             self._outdated = True
             self.call_next(self._repaint_changes)
 
+    def on_resize(self) -> None:
+        # Textual keeps its cached rows if only the height has changed.
+        self.refresh()
+
     def _repaint_changes(self) -> None:
         before, self._strips, self._outdated = self._strips or [], None, False
         if not self.size:

@@ -34,6 +34,10 @@ class Field(TextArea):
         self.text = editable(text)
         self.move_cursor(self.document.end)
 
+    def clear_quietly(self) -> None:
+        """Without reporting a change."""
+        self._reported = self.text = ""
+
     def on_mount(self) -> None:
         self.move_cursor(self.document.end)
 
