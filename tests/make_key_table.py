@@ -13,6 +13,7 @@ from permdash.ui.page import Page
 from permdash.ui.pages.checks import Findings
 from permdash.ui.pages.environment import Slots
 from permdash.ui.pages.fixes import Fixes
+from permdash.ui.pages.groups import Groups
 from permdash.ui.pages.guards import Guards
 
 PAGE = Path(__file__).parents[1] / "docs/keys.md"
@@ -20,6 +21,7 @@ PLACES = {
     "Everywhere": Page,
     "In every list": Browser,
     **{f"In {place}": owner for place, owner in TAB_KEYS.items()},
+    "In the groups": Groups,
     "In the fixes": Fixes,
     "In the editor": Editor,
     "In a preview": Review,

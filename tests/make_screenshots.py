@@ -20,7 +20,7 @@ SIDE = (48, 30)
 SHOTS = {
     "side-pane": (SIDE, "dark", [], "ran on retry"),
     "wide": ((124, 26), "dark", ["down"], "Hard block"),
-    "fix": (SIDE, "dark", [*"jjjf3"], "+ **Internal"),
+    "fix": (SIDE, "dark", [*"jjjf4"], "+ **Internal"),
     "auto-mode": (SIDE, "dark", [*"5jjjjj"], "even against"),
     "tester": (SIDE, "light", [*"tnpm test && sudo rm -rf build"], "✗ sudo rm -rf build"),
     "checks": (SIDE, "light", ["!"], "Add $defaults"),

@@ -10,7 +10,7 @@ from permdash.live.desk import Desk
 from support.pane import running
 
 KEYS = [
-    *"123456123456aadeeffrgwptuUmbyyvjjjJKEFCRSAnoi!?/(*日",
+    *"123456123456aadeeffrgwptuUmbyyvjjjJKEFCRSAnoi!?/(*[]78日",
     *["enter"] * 10,
     *["escape"] * 10,
     *["down"] * 8,

@@ -111,3 +111,13 @@ async def test_a_tab_shows_what_changed_while_it_was_hidden(world):
         await pane.until(lambda: pane.app.snapshot.setup.policy.source)
         await pane.press("5")
         await pane.see("Managed settings come from")
+
+
+async def test_a_detail_that_enter_does_not_open_scrolls_by_key(world):
+    async with touring(world, (36, 16)) as pane:
+        await visit(pane, "groups")
+        await pane.see("] for more")
+        await pane.press(*"]]]]")
+        await pane.see("Where")
+        await pane.press(*"[[[[")
+        await pane.see("3 calls")

@@ -28,12 +28,13 @@ class Browser(Widget, Part):
         alias("home", "jump(0)"),
         alias("end", "jump(-1)"),
         key("enter", "open", "open", "Show the whole item"),
+        key("right_square_bracket", "scroll_detail(1)", "scroll", "Scroll the detail down; [ scrolls it up"),
+        alias("left_square_bracket", "scroll_detail(-1)"),
         key("slash", "find", "find", "Find; esc clears it"),
         key("y", "copy", "copy", "Copy the item"),
         key("v", "reveal", "reveal", "Reveal or mask the item's secrets"),
     ]
     ROW_HEIGHT: ClassVar[int] = 1
-    MORE: ClassVar[str] = "enter for more"
     HINTS: ClassVar[tuple[str, ...]] = ("open", "find", "copy")
 
     class Changed(Message):
@@ -43,7 +44,7 @@ class Browser(Widget, Part):
         super().__init__()
         self.tab_name = name
         self.rows = Rows(self.ROW_HEIGHT, self.steered)
-        self.prose = Prose(more=self.MORE, classes="detail")
+        self.prose = Prose(classes="detail")
         self.wanted = ""
         self._finder: Field | None = None
         self._detailed: Hashable = None
@@ -97,6 +98,7 @@ class Browser(Widget, Part):
     def selection_moved(self) -> None:
         item = self.rows.selected
         subject = item.key if item else None
+        self.prose.more = "enter for more" if item and item.ENTER_SHOWS_IT else "] for more"
         self.prose.show(item.detail() if item else [], anew=subject != self._detailed)
         self._detailed = subject
         if (hints := self.hints()) != self._hinted:
@@ -116,6 +118,9 @@ class Browser(Widget, Part):
 
     def action_jump(self, index: int) -> None:
         self.rows.select(index % max(1, len(self.rows.items)))
+
+    def action_scroll_detail(self, pages: int) -> None:
+        self.prose.scroll_pages(pages)
 
     async def action_open(self) -> None:
         from permdash.ui.dialogs.dialog import Reader

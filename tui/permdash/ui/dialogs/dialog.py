@@ -56,7 +56,7 @@ class Dialog(PaneScreen[None], ModalScreen[None], inherit_bindings=False):
             yield self.footer
 
     def action_page(self, pages: int) -> None:
-        self.prose.scroll_rows(pages * max(1, self.prose.size.height - 2))
+        self.prose.scroll_pages(pages)
 
     def action_close(self) -> None:
         self.close()

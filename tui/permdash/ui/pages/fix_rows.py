@@ -43,6 +43,8 @@ def draft_of(fix: Fix) -> Draft:
 
 
 class Numbered(PlainItem):
+    ENTER_SHOWS_IT = False
+
     def __init__(
         self, number: int, title: str, remark: Span, detail: list[Para], role: Role = "plain"
     ) -> None:

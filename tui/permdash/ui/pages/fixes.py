@@ -47,7 +47,7 @@ class Fixes(Browser):
         *(alias(str(number), f"number({number})") for number in NUMBERS.values()),
         key("enter", "open", "apply", "Save the fix, and retry the call if it loosens"),
         key("s", "save", "save only", "Save the fix without retrying"),
-        key("e", "edit", "edit", "Edit the fix or choose its file; on the cause, go to its rule"),
+        key("e", "edit", "edit rule", "Edit the fix or choose its file; on the cause, go to its rule"),
         key("p", "replay", "replay", "Replay the fix's rule over the last seven days"),
     ]
 

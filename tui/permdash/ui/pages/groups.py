@@ -35,6 +35,8 @@ def _name(by: GroupBy, group: Group, *, titled: bool) -> str:
 
 
 class GroupRow(Item):
+    ENTER_SHOWS_IT = False
+
     def __init__(self, group: Group, name: str, peak: int) -> None:
         self.group, self._name, self._peak = group, name, peak
 

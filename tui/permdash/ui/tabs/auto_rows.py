@@ -55,6 +55,8 @@ class HeadingRow(InSection):
 class DefaultsRow(InSection):
     """The built-ins as one row, whether `$defaults` is written, implied or left out."""
 
+    ENTER_SHOWS_IT = False
+
     def __init__(self, setup: Setup, section: Section, entry: Entry | None, opened: bool) -> None:
         self._setup, self.section, self.entry, self._opened = setup, section, entry, opened
 

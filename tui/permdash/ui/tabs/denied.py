@@ -157,7 +157,7 @@ class Denied(Following):
             news = f"{project_name(denial)}: {cause_of(denial) or 'a call was blocked'}"
             if denial.kind in AUTO_MODE_KINDS:
                 self.pane.terminal.alert(news)
-            elif self.scope.kinds and denial.kind is not Kind.PERSON and not self.pane.notice:
+            elif self.scope.kinds and denial.kind is not Kind.PERSON:
                 self.pane.say(f"{news}. Press a in Denied to list it.")
 
     def denial(self) -> EventRow:

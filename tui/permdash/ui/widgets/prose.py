@@ -16,7 +16,7 @@ class Prose(Canvas):
         super().__init__(classes=classes)
         self.paragraphs = paragraphs
         self.revealed = False
-        self._more = more
+        self.more = more
         self._top = 0
         self._wrapped_at = 0
         self._rows: list[list[Span]] = []
@@ -44,6 +44,9 @@ class Prose(Canvas):
         self._top = max(0, self._top + rows)
         self.redraw()
 
+    def scroll_pages(self, pages: int) -> None:
+        self.scroll_rows(pages * max(1, self.size.height - 2))
+
     def _first_rows(self, wanted: int, width: int) -> list[list[Span]]:
         if width != self._wrapped_at:
             self._wrapped_at, self._rows = width, []
@@ -59,7 +62,7 @@ class Prose(Canvas):
         self._top = max(0, min(self._top, len(rows) - height))
         shown = rows[self._top : self._top + height]
         if len(rows) > self._top + height and height > 1:
-            shown[-1] = fit(Line((), [Span(self._more, "muted")]), width)
+            shown[-1] = fit(Line((), [Span(self.more, "muted")]), width)
         return map(self.strip, shown)
 
     def on_mouse_scroll_down(self) -> None:

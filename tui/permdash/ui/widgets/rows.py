@@ -14,6 +14,9 @@ from permdash.ui.widgets.typesetting import fit, scrollbar, wrap
 class Item:
     """A row, with what the detail says of it."""
 
+    ENTER_SHOWS_IT = True
+    """False where Enter does something else."""
+
     @property
     def key(self) -> Hashable:
         """What keeps it selected when the list is rebuilt."""
