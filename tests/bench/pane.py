@@ -28,6 +28,7 @@ Bare().run()
 CAUGHT_UP = r"\d live"
 ANYTHING = r"\S"
 HOME = "\x1b[H"
+END = "\x1b[F"
 SOAK = 50_000
 IDLE_SECONDS = 90
 
@@ -97,11 +98,14 @@ def _keys(pane, denials):
         show("  the native dialog", spread(native["keys"]), f"{native['megabytes']:.0f} MB")
     finds = []
     for text in ("terraform", "stock-1234", "zqnowhere"):
-        pane.key("/", "find")
+        pane.key("/", "Find")
         # The list is filtered before the letter is painted.
         finds += [pane.key(letter, re.escape(letter)) for letter in text]
         pane.key("\x1b", "▌")
     show("find, per keystroke", spread(finds))
+    if denials > 1000:
+        ends = [pane.key(key, "▌", pause=0.2) for key in (END, HOME) * 10]
+        show("end and home", spread(ends))
     pane.press(HOME)
 
 
@@ -121,7 +125,8 @@ def _views(pane):
         "open the fixes": ("f", "Why it"),
         "group by rule": ("g", r"\d+ [·▁-▆]{14}"),
         "what ran": ("w", "Allowed by"),
-        "replay a rule": ("4aBash(git push *)\x12", r"7 days, \d"),
+        "replay a rule: first rows": ("4aBash(git push *)\x12", "✗ blocked|7 days"),
+        "replay a rule": ("\x12", r"7 days, \d"),
     }
     for name, (keys, painted) in views.items():
         show(name, f"{duration(pane.key(keys, painted, pause=0.5)):>9}")

@@ -40,7 +40,7 @@ def _pane(pane):
     show("open a tab for the first time", spread([pane.key(key, "▌", pause=0.3) for key in "23456"]))
     show("switch tabs", spread([pane.key(key, "▌") for key in "34562" * 8]))
     show("key to paint in Allow", spread([pane.key("j", "▌") for _ in range(80)]))
-    pane.key("/", "find")
+    pane.key("/", "Find")
     show("find, per keystroke", spread([pane.key(letter, letter) for letter in "invoice"]))
     pane.key("\x1b", "▌")
     show("open the tester", f"{duration(pane.key('t', 'Test a call')):>9}")

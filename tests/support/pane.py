@@ -1,7 +1,6 @@
 """The pane under Textual's pilot, read as plain text."""
 
 import asyncio
-import re
 import time
 from contextlib import asynccontextmanager
 
@@ -77,14 +76,16 @@ class Driver:
         await self.press("home", *["down"] * positions()[0])
 
     async def assert_up_to_date(self):
-        """Drawing everything afresh changes nothing, ages aside."""
+        """Drawing everything afresh changes nothing."""
         await self.settle()
+        widgets = self.app.screen.query("*")
+        await self.until(lambda: not any(each._outdated for each in self.app.screen.query(Canvas)))
         before = self.screen
         for canvas in self.app.screen.query(Canvas):
             canvas._strips = None
-        for widget in self.app.screen.query("*"):
+        for widget in widgets:
             widget.refresh()
-        assert re.sub(r" *\d+s", "", before) == re.sub(r" *\d+s", "", self.screen), before
+        assert before == self.screen, f"{before}\n{self.screen}"
 
     async def settle(self):
         await self.pilot.pause(0)

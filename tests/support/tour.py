@@ -12,6 +12,7 @@ from permdash.demo.transcript import Transcript
 from support.pane import open_pane
 from support.world import INVENTED_BUILTINS
 
+HOUR = 3600
 SIZES = [(36, 16), (48, 30), (80, 24), (140, 40)]
 JAPANESE = "本番データベースには、担当者の承認なしに書き込まないでください。移行スクリプトも同様です。"
 LONG = (
@@ -77,8 +78,8 @@ def furnish(world):
     }
     world.write("user", {"autoMode": auto_mode, "permissions": permissions})
     elsewhere = world.home / "a-project-with-a-very-long-folder-name"
-    Transcript(world.config, elsewhere, clock=time.time() - 9000).denied("make deploy")
-    session = Transcript(world.config, world.project, clock=time.time() - 600)
+    Transcript(world.config, elsewhere, clock=time.time() - 9.5 * HOUR).denied("make deploy")
+    session = Transcript(world.config, world.project, clock=time.time() - 2.5 * HOUR)
     session.title(JAPANESE)
     session.prompt(f"{JAPANESE} {LONG}")
     session.ran("npm test", "rule")
