@@ -125,7 +125,7 @@ def _views(pane):
         "open the fixes": ("f", "Why it"),
         "group by rule": ("g", r"\d+ [·▁-▆]{14}"),
         "what ran": ("w", "Allowed by"),
-        "replay a rule: first rows": ("4aBash(git push *)\x12", "✗ blocked|7 days"),
+        "replay a rule: first rows": ("4aBash(git push *)\x0f\x0f\x12", "✗ blocked"),
         "replay a rule": ("\x12", r"7 days, \d"),
     }
     for name, (keys, painted) in views.items():

@@ -1,7 +1,7 @@
 """A list with a detail beside or below it: the shape of every tab and page."""
 
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, cast
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
@@ -11,6 +11,7 @@ from textual.widget import Widget
 from permdash.ui.keys import Refusal, alias, key
 from permdash.ui.markup import Para, Span, para
 from permdash.ui.part import Part
+from permdash.ui.screen import PaneScreen
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.prose import Prose
 from permdash.ui.widgets.rows import Item, Rows, SomeItem, containing
@@ -103,7 +104,7 @@ class Browser(Widget, Part):
         self._detailed = subject
         if (hints := self.hints()) != self._hinted:
             self._hinted = hints
-            self.post_message(self.Changed())
+            cast("PaneScreen[None]", self.screen).footer.redraw()
 
     def chosen(self, kind: type[SomeItem], otherwise: str = "That does not apply to this row.") -> SomeItem:
         if not isinstance(self.rows.selected, kind):

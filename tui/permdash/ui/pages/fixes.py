@@ -17,7 +17,6 @@ from permdash.rules.permissions import BEHAVIORS, trial_rule
 from permdash.ui.browser import Browser
 from permdash.ui.dialogs.editor import Draft, Editor
 from permdash.ui.dialogs.review import save_or_review
-from permdash.ui.jump import go_to_rule
 from permdash.ui.keys import Refusal, alias, key
 from permdash.ui.markup import Line, Span
 from permdash.ui.page import Page
@@ -112,6 +111,8 @@ class Fixes(Browser):
     async def action_edit(self) -> None:
         project = self._row.event.project
         if not isinstance(self.rows.selected, Numbered) and self._row.names_a_rule:
+            from permdash.ui.jump import go_to_rule
+
             await self.pane.pop_screen()
             await go_to_rule(self.pane, project, self._study.explanation)
         else:
