@@ -149,7 +149,21 @@ async def test_a_caution_is_shown_once_before_the_save(world):
 
 
 async def test_a_repair_of_the_text_shows_its_line(world):
-    world.write("user", '{"permissions": {"deny": [\n  "Read(.env)",\n]}}')
+    world.write("user", '{"permissions": {"deny": [\n  "Read(.env)",\n]}, "env": {\n"DB" : "a\\"b",\n}}')
     async with open_pane(world) as pane:
         await pane.press("!", "f")
+        await pane.see('line 4 - "DB" : "…", + "DB" : "…"')
         await pane.see('line 2 - "Read(.env)", + "Read(.env)"')
+
+
+async def test_of_two_fixes_with_one_title_the_chosen_one_stays_selected(world):
+    first, second = (f"{name}.build-infrastructure.eu-west.acme.dev" for name in ("first", "second"))
+    Transcript(world.config, world.project).denied(f"curl https://{first} https://{second}")
+    async with open_pane(world) as pane:
+        await pane.see("curl")
+        await pane.press("f", "4", "4")
+        await pane.see(f"**: {second}")
+        world.write("project", {"permissions": {"deny": ["Bash(x)"]}})
+        await pane.until(lambda: pane.app.snapshot.matcher.rules)
+        await pane.press("enter", "y")
+    assert second in world.read("user")["autoMode"]["environment"][1]

@@ -1,6 +1,7 @@
 """What a plan changes in a file, entry by entry."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -8,6 +9,7 @@ from permdash.settings.edits import Keys
 from permdash.settings.splicing import Splice, canonical, differences
 
 _LONGEST_LEAD = 200
+_STRING_VALUE = r'("\s*:\s*)"(?:[^"\\]|\\.)*"'
 
 
 class DiffLine(NamedTuple):
@@ -41,7 +43,8 @@ def text_diff(text: str, splices: Sequence[Splice]) -> Iterator[DiffLine]:
         line_number, counted_to = line_number + text.count("\n", counted_to, start), start
         # All of the line or none, since a cut could part a secret from what marks it.
         _, line_start, lead = text[max(0, start - _LONGEST_LEAD) : start].rpartition("\n")
-        lead = lead if line_start else ""
+        # A key's value is left out: in `env` or a hook's headers it is often a secret.
+        lead = re.sub(_STRING_VALUE, r'\1"…"', lead) if line_start else ""
         yield DiffLine("keys", f"line {line_number}")
         if was := (lead + old).strip():
             yield DiffLine("-", was)

@@ -1,5 +1,6 @@
 """The rows of the fixes. A number always stands for one kind, so that a habit cannot save another."""
 
+from collections.abc import Hashable
 from functools import cached_property
 
 from permdash.denials.suggesting.model import Fix, Place
@@ -50,7 +51,7 @@ class Numbered(PlainItem):
     ) -> None:
         self.number = number
         line = Line([Span(f"{number} ", "key" if role == "plain" else "muted"), Span(title, role)], [remark])
-        super().__init__((number, title), line, [para(title, "strong"), *detail])
+        super().__init__(number, line, [para(title, "strong"), *detail])
 
 
 class Once(Numbered):
@@ -74,6 +75,10 @@ class Offer(Numbered):
         effect = Span("loosens", "warning") if fix.loosens else Span("tightens", "good")
         super().__init__(NUMBERS[fix.place], fix.title, effect, [para(fix.note), para(fix.lasts, "muted")])
         self.fix, self.draft, self._setup = fix, draft_of(fix), setup
+
+    @property
+    def key(self) -> Hashable:
+        return self.fix
 
     @cached_property
     def shown(self) -> Preview:
