@@ -23,6 +23,12 @@ class Driver:
         strips = self.app.screen._compositor.render_strips()
         return "\n".join(strip.text.rstrip() for strip in strips)
 
+    @property
+    def is_laid_out(self):
+        """`screen` can be read between a list's first row and the layout that makes room for its detail."""
+        browser = getattr(self.app.screen, "browser", None)
+        return browser is None or not browser.prose.display or bool(browser.prose.size.width)
+
     def shows(self, text):
         return "".join(text.split()) in "".join(self.screen.replace("│", "").split())
 
@@ -59,7 +65,7 @@ class Driver:
 
     async def see(self, *texts):
         for text in texts:
-            await self.until(lambda text=text: self.shows(text), repr(text))
+            await self.until(lambda text=text: self.is_laid_out and self.shows(text), repr(text))
 
     async def lose(self, text):
         await self.until(lambda: not self.shows(text), f"the end of {text!r}")

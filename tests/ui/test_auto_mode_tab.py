@@ -213,9 +213,7 @@ async def test_the_form_fills_a_slot_and_warns_of_a_sensitivity_one(world):
         await pane.press("5", "F", "2")
         await pane.go_to("Sensitive remote targets")
         await pane.type("alive-db")
-        await pane.press("enter")
-        await pane.see("built-in guess stops applying", "enter save")
-        await pane.until(lambda: type(pane.app.screen).__name__ == "Review")
+        await pane.see("built-in guess stops applying", "+ **Sensitive remote targets**: live-db")
         await pane.press("enter")
         await pane.see("1 of 1 filled")
     assert own(world, "environment") == ["$defaults", "**Sensitive remote targets**: live-db"]

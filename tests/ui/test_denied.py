@@ -193,6 +193,7 @@ async def test_r_first_shows_what_was_not_in_view(world, session, call, why):
     register(world.config, session)
     async with open_pane(world) as pane:
         await pane.see("Denied 1")
+        await pane.see("approval may not clear it")
         await pane.press("r", "enter")
         await pane.see(why, call.split("\n")[0][:60])
         assert pane.app.clipboard == ""

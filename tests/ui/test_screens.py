@@ -121,3 +121,14 @@ async def test_a_detail_that_enter_does_not_open_scrolls_by_key(world):
         await pane.see("Where")
         await pane.press(*"[[[[")
         await pane.see("3 calls")
+
+
+@pytest.mark.parametrize("keys", [["ctrl+z"], ["f7", "delete"], ["f7", "delete", "ctrl+z", "ctrl+y"]])
+async def test_a_draft_can_shrink_until_it_needs_no_scrollbar(world, keys):
+    async with open_pane(world, (36, 16)) as pane:
+        await pane.press("5", "a")
+        await pane.settle()
+        await pane.paste("line\n" * 9)
+        await pane.until(lambda: pane.app.screen.field.show_vertical_scrollbar)
+        await pane.press(*keys, *"new")
+        await pane.until(lambda: pane.app.screen.field.value == "new")

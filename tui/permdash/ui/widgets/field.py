@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from textual import events
+from textual.geometry import Offset
 from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult
 
@@ -44,6 +45,12 @@ class Field(TextArea):
     def on_resize(self) -> None:
         # Textual wraps the text again, but keeps showing rows that it cut to the new width.
         self.refresh()
+
+    def scroll_cursor_visible(self, center: bool = False, animate: bool = False) -> Offset:
+        # When an undo makes the scrollbar go, Textual calls this with the cursor still past the end.
+        if self.cursor_location[0] >= self.document.line_count:
+            return Offset()
+        return super().scroll_cursor_visible(center, animate)
 
     def edit(self, edit: Edit) -> EditResult:
         edit.text = visible(edit.text.replace("\r\n", "\n").replace("\r", "\n"))
