@@ -94,13 +94,17 @@ def demo_scene() -> Iterator[tuple[Places, Storage, Client]]:
 def _removed_if_killed(folder: Path) -> Iterator[None]:
     """Closing a terminal's pane ends the process without unwinding."""
 
+    endings = [each for each in signal.Signals if each.name in ("SIGHUP", "SIGTERM")]
+
     def end(_number: int, _frame: object) -> None:
+        # A hang-up can come twice.
+        for each in endings:
+            signal.signal(each, signal.SIG_IGN)
         # A new program, because the pane's threads would write to the folder while it is being removed.
-        os.execl(
-            sys.executable, sys.executable, "-Ic", "import shutil, sys; shutil.rmtree(sys.argv[1])", folder
-        )
+        removal = "import shutil, sys; shutil.rmtree(sys.argv[1])"
+        os.execl(sys.executable, sys.executable, "-Ic", removal, folder)
 
     with ExitStack() as stack:
-        for each in (each for each in signal.Signals if each.name in ("SIGHUP", "SIGTERM")):
+        for each in endings:
             stack.callback(signal.signal, each, signal.signal(each, end))
         yield
