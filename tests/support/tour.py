@@ -25,7 +25,7 @@ STOPS = {
     "denied-japanese": ("j", "Soft block"),
     "denied-whole": ("j enter", "Soft block"),
     "denied-find": ("/ 本 番", "Find"),
-    "denied-nothing": ("/ z z", "Nothing matches"),
+    "denied-nothing": ("/ 無 い", "Nothing matches"),
     "refusal": ("j j r", "Nothing sent"),
     "retry-question": ("j j j r", "Retry this call?"),
     "resume": ("end r", "has ended"),
