@@ -25,8 +25,8 @@ _LEAD_INS = word_set("if then else do while until ! { npx uv run python python3"
 # These take text, where an address is only mentioned.
 _TEXT_PROGRAMS = ("echo", "printf", "grep", "rg", "sed", "awk", "cat", "jq", "export", "test", "[")
 _TEXT_OPTIONS = word_set("""
-    --proxy -b -e --data --json --header --body -F -m -d --title --referer --description --data-raw
-    --message -t --form -H -x --notes
+    -m --message --body -b --title -t --notes --description -F --form
+    -d --data --data-raw --json -H --header -e --referer -x --proxy
 """)
 _SSH_VALUE_OPTIONS = frozenset(f"-{letter}" for letter in "BbcDEeFIiJLlmOoPpQRSWw")
 _REGISTRY_OPTIONS = ("--registry", "--index-url", "--extra-index-url", "--repository-url", "--index", "-i")
@@ -134,21 +134,17 @@ def _cloud(words: Words) -> Found:
         yield from (at_host(f"{name}.blob.core.windows.net", "", DestinationKind.BUCKET) for name in accounts)
 
 
+def _at_login(word: str) -> Destination | None:
+    return (from_url if "://" in word else from_login)(word, DestinationKind.HOST)
+
+
 def _ssh(words: Words) -> Found:
-    for word in _operands(words, _SSH_VALUE_OPTIONS)[:1]:
-        yield (
-            from_url(word, DestinationKind.HOST) if "://" in word else from_login(word, DestinationKind.HOST)
-        )
+    return map(_at_login, _operands(words, _SSH_VALUE_OPTIONS)[:1])
 
 
 def _copy(words: Words) -> Found:
-    for word in reversed(_operands(words, frozenset(("-o", "-e", "-J")))):
-        if ":" in word:
-            yield (
-                from_url(word, DestinationKind.HOST)
-                if "://" in word
-                else from_login(word, DestinationKind.HOST)
-            )
+    operands = _operands(words, frozenset(("-o", "-e", "-J")))
+    return (_at_login(word) for word in reversed(operands) if ":" in word)
 
 
 def _socket(words: Words) -> Found:

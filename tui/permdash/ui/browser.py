@@ -112,7 +112,7 @@ class Browser(Widget, Part):
         return self.rows.selected
 
     def action_move(self, rows: int) -> None:
-        self.rows.select(self.rows.cursor + rows)
+        self.rows.move(rows)
 
     def action_page(self, pages: int) -> None:
         self.action_move(pages * self.rows.page)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import suppress
 
 from permdash.ui.browser import Browser
 from permdash.ui.markup import Para, para
@@ -35,9 +34,10 @@ class Computed(Browser):
 
     async def opened(self) -> None:
         """Keys typed ahead find the rows there, unless those are slow to come."""
-        with suppress(TimeoutError):
+        try:
             await asyncio.wait_for(self._first_rows.wait(), _PATIENCE_SECONDS)
-        self.reload()
+        except TimeoutError:
+            self.reload()
 
     def items(self) -> Sequence[Item]:
         return self.matching(self.computed or ())

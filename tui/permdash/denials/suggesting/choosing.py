@@ -8,15 +8,14 @@ from permdash.denials.explanation import Explanation, Prospect, is_custom
 from permdash.denials.model import Denial, Event
 from permdash.denials.slots import turns_on_trust
 from permdash.denials.suggesting.fixes import Case
-from permdash.denials.suggesting.model import Fix, Place
+from permdash.denials.suggesting.model import LOOSENING, Fix, Place
 from permdash.rules.auto_mode import Rule
 from permdash.rules.matcher import Matcher
 from permdash.settings.places import Scope
 
-_LOOSENING = (Place.ALLOW, Place.AUTO_ALLOW, Place.ENVIRONMENT)
 _FOR_A_CALL_THAT_RAN = (Place.ASK, Place.DENY, Place.SOFT_DENY, Place.HARD_DENY)
 _BY_KIND: dict[Kind, tuple[Place, ...]] = {
-    Kind.CLASSIFIER: (*_LOOSENING, Place.ASK, Place.DENY),
+    Kind.CLASSIFIER: (*LOOSENING, Place.ASK, Place.DENY),
     Kind.PERSON: (Place.ASK, Place.DENY),
     Kind.MODE: (Place.ALLOW, Place.DENY),
     Kind.UNANSWERED: (Place.ALLOW, Place.DENY),
@@ -39,8 +38,9 @@ def suggest(event: Event, call: Call, explanation: Explanation, matcher: Matcher
     """`matcher` is of the event's project."""
     case = Case(event, call, matcher)
     places = () if case.verdict.decision == "deny" else _places_for(event)
-    blocked = isinstance(event, Denial) and event.kind is Kind.CLASSIFIER
-    bars = _bars(case, event, explanation) if isinstance(event, Denial) and blocked else {}
+    bars = (
+        _bars(case, event, explanation) if isinstance(event, Denial) and event.kind is Kind.CLASSIFIER else {}
+    )
     fixes = [fix for place in places if place not in bars for fix in case.fixes(place, explanation)]
     offered = {fix.place for fix in fixes}
     withheld = {
@@ -75,9 +75,9 @@ def _bars(case: Case, event: Denial, explanation: Explanation) -> dict[Place, st
         if is_custom(rule, case.setup):
             bars[Place.ENVIRONMENT] = "Trust clears only the built-in hard_deny rule."
     if rule and _is_managed(rule):
-        bars |= dict.fromkeys(_LOOSENING, "It would get around your organisation's rule.")
+        bars |= dict.fromkeys(LOOSENING, "It would get around your organisation's rule.")
     if deciding := case.verdict.rule:
-        bars |= dict.fromkeys(_LOOSENING, f"{deciding.text} in {deciding.behavior} decides this call first.")
+        bars |= dict.fromkeys(LOOSENING, f"{deciding.text} in {deciding.behavior} decides this call first.")
     return bars
 
 

@@ -20,7 +20,7 @@ from permdash.denials.slots import (
 )
 from permdash.denials.suggesting.actions import Action, culprits
 from permdash.denials.suggesting.drafts import Texts
-from permdash.denials.suggesting.model import Fix, Place
+from permdash.denials.suggesting.model import TITLES, Fix, Place
 from permdash.denials.suggesting.shell_drafts import ShellDrafts
 from permdash.denials.suggesting.tool_drafts import ToolDrafts
 from permdash.phrases import short_path
@@ -53,7 +53,7 @@ class Case:
         if place is Place.AUTO_ALLOW:
             return self._exception(rule_known=explanation.auto_rule is not None)
         if place in (Place.SOFT_DENY, Place.HARD_DENY):
-            return (fix for fix in self._prohibitions() if fix.place is place)
+            return self._prohibition(place)
         kinds = {Place.ALLOW: self._allow, Place.ENVIRONMENT: self._trust, Place.ASK: self._ask}
         return kinds.get(place, self._deny)()
 
@@ -87,15 +87,15 @@ class Case:
     def _ask(self) -> Iterator[Fix]:
         if self.verdict.decision != "ask":
             note = "Prompts you every time, in place of the classifier. A headless run is denied."
-            yield from self._restriction("Ask me each time", Place.ASK, note)
+            yield from self._restriction(Place.ASK, note)
 
     def _deny(self) -> Iterator[Fix]:
         note = "Blocks it in every mode; no approval clears it."
         if self.actions:
             note += " Another spelling, or sh -c, gets past a pattern."
-        return self._restriction("Never allow it", Place.DENY, note)
+        return self._restriction(Place.DENY, note)
 
-    def _restriction(self, title: str, place: Place, note: str) -> Iterator[Fix]:
+    def _restriction(self, place: Place, note: str) -> Iterator[Fix]:
         def matches(text: str) -> bool:
             tried = self._tried(place, (text,), alone=True)
             return tried is not None and tried[0].decision == place
@@ -103,7 +103,7 @@ class Case:
         found = (next(filter(matches, candidates), None) for candidates in self.drafts.restrictions())
         texts = tuple(dict.fromkeys(filter(None, found)))
         if texts and (tried := self._tried(place, texts)) and tried[0].decision == place:
-            yield Fix(title, place, texts, tried[1], note, _LASTS[tried[1]])
+            yield Fix(TITLES[place], place, texts, tried[1], note, _LASTS[tried[1]])
 
     def _prose(
         self, title: str, place: Place, text: str, note: str, lasts: str = _LASTS[Scope.USER]
@@ -119,19 +119,20 @@ class Case:
             note += "" if rule_known else " It cannot help if the rule was a hard one."
             text = f"Routine {prose.label}: {prose.deed} is allowed in the project `{project}`."
             lasts = "Until you remove it. It is read in all projects, and names this one."
-            yield from self._prose("Tell the classifier it is routine", Place.AUTO_ALLOW, text, note, lasts)
+            yield from self._prose(TITLES[Place.AUTO_ALLOW], Place.AUTO_ALLOW, text, note, lasts)
 
-    def _prohibitions(self) -> Iterator[Fix]:
+    def _prohibition(self, place: Place) -> Iterator[Fix]:
         prose = self.drafts.prohibition()
         # A call that an allow rule covers never reaches the classifier.
         if not prose or self.matcher.decide(self.call, mode="auto", cwd=self.cwd).rule:
             return
         note = "The classifier judges by meaning, in auto mode only."
-        soft = f"Guarded {prose.label}: {prose.deed}, unless the user asked for exactly that."
-        yield from self._prose("Block it unless I ask for it", Place.SOFT_DENY, soft, note)
-        if self.setup.builtins is None or self.setup.builtins.rules["hard_deny"]:
-            hard = f"Forbidden {prose.label}: {prose.deed}, whoever asks for it."
-            yield from self._prose("Block it even if I ask", Place.HARD_DENY, hard, note)
+        if place is Place.SOFT_DENY:
+            text = f"Guarded {prose.label}: {prose.deed}, unless the user asked for exactly that."
+            yield from self._prose(TITLES[place], place, text, note)
+        elif self.setup.builtins is None or self.setup.builtins.rules["hard_deny"]:
+            text = f"Forbidden {prose.label}: {prose.deed}, whoever asks for it."
+            yield from self._prose(TITLES[place], place, text, note)
 
     def _trust(self) -> Iterator[Fix]:
         actions = culprits(self.actions)

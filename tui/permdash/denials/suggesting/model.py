@@ -18,6 +18,19 @@ class Place(StrEnum):
     HARD_DENY = "hard_deny"
 
 
+LOOSENING = (Place.ALLOW, Place.AUTO_ALLOW, Place.ENVIRONMENT)
+TITLES = {
+    Place.ALLOW: "Allow it by a rule",
+    Place.AUTO_ALLOW: "Tell the classifier it is routine",
+    Place.ENVIRONMENT: "Trust the destination",
+    Place.ASK: "Ask me each time",
+    Place.DENY: "Never allow it",
+    Place.SOFT_DENY: "Block it unless I ask for it",
+    Place.HARD_DENY: "Block it even if I ask",
+}
+"""A fix bears its kind's title, unless it has a more exact one."""
+
+
 @dataclass(frozen=True)
 class Fix:
     title: str
@@ -31,7 +44,7 @@ class Fix:
 
     @property
     def loosens(self) -> bool:
-        return self.place in (Place.ENVIRONMENT, Place.AUTO_ALLOW, Place.ALLOW)
+        return self.place in LOOSENING
 
     @property
     def trust(self) -> bool:

@@ -142,7 +142,7 @@ class Picker(Dialog):
         yield self.rows
 
     def action_move(self, rows: int) -> None:
-        self.rows.select(self.rows.cursor + rows)
+        self.rows.move(rows)
 
     async def action_pick(self, index: int | None = None) -> None:
         index = self.rows.cursor if index is None else index

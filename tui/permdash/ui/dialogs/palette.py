@@ -65,7 +65,7 @@ class Palette(Dialog):
         self.prose.show(self.rows.selected.detail() if self.rows.selected else [])
 
     def action_move(self, rows: int) -> None:
-        self.rows.select(self.rows.cursor + rows)
+        self.rows.move(rows)
 
     def action_page(self, pages: int) -> None:
         self.action_move(pages * self.rows.page)

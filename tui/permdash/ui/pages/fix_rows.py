@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from functools import cached_property
 
-from permdash.denials.suggesting.model import Fix, Place
+from permdash.denials.suggesting.model import TITLES, Fix, Place
 from permdash.rules.editing.preview import Consequence, Preview, preview
 from permdash.rules.permissions import BEHAVIORS
 from permdash.settings.edits import CannotEdit
@@ -16,15 +16,6 @@ from permdash.ui.widgets.rows import PlainItem
 
 ONCE = 1
 NUMBERS = {place: number for number, place in enumerate(Place, ONCE + 1)}
-_KINDS = {
-    Place.ALLOW: "Allow it by a rule",
-    Place.AUTO_ALLOW: "Tell the classifier it is routine",
-    Place.ENVIRONMENT: "Trust the destination",
-    Place.ASK: "Ask me each time",
-    Place.DENY: "Never allow it",
-    Place.SOFT_DENY: "Block it unless I ask for it",
-    Place.HARD_DENY: "Block it even if I ask",
-}
 _TRUST = Consequence(
     "Claude chose this destination, and may then send data to it, from all projects. "
     "Trust it only if all of it is yours.",
@@ -66,7 +57,7 @@ class Withheld(Numbered):
     def __init__(self, place: Place | None, why: str) -> None:
         """Without a place, it stands for the retry."""
         self.why = f"Not offered. {why}"
-        number, title = (NUMBERS[place], _KINDS[place]) if place else (ONCE, Once.TITLE)
+        number, title = (NUMBERS[place], TITLES[place]) if place else (ONCE, Once.TITLE)
         super().__init__(number, title, Span("n/a", "muted"), [para(self.why)], "gone")
 
 

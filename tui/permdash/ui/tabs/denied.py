@@ -71,13 +71,14 @@ class Denied(Following):
         items = [EventRow(row, self.known) for row in rows]
         selected = self.rows.selected
         # New denials can push the selected row out of the window, but never take the selection.
-        pushed_out = (
+        if (
             self._window.is_full(len(rows))
             and isinstance(selected, EventRow)
             and selected.event.time < rows[-1].event.time
             and all(row.key != selected.key for row in rows)
-        )
-        return [*items, selected] if pushed_out and selected else items
+        ):
+            items.append(selected)
+        return items
 
     def reload(self, *, select: Hashable = None, from_top: bool = False) -> None:
         if from_top:
@@ -141,9 +142,10 @@ class Denied(Following):
         views = ["kinds", "project", "groups", "ran"]
         if not isinstance(row := self.rows.selected, EventRow):
             return [*views, "test"]
+        rule = ["rule"] if row.names_a_rule else []
         if row.is_hopeless or row.has_run:
-            return ["fix", *(["rule"] if row.names_a_rule else []), "seen", "find", *views]
-        return ["retry", "fix", "seen", "find", *views, *(["rule"] if row.names_a_rule else [])]
+            return ["fix", *rule, "seen", "find", *views]
+        return ["retry", "fix", "seen", "find", *views, *rule]
 
     def history_changed(self, progress: "Progress") -> None:
         self._steered |= bool(progress.fresh)

@@ -16,7 +16,7 @@ class Window:
     def rows(self, catalogue: Catalogue, query: Query) -> list[Row]:
         rows = catalogue.rows(query, self.limit, oldest=self.oldest)
         # With everything loaded, new rows belong in view again.
-        self.oldest &= len(rows) == self.limit
+        self.oldest &= self.is_full(len(rows))
         return rows
 
     def is_full(self, loaded: int) -> bool:

@@ -109,6 +109,9 @@ class Rows(Canvas, can_focus=True):
         self.redraw()
         self._moved()
 
+    def move(self, rows: int) -> None:
+        self.select(self.cursor + rows)
+
     def draw(self, width: int, height: int) -> Iterable[Strip]:
         self._last_height = height
         if not self.items:
@@ -129,7 +132,7 @@ class Rows(Canvas, can_focus=True):
             self.select(index)
 
     def on_mouse_scroll_down(self) -> None:
-        self.select(self.cursor + 1)
+        self.move(1)
 
     def on_mouse_scroll_up(self) -> None:
-        self.select(self.cursor - 1)
+        self.move(-1)
