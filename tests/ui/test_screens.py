@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
+from rich.color import ColorSystem
 
 from permdash.ui.dialogs.help import help_for
 from permdash.ui.dialogs.palette import commands_of
@@ -132,3 +133,14 @@ async def test_a_draft_can_shrink_until_it_needs_no_scrollbar(world, keys):
         await pane.until(lambda: pane.app.screen.field.show_vertical_scrollbar)
         await pane.press(*keys, *"new")
         await pane.until(lambda: pane.app.screen.field.value == "new")
+
+
+@pytest.mark.parametrize("theme", ["permdash-dark", "permdash-light"])
+async def test_backgrounds_stay_grey_in_a_256_colour_terminal(world, theme):
+    async with touring(world, (48, 30)) as pane:
+        pane.app.theme = theme
+        await pane.settle()
+        strips = pane.app.screen._compositor.render_strips()
+        backgrounds = {segment.style.bgcolor for strip in strips for segment in strip}
+        shown = {each.downgrade(ColorSystem.EIGHT_BIT).get_truecolor() for each in backgrounds}
+        assert len(shown) > 2 and all(red == green == blue for red, green, blue in shown)

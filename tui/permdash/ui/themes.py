@@ -22,12 +22,13 @@ def _theme(name: str, *, dark: bool, **colours: str) -> Theme:
     )
 
 
+# The greys are nearly neutral: with more tint, a 256-colour terminal such as tmux turns them navy and teal.
 DARK = _theme(
     "permdash-dark",
     dark=True,
-    background="#15181f",
-    surface="#232834",
-    foreground="#dde2ec",
+    background="#17181c",
+    surface="#26282e",
+    foreground="#e0e2e6",
     primary="#82b4ff",
     accent="#ffab70",
     success="#7fd88f",
@@ -37,9 +38,9 @@ DARK = _theme(
 LIGHT = _theme(
     "permdash-light",
     dark=False,
-    background="#fcfcfa",
-    surface="#e9ebf0",
-    foreground="#14171d",
+    background="#fcfcfc",
+    surface="#eaebed",
+    foreground="#16171a",
     primary="#1450b4",
     accent="#a84300",
     success="#156b2c",

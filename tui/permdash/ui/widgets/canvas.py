@@ -97,7 +97,7 @@ class Canvas(Widget):
             text = _ROLES[role].replace("$muted", "dim" if ansi else "$foreground 68%")
             style = self.visual_style
             if selected:
-                style += parse_style("bold" if ansi else "on $primary 18%", variables)
+                style += parse_style("bold" if ansi else "on $foreground 14%", variables)
             self._role_styles[role, selected] = (style + parse_style(text, variables)).rich_style
         return self._role_styles[role, selected]
 
