@@ -4,7 +4,7 @@ import itertools
 import threading
 
 from bench.timing import show
-from permdash.denials.replay import replay
+from permdash.history.replay import replay
 from permdash.rules.matcher import Matcher
 from permdash.rules.permissions import trial_rule
 from support.denials import bash, ran

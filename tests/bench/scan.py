@@ -6,10 +6,10 @@ from bench.timing import show
 from permdash.claude.transcripts import list_transcripts
 from permdash.claude.verdicts import Kind
 from permdash.denials.context import context_of
-from permdash.denials.indexing.index import Index
 from permdash.denials.model import GroupBy, Query
-from permdash.denials.ran import RanCalls, recent_calls
 from permdash.denials.sequel import Sequel
+from permdash.history.index import Index
+from permdash.history.ran import RanCalls, recent_calls
 
 JQ_FILTER = 'select(.type == "user") | .message.content[]? | select(.is_error == true)'
 FILES_PER_COMMAND = 1000

@@ -8,7 +8,7 @@ import pytest
 
 from permdash.checks.dismissals import Dismissals
 from permdash.checks.run import run_checks
-from permdash.rules.editing import auto_edits
+from permdash.editing import auto_edits
 from permdash.rules.matcher import Matcher
 from support.editing import apply, take_back
 from support.faults import FAULTS, auto, findings, lay_out, only, rules

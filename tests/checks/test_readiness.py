@@ -13,7 +13,7 @@ from permdash.claude.verdicts import Kind
 from permdash.denials.context import Context
 from permdash.denials.model import Group
 from permdash.denials.slots import slot_entry
-from permdash.rules.editing import permission_edits
+from permdash.editing import permission_edits
 from permdash.rules.matcher import Matcher
 from permdash.settings.places import Scope
 from support.denials import bash, denial

@@ -4,8 +4,8 @@ import pytest
 
 from permdash.checks.builtin_history import changes, known, remember
 from permdash.claude.client import Builtins, Client
+from permdash.editing import auto_edits
 from permdash.rules.auto_mode import label_of
-from permdash.rules.editing import auto_edits
 from support.editing import apply
 from support.faults import auto, findings, only
 from support.world import INVENTED_BUILTINS

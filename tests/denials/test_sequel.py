@@ -10,7 +10,7 @@ from permdash.claude.verdicts import Kind, Obstacle
 from permdash.demo.transcript import bash
 from permdash.denials.context import context_of
 from permdash.denials.sequel import Sequel, What
-from permdash.denials.streaks import Streak, streak
+from permdash.history.streaks import Streak, streak
 from support.history import BLOCKED, denial_bytes, listed, record_reads, scanned, transcript
 from support.mock_api import ALLOWED, MockApi
 from support.mock_api import call as scripted_call

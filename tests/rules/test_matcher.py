@@ -11,11 +11,11 @@ from permdash.rules.describe import describe
 from permdash.rules.grammar import review
 from permdash.rules.matcher import Matcher, call_from_text
 from permdash.rules.permissions import BEHAVIORS, trial_rule
-from permdash.rules.shell.parsing import simple_commands
-from permdash.rules.shell.wrappers import unwrapped
 from permdash.rules.syntax import parse, spell
 from permdash.settings.places import Scope
 from permdash.settings.setup import load_setup
+from permdash.shell.parsing import simple_commands
+from permdash.shell.wrappers import unwrapped
 
 COMMIT = "git commit -m \"$(cat <<'EOF'\nFix it (again)\n\nIt's `done`.\nEOF\n)\""
 ALLOWED = [f"Bash({name} *)" for name in ("foo", "git", "cat", "cp", "rm", "touch", "find")]

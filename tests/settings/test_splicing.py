@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from permdash.rules.editing import auto_edits
+from permdash.editing import auto_edits
 from permdash.settings.document import Document, Unparseable
 from permdash.settings.edits import Insert, Remove, Replace
 from permdash.settings.places import Scope

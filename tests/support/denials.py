@@ -7,7 +7,7 @@ from permdash.claude.verdicts import Kind
 from permdash.denials.context import Context
 from permdash.denials.explanation import explain
 from permdash.denials.model import Denial, Ran
-from permdash.denials.suggesting.choosing import suggest
+from permdash.fixes.choosing import suggest
 from permdash.rules.matcher import Matcher
 
 

@@ -1,8 +1,8 @@
 """Saving and undoing as the pane does."""
 
-from permdash.rules.editing.history import History
-from permdash.rules.editing.preview import preview
-from permdash.rules.editing.saving import save
+from permdash.editing.history import History
+from permdash.editing.preview import preview
+from permdash.editing.saving import save
 
 
 def history(world):

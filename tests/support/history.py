@@ -9,9 +9,9 @@ import pytest
 
 from permdash.claude.lines import Lines
 from permdash.demo.transcript import Transcript
-from permdash.denials.indexing.index import Index
-from permdash.denials.indexing.scan import scan_everything
 from permdash.denials.model import Query
+from permdash.history.index import Index
+from permdash.history.scan import scan_everything
 
 BLOCKED = "Permission for this action was denied by the Claude Code auto mode classifier. Reason: "
 

@@ -8,9 +8,9 @@ from permdash.checks.builtin_history import changes, differences, predecessor
 from permdash.checks.model import Finding, Remedy, Sections, Severity, listed, quoted, remedy
 from permdash.claude.client import Builtins
 from permdash.denials.slots import slot_of
+from permdash.editing import auto_edits
 from permdash.phrases import count
 from permdash.rules.auto_mode import DEFAULTS, Section, label_of, looks_like_defaults
-from permdash.rules.editing import auto_edits
 from permdash.settings.edits import Replace
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup

@@ -11,8 +11,8 @@ from permdash.checks.loading import distinct_files
 from permdash.checks.model import Finding, Remedy, Severity, remedy, remedy_in
 from permdash.claude.client import SECTIONS
 from permdash.claude.modes import NOT_FROM_A_PROJECT
+from permdash.editing import auto_edits
 from permdash.rules.auto_mode import DEFAULTS, merge
-from permdash.rules.editing import auto_edits
 from permdash.settings.edits import Edit, Insert, Keys, held_at
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope

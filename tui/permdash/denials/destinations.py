@@ -16,7 +16,7 @@ from permdash.denials.addresses import (
     from_url,
 )
 from permdash.phrases import word_set
-from permdash.rules.shell.wrappers import unwrapped
+from permdash.shell.wrappers import unwrapped
 
 _TOKENS = r"""#[^\n]*+|[;&|()`\n]|(?:[^\s;&|()`'"\\]++|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?|\\.)++"""
 _HEREDOC = r"(?s)(?<!<)<<-? ?['\"\\]?(\w{1,40})['\"]?([^\n]*+)(?:.*?\n\t*+\1(?=\n|$)|.*)"

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from permdash.claude.client import Client
-from permdash.denials.indexing.index import Index
+from permdash.history.index import Index
 from permdash.settings.places import Places
 from permdash.settings.setup import find_config_dir, load_setup
 from permdash.state import State
@@ -20,11 +20,11 @@ if TYPE_CHECKING:
     from permdash.denials.context import Context
     from permdash.denials.explanation import Explanation
     from permdash.denials.model import Event, Row
-    from permdash.denials.streaks import Streak
+    from permdash.editing.history import History, Record
+    from permdash.editing.preview import Preview
+    from permdash.history.streaks import Streak
     from permdash.live.settings import Snapshot
     from permdash.retry.outcome import Outcome, Retries
-    from permdash.rules.editing.history import History, Record
-    from permdash.rules.editing.preview import Preview
     from permdash.settings.edits import Edit
 
 WEEK = 7 * 86400
@@ -70,7 +70,7 @@ class Desk:
 
     @cached_property
     def history(self) -> "History":
-        from permdash.rules.editing.history import History
+        from permdash.editing.history import History
 
         return History(self.state, self.config_dir)
 
@@ -109,16 +109,16 @@ class Desk:
         self, rows: Sequence["Row"], live: frozenset[str]
     ) -> tuple[dict[str, "Outcome | None"], dict[str, "Streak"]]:
         """What came of these denials, and how near each live session is to prompting."""
-        from permdash.denials.streaks import streak
+        from permdash.history.streaks import streak
 
         return self.retries.outcomes(rows, live), {session: streak(self.index, session) for session in live}
 
     def preview(self, edit: "Edit") -> "Preview":
-        from permdash.rules.editing.preview import preview
+        from permdash.editing.preview import preview
 
         return preview(self.snapshot_of(edit.project).setup, edit)
 
     def save(self, shown: "Preview", replaying: "Record | None") -> str | None:
-        from permdash.rules.editing.saving import save
+        from permdash.editing.saving import save
 
         return save(shown, self.history, replaying)

@@ -10,9 +10,9 @@ from operator import attrgetter
 from pathlib import Path
 
 from permdash.claude.transcripts import Listed, look_at, session_of
-from permdash.denials.indexing.index import Index
-from permdash.denials.indexing.scan import Scan
 from permdash.denials.model import Denial, Query
+from permdash.history.index import Index
+from permdash.history.scan import Scan
 from permdash.live.history_watch import HistoryWatch
 from permdash.live.memory import return_large_blocks_to_the_system
 

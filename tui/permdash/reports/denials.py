@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from permdash.claude.verdicts import Kind
-from permdash.denials.indexing.index import Index
-from permdash.denials.indexing.scan import scan_everything
 from permdash.denials.model import Denial, Query
+from permdash.history.index import Index
+from permdash.history.scan import scan_everything
 from permdash.phrases import count, short_path
 from permdash.reports.output import Request, print_note
 from permdash.settings.setup import find_config_dir

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from permdash.claude.client import SECTIONS
+from permdash.editing import auto_edits, permission_edits
+from permdash.editing.workspace_edits import put_folder
 from permdash.rules.auto_mode import DEFAULTS, Entry, label_of
 from permdash.rules.describe import describe
 from permdash.rules.directories import Directory, directory_fault
-from permdash.rules.editing import auto_edits, permission_edits
-from permdash.rules.editing.workspace_edits import put_folder
 from permdash.rules.grammar import review
 from permdash.rules.permissions import BEHAVIORS, PermissionRule
 from permdash.rules.suspension import suspension

@@ -10,8 +10,8 @@ from permdash.rules.matching.shell_steps import Step, Steps
 from permdash.rules.matching.situation import Situation
 from permdash.rules.matching.verdicts import NO_RULE, Verdict, by_rule, set_aside, unasked, unknown
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.shell.parsing import DEEPEST, LONGEST, MOST_COMMANDS, simple_commands
-from permdash.rules.shell.wrappers import HARMLESS_ASSIGNMENT, start_to_allow
+from permdash.shell.parsing import DEEPEST, LONGEST, MOST_COMMANDS, simple_commands
+from permdash.shell.wrappers import HARMLESS_ASSIGNMENT, start_to_allow
 
 _WORKING_FOLDER = re.compile(r"\$\(pwd\)|\$PWD\b")
 

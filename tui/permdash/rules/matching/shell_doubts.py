@@ -8,8 +8,8 @@ import re
 
 from permdash.rules.matching.command_patterns import CommandRules
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.shell.script import Script, SimpleCommand
-from permdash.rules.shell.wrappers import spellings_to_allow, spellings_to_restrict
+from permdash.shell.script import Script, SimpleCommand
+from permdash.shell.wrappers import spellings_to_allow, spellings_to_restrict
 
 _ASSIGNMENTS = re.compile(r"""^(?:\w+=(?:"[^"]*"|\S*) )+""")
 

@@ -9,11 +9,11 @@ from permdash.rules.matching.path_patterns import below
 from permdash.rules.matching.protected import protection
 from permdash.rules.matching.situation import Situation
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.shell.hazards import effective_words
-from permdash.rules.shell.operands import operands
-from permdash.rules.shell.parsing import simple_commands
-from permdash.rules.shell.script import RUNTIME, Redirect, Script, SimpleCommand
-from permdash.rules.shell.wrappers import unwrapped
+from permdash.shell.hazards import effective_words
+from permdash.shell.operands import operands
+from permdash.shell.parsing import simple_commands
+from permdash.shell.script import RUNTIME, Redirect, Script, SimpleCommand
+from permdash.shell.wrappers import unwrapped
 
 _GLOB = re.compile(r"[*?\[]")
 _RECURSIVE_GREP = re.compile(r"[ef]?grep (?:.* )?-(?:[a-zA-Z]*[rR]|-recursive)")

@@ -6,11 +6,11 @@ from permdash.rules.matching.shell_paths import Objection, PathCheck
 from permdash.rules.matching.situation import Situation
 from permdash.rules.matching.verdicts import NO_RULE, Verdict, by_rule, set_aside, unasked, unknown
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.shell.hazards import effective_words, hazard
-from permdash.rules.shell.operands import operands
-from permdash.rules.shell.read_only import read_only
-from permdash.rules.shell.script import RUNTIME, Redirect, Script, SimpleCommand
-from permdash.rules.shell.wrappers import (
+from permdash.shell.hazards import effective_words, hazard
+from permdash.shell.operands import operands
+from permdash.shell.read_only import read_only
+from permdash.shell.script import RUNTIME, Redirect, Script, SimpleCommand
+from permdash.shell.wrappers import (
     raw_spellings,
     spellings_to_allow,
     spellings_to_restrict,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from textual.widget import Widget
 
-from permdash.rules.editing.preview import Consequence, Preview, preview
+from permdash.editing.preview import Consequence, Preview, preview
 from permdash.settings.edits import CannotEdit, Edit
 from permdash.settings.setup import Setup
 from permdash.ui.dialogs.dialog import Dialog, Then

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from permdash.rules.editing.history import Record, Stack
-from permdash.rules.editing.preview import Consequence, Preview
+from permdash.editing.history import Record, Stack
+from permdash.editing.preview import Consequence, Preview
 from permdash.settings.diff import DiffLine
 from permdash.settings.edits import CannotEdit, Edit
 from permdash.ui.dialogs.dialog import Confirm, Reader, Then

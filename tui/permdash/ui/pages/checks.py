@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from permdash.checks.dismissals import Dismissals, is_hidden
 from permdash.checks.model import Finding, tally
 from permdash.checks.readiness import readiness
-from permdash.rules.editing.preview import Consequence
+from permdash.editing.preview import Consequence
 from permdash.rules.permissions import PermissionRule
 from permdash.ui import drafts
 from permdash.ui.browser import Browser

@@ -6,8 +6,8 @@ from functools import partial
 from permdash.checks.environment_form import Slot, slots
 from permdash.denials.model import GroupBy, Query
 from permdash.denials.slots import slot_entry
-from permdash.rules.editing import auto_edits
-from permdash.rules.editing.preview import Consequence
+from permdash.editing import auto_edits
+from permdash.editing.preview import Consequence
 from permdash.settings.edits import CannotEdit, Edit
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup

@@ -3,8 +3,8 @@
 from collections.abc import Hashable
 from functools import cached_property
 
-from permdash.denials.suggesting.model import TITLES, Fix, Place
-from permdash.rules.editing.preview import Consequence, Preview, preview
+from permdash.editing.preview import Consequence, Preview, preview
+from permdash.fixes.model import TITLES, Fix, Place
 from permdash.rules.permissions import BEHAVIORS
 from permdash.settings.edits import CannotEdit
 from permdash.settings.setup import Setup

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from permdash.denials.explanation import Prospect
 from permdash.denials.model import Denial
-from permdash.denials.suggesting.choosing import Suggestions, suggest
+from permdash.editing.preview import Consequence
+from permdash.fixes.choosing import Suggestions, suggest
 from permdash.live.desk import Study
-from permdash.rules.editing.preview import Consequence
 from permdash.rules.permissions import BEHAVIORS, trial_rule
 from permdash.ui.browser import Browser
 from permdash.ui.dialogs.editor import Draft, Editor

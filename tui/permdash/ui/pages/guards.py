@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Sequence
 
 from permdash.checks.presets import Guard, Preset, presets
-from permdash.rules.editing import permission_edits
+from permdash.editing import permission_edits
 from permdash.settings.places import Scope
 from permdash.ui.computed import Computed
 from permdash.ui.dialogs.dialog import Picker

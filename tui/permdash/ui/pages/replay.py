@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import cache, partial
 
 from permdash.denials.model import Row
-from permdash.denials.ran import recent_calls
-from permdash.denials.replay import Hit, Replay, replay
+from permdash.history.ran import recent_calls
+from permdash.history.replay import Hit, Replay, replay
 from permdash.live.desk import WEEK
 from permdash.phrases import age, count
 from permdash.rules.auto_mode import label_of

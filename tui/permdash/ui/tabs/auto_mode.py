@@ -4,10 +4,10 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 
 from permdash.claude.client import SECTIONS
+from permdash.editing import auto_edits
+from permdash.editing.preview import Consequence
+from permdash.editing.reordering import shift
 from permdash.rules.auto_mode import Entry, Rule, Section
-from permdash.rules.editing import auto_edits
-from permdash.rules.editing.preview import Consequence
-from permdash.rules.editing.reordering import shift
 from permdash.rules.switches import default_mode
 from permdash.settings.places import Scope
 from permdash.ui import drafts

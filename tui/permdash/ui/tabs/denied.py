@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from permdash.claude.verdicts import Kind
 from permdash.denials.causes import cause_of
-from permdash.denials.indexing.catalogue import Catalogue
 from permdash.denials.model import Denial, GroupBy, Query
+from permdash.history.catalogue import Catalogue
 from permdash.ui.keys import Refusal, key
 from permdash.ui.markup import GAP, Para, Span, para
 from permdash.ui.tabs.event_rows import EventRow, project_name

@@ -9,7 +9,7 @@ from permdash.ui.tabs.event_rows import EventRow, project_name
 from permdash.ui.tabs.events import Events
 
 if TYPE_CHECKING:
-    from permdash.denials.streaks import Streak
+    from permdash.history.streaks import Streak
     from permdash.retry.outcome import Outcome
 
 _TICK_SECONDS = 5

@@ -9,7 +9,7 @@ from permdash.denials.model import Event
 
 if TYPE_CHECKING:
     from permdash.claude.sessions import Session
-    from permdash.denials.streaks import Streak
+    from permdash.history.streaks import Streak
     from permdash.live.desk import Study
     from permdash.retry.outcome import Outcome
 

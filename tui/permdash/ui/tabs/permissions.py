@@ -3,10 +3,10 @@
 from collections.abc import Container, Hashable, Sequence
 from functools import partial
 
+from permdash.editing import permission_edits
 from permdash.live.settings import Snapshot
 from permdash.phrases import count
 from permdash.rules.describe import describe
-from permdash.rules.editing import permission_edits
 from permdash.rules.grammar import review
 from permdash.rules.permissions import BEHAVIORS, PermissionRule
 from permdash.settings.places import Scope

@@ -2,8 +2,8 @@
 
 from collections.abc import Hashable, Sequence
 
+from permdash.editing.reordering import shift
 from permdash.live.settings import Snapshot
-from permdash.rules.editing.reordering import shift
 from permdash.settings.edits import Edit, Keys
 from permdash.settings.edits import Item as ListItem
 from permdash.settings.files import SettingsFile

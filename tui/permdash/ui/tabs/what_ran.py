@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from permdash.denials.ran import RanCalls
+from permdash.history.ran import RanCalls
 from permdash.live.desk import WEEK
 from permdash.ui.part import Part
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from permdash.denials.indexing.catalogue import Catalogue
 from permdash.denials.model import Query, Row
+from permdash.history.catalogue import Catalogue
 
 _STEP = 100
 

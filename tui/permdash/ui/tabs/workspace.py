@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from permdash.editing.workspace_edits import remove_folder, scopes_for, set_switch
 from permdash.phrases import short_path
 from permdash.rules.directories import Directory, directories
-from permdash.rules.editing.workspace_edits import remove_folder, scopes_for, set_switch
 from permdash.rules.switches import Switch, sandbox_state, switches
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup

@@ -1,1 +1,0 @@
-"""The incremental scan of the transcripts, and the SQLite index that it fills."""

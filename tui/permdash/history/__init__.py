@@ -1,0 +1,1 @@
+"""The scan of the transcripts, their index, and what is replayed over them."""

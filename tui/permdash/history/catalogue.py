@@ -1,0 +1,102 @@
+"""Lists and groups events, be they denials in the index or calls that ran."""
+
+import json
+import os
+import re
+from collections import Counter, defaultdict
+from datetime import date, datetime, timedelta
+from sqlite3 import Connection
+
+from permdash.claude.transcripts import storable
+from permdash.denials.model import DAYS, Group, GroupBy, Query, Row
+from permdash.history.database import Database
+from permdash.history.records import decode
+from permdash.history.tables import words_in
+
+_MOST_WORDS = 50
+_LONGEST_WORD = 1000
+
+FOLDS_WITH_EVENTS = "folds CROSS JOIN events ON events.fold = folds.fold AND counted"
+
+Parameters = list[str | float]
+
+
+def conditions(query: Query) -> tuple[str, Parameters]:
+    """A WHERE clause on `folds`. With only kinds and a project, it fits `tallies` too."""
+    clauses = ["1"]
+    parameters: Parameters = []
+    # Longer words are rarer, so they go first.
+    for word in sorted(words_in(query.text)[:_MOST_WORDS], key=len, reverse=True):
+        clauses.append("words GLOB ?")
+        parameters.append("*" + re.sub(r"[*?[]", r"[\g<0>]", word[:_LONGEST_WORD]) + "*")
+    if query.kinds is not None:
+        clauses.append(f"kind IN ({', '.join('?' * len(query.kinds))})")
+        parameters += sorted(kind.value for kind in query.kinds)
+    if query.project is not None:
+        folder = storable(query.project).rstrip(os.sep)
+        clauses.append("(project = ? OR (project >= ? AND project < ?))")
+        parameters += folder, folder + os.sep, folder + chr(ord(os.sep) + 1)
+    if query.group:
+        clauses.append(f"{GroupBy(query.group[0]).value} = ?")
+        parameters.append(storable(query.group[1]))
+    return " AND ".join(clauses), parameters
+
+
+class Catalogue:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def rows(self, query: Query, limit: int, *, oldest: bool = False) -> list[Row]:
+        """The newest rows, or the oldest; either way newest first."""
+        where, parameters = conditions(query)
+        order = "ASC" if oldest else "DESC"
+        # One JSON value, since each row fetched would wait for the GIL while a scan runs.
+        statement = f"""SELECT json_group_array(json_array(fold, count, unseen, record)) FROM (
+            SELECT fold, count, unseen, (SELECT record FROM events WHERE number = newest) AS record
+            FROM folds WHERE {where} ORDER BY time {order}, fold {order} LIMIT ?)"""
+
+        def select(db: Connection) -> list[Row]:
+            found = json.loads(db.execute(statement, (*parameters, limit)).fetchone()[0])
+            return [
+                Row(decode(record), count, not unseen, str(fold))
+                for fold, count, unseen, record in (reversed(found) if oldest else found)
+            ]
+
+        return self._database.read(select)
+
+    def groups(self, query: Query, by: GroupBy) -> list[Group]:
+        """Most frequent first."""
+        where, parameters = conditions(query)
+        key = GroupBy(by).value
+        totals = f"""SELECT name, total, record FROM (
+            SELECT {key} AS name, sum(count) AS total, max(time) AS latest, newest
+            FROM folds NOT INDEXED WHERE {where} GROUP BY +{key}
+        ) CROSS JOIN events ON number = newest ORDER BY total DESC, latest DESC"""
+
+        def select(db: Connection) -> list[Group]:
+            days = _counts_by_day(db, query, key)
+            return [
+                Group(name, total, tuple(days[name.lower()][day] for day in range(DAYS)), decode(record))
+                for name, total, record in db.execute(totals, parameters)
+            ]
+
+        return self._database.read(select)
+
+
+def _counts_by_day(db: Connection, query: Query, key: str) -> defaultdict[str, Counter[int]]:
+    where, parameters = conditions(query)
+    first_day = date.today() - timedelta(days=DAYS - 1)
+    midnights = [datetime.combine(first_day + timedelta(day), datetime.min.time()) for day in range(DAYS)]
+    starts = [midnight.timestamp() for midnight in midnights]
+    day_of_moment = " + ".join(f"(moment >= {start})" for start in starts[1:])
+    recent = f"{where} AND folds.time >= {starts[0]}"
+    statement = f"""SELECT name, {day_of_moment} AS day, count(*) FROM (
+        SELECT {key} AS name, time AS moment FROM folds WHERE {recent} AND count = 1
+        UNION ALL
+        SELECT {key}, events.time FROM {FOLDS_WITH_EVENTS}
+        WHERE {recent} AND count > 1 AND events.time >= {starts[0]}
+    ) GROUP BY name, day"""
+    days: defaultdict[str, Counter[int]] = defaultdict(Counter)
+    for name, day, count in db.execute(statement, parameters * 2):
+        days[name.lower()][day] += count
+    return days

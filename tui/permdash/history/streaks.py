@@ -1,0 +1,41 @@
+"""How near a session is to the number of blocks at which auto mode falls back to prompting."""
+
+from contextlib import suppress
+from itertools import takewhile
+from typing import NamedTuple
+
+from permdash.claude.reader import Reader
+from permdash.claude.transcripts import main_transcript
+from permdash.claude.verdicts import Allowed, Denied, Kind
+from permdash.denials.model import GroupBy, Query
+from permdash.history.index import Index
+
+IN_A_ROW_LIMIT = 3
+TOTAL_LIMIT = 20
+"""The count starts again once it is reached."""
+
+
+class Streak(NamedTuple):
+    in_a_row: int
+    total: int
+
+    @property
+    def warning(self) -> str | None:
+        if self.in_a_row >= IN_A_ROW_LIMIT - 1:
+            return f"{self.in_a_row} of {IN_A_ROW_LIMIT} blocks in a row"
+        return f"{self.total} of {TOTAL_LIMIT} blocks" if self.total >= TOTAL_LIMIT - 3 else None
+
+
+def streak(index: Index, session: str) -> Streak:
+    """The classifier's blocks, in the session and its subagents, that count toward falling back to prompts.
+
+    A block that became a prompt is recorded as the person's answer, so `total` can be low.
+    """
+    rows = index.rows(Query(frozenset({Kind.CLASSIFIER}), group=(GroupBy.SESSION, session)), 1000)
+    if not rows:
+        return Streak(0, 0)
+    total = sum(row.count for row in rows) % TOTAL_LIMIT
+    with suppress(OSError), Reader(main_transcript(rows[0].event.location.path)) as main:
+        run = takewhile(lambda verdict: not isinstance(verdict, Allowed), main.last_verdicts())
+        return Streak(sum(isinstance(each, Denied) and each.kind is Kind.CLASSIFIER for each in run), total)
+    return Streak(0, total)

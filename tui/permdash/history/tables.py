@@ -1,0 +1,142 @@
+"""The tables of events, and the writes that keep their summaries true.
+
+`events` holds every copy of an event, one of which is `counted`. `folds` has a line for each row of
+the list, stored in time order with all that a filter needs. `tallies` sums the unseen.
+"""
+
+import json
+from collections.abc import Iterable
+from sqlite3 import Connection
+
+from permdash.claude.transcripts import storable
+from permdash.denials.model import Denial, Event, Ran
+from permdash.history.records import Sighting, decode, encode
+
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS files (
+    number INTEGER PRIMARY KEY, path BLOB UNIQUE, start, stop, size, stamp, inode, checksum
+);
+CREATE INDEX IF NOT EXISTS unreadable_files ON files (number) WHERE stamp IS NULL;
+CREATE TABLE IF NOT EXISTS unreadable_rows (file, start, PRIMARY KEY (file, start)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS events (
+    number INTEGER PRIMARY KEY, id TEXT, file INTEGER, end INTEGER, is_copy, counted, fold INTEGER,
+    time REAL, seen, record, input, UNIQUE (id, file)
+);
+CREATE INDEX IF NOT EXISTS events_by_file ON events (file, end);
+CREATE INDEX IF NOT EXISTS events_by_fold ON events (fold, time, seen, counted) WHERE counted;
+CREATE TABLE IF NOT EXISTS folds (
+    time REAL, fold INTEGER, words TEXT, kind TEXT, project TEXT, count, unseen, newest,
+    rule TEXT COLLATE NOCASE, destination TEXT, session TEXT, PRIMARY KEY (time, fold)
+) WITHOUT ROWID;
+CREATE UNIQUE INDEX IF NOT EXISTS folds_by_key ON folds (fold);
+CREATE INDEX IF NOT EXISTS folds_by_session ON folds (session, time);
+CREATE TABLE IF NOT EXISTS tallies (
+    kind TEXT, project TEXT, unseen, PRIMARY KEY (kind, project)
+) WITHOUT ROWID;
+CREATE TRIGGER IF NOT EXISTS fold_added AFTER INSERT ON folds BEGIN
+    INSERT INTO tallies VALUES (new.kind, new.project, new.unseen)
+    ON CONFLICT (kind, project) DO UPDATE SET unseen = unseen + new.unseen;
+END;
+CREATE TRIGGER IF NOT EXISTS fold_changed AFTER UPDATE OF unseen ON folds BEGIN
+    UPDATE tallies SET unseen = unseen + new.unseen - old.unseen
+    WHERE kind = old.kind AND project = old.project;
+END;
+CREATE TRIGGER IF NOT EXISTS fold_removed AFTER DELETE ON folds BEGIN
+    UPDATE tallies SET unseen = unseen - old.unseen WHERE kind = old.kind AND project = old.project;
+END;
+CREATE TABLE IF NOT EXISTS marks (id TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS marks_revision (revision)
+"""
+# Lists go in as one JSON parameter: a statement per item would wait for the GIL after each.
+_GIVEN = "(SELECT value FROM json_each(?))"
+
+
+def words_in(text: str) -> list[str]:
+    """How both what is searched and what is sought are spelt."""
+    plain = storable(text).replace("\0", " ")
+    return list(dict.fromkeys(plain.casefold().split()))
+
+
+def add_events(db: Connection, file: int, sightings: list[Sighting], *, seen: bool = False) -> None:
+    """`seen` is for calls that ran, which are read once."""
+    if not sightings:
+        return
+    # A row that is read again may have gained its call.
+    reread = f"FROM events WHERE file = ? AND end IN {_GIVEN}"
+    place = file, json.dumps([each.event.location.end for each in sightings])
+    folds = {fold for (fold,) in db.execute(f"SELECT fold {reread}", place)} if not seen else set()
+    if folds:
+        db.execute(f"DELETE {reread}", place)
+    db.executemany(
+        """INSERT OR IGNORE INTO events VALUES
+        (NULL, ?1, ?2, ?3, ?4, NOT EXISTS (SELECT 1 FROM events WHERE id = ?1), ?5, ?6,
+        ?7 OR EXISTS (SELECT 1 FROM marks WHERE id = ?1), ?8, ?9)""",
+        [
+            (event.id, file, event.location.end, is_copy, fold, event.time, seen, encode(event), masked_input)
+            for event, fold, is_copy, masked_input in sightings
+        ],
+    )
+    _refold(
+        db,
+        folds | {each.fold for each in sightings} | _choose_copies(db, [each.event.id for each in sightings]),
+    )
+
+
+def remove_events(db: Connection, file: int) -> None:
+    removed = db.execute("SELECT id, fold FROM events WHERE file = ?", (file,)).fetchall()
+    if removed:
+        db.execute("DELETE FROM events WHERE file = ?", (file,))
+        _refold(db, {fold for _, fold in removed} | _choose_copies(db, [each for each, _ in removed]))
+
+
+def mark_events(db: Connection, ids: list[str], seen: bool) -> None:
+    given = (json.dumps(ids),)
+    db.execute(
+        f"REPLACE INTO marks {_GIVEN[1:-1]}" if seen else f"DELETE FROM marks WHERE id IN {_GIVEN}", given
+    )
+    db.execute(f"UPDATE events SET seen = {seen:d} WHERE id IN {_GIVEN}", given)
+    db.execute(
+        f"""UPDATE folds SET unseen = (SELECT sum(NOT seen) FROM events WHERE fold = folds.fold AND counted)
+        WHERE fold IN (SELECT fold FROM events WHERE id IN {_GIVEN})""",
+        given,
+    )
+
+
+def _choose_copies(db: Connection, ids: list[str]) -> set[int]:
+    """Count one copy of each, the original if it can be told. Returns the folds that this changed."""
+    changed = db.execute(
+        f"""SELECT number, fold FROM events AS this WHERE id IN {_GIVEN} AND counted !=
+        (number = (SELECT number FROM events WHERE id = this.id ORDER BY is_copy, number LIMIT 1))""",
+        (json.dumps(ids),),
+    ).fetchall()
+    db.executemany("UPDATE events SET counted = NOT counted WHERE number = ?", [row[:1] for row in changed])
+    return {fold for _, fold in changed}
+
+
+def _refold(db: Connection, folds: Iterable[int]) -> None:
+    given = (json.dumps(list(folds)),)
+    db.execute(f"DELETE FROM folds WHERE fold IN {_GIVEN}", given)
+    summaries = db.execute(
+        f"""SELECT summary.*, record FROM (
+            SELECT max(time), fold, count(*), sum(NOT seen), number FROM events
+            WHERE fold IN {_GIVEN} AND counted GROUP BY fold
+        ) AS summary CROSS JOIN events USING (number)""",
+        given,
+    ).fetchall()
+    db.executemany(
+        """INSERT INTO folds
+        (time, fold, count, unseen, newest, words, kind, project, rule, destination, session)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+        [(*summary, *_filter_columns(decode(record))) for *summary, record in summaries],
+    )
+
+
+def _filter_columns(event: Event) -> tuple[str, ...]:
+    kind, label, reason = "", None, None
+    if isinstance(event, Denial):
+        kind, label, reason = event.kind.value, event.label, event.reason
+    elif isinstance(event, Ran):
+        kind = event.by
+    searched = (event.tool, event.target, label, reason, event.project, event.agent_name, event.agent, kind)
+    words = " ".join(words_in(" ".join(filter(None, searched))))
+    return words, kind, event.project, label or kind, event.destination or "", event.session
