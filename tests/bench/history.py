@@ -8,7 +8,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from permdash.claude.calls import Call
-from permdash.claude.verdicts import Kind
+from permdash.claude.decisions import Kind
 from permdash.demo.transcript import Transcript, bash
 
 

@@ -3,11 +3,11 @@
 import threading
 
 from bench.timing import show
+from permdash.claude.decisions import Kind
 from permdash.claude.transcripts import list_transcripts
-from permdash.claude.verdicts import Kind
 from permdash.denials.context import context_of
+from permdash.denials.followup import Followup
 from permdash.denials.model import GroupBy, Query
-from permdash.denials.sequel import Sequel
 from permdash.history.index import Index
 from permdash.history.ran import RanCalls, recent_calls
 
@@ -59,7 +59,7 @@ def _queries(bench):
         },
         **{f"group by {by}": lambda by=by: index.groups(leading, by) for by in GroupBy},
         "context of one denial": lambda: context_of(events[0]),
-        f"sequels of {len(events)} denials": lambda: [Sequel(event).moments() for event in events],
+        f"sequels of {len(events)} denials": lambda: [Followup(event).moments() for event in events],
     }
     for name, action in actions.items():
         show(name, bench.time(action))

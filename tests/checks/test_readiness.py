@@ -9,7 +9,7 @@ from permdash.checks import environment_form
 from permdash.checks.environment_form import slots
 from permdash.checks.presets import presets
 from permdash.checks.readiness import readiness
-from permdash.claude.verdicts import Kind
+from permdash.claude.decisions import Kind
 from permdash.denials.context import Context
 from permdash.denials.model import Group
 from permdash.denials.slots import slot_entry

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from permdash.claude.calls import Call
-from permdash.claude.verdicts import Kind, Obstacle
+from permdash.claude.decisions import Kind, Obstacle
 from permdash.denials.causes import cause_of
 from permdash.denials.context import Context
 from permdash.denials.explanation import Prospect, explain

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from permdash.claude.verdicts import Kind, Obstacle
+from permdash.claude.decisions import Kind, Obstacle
 from support.history import BLOCKED, denial_bytes, listed, scanned, targets, transcript
 from support.world import CASES, read_cases
 

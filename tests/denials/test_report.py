@@ -4,7 +4,7 @@ import json
 import time
 
 from permdash.claude.calls import Call
-from permdash.claude.verdicts import Kind
+from permdash.claude.decisions import Kind
 from permdash.demo.transcript import Transcript
 from support.history import transcript
 

@@ -27,7 +27,7 @@ def own(world, section="soft_deny"):
 
 
 def asked(shown):
-    return " ".join(each.text for each in shown.consequences if each.grave)
+    return " ".join(each.text for each in shown.consequences if each.needs_confirmation)
 
 
 @pytest.mark.parametrize(

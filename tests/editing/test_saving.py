@@ -303,7 +303,7 @@ def test_a_move_that_changes_what_a_path_means_takes_a_yes(world):
     world.write("project", {"permissions": {"deny": ["Read(/secrets/**)", "Read(.env)"]}})
     setup = world.setup()
     shown = preview(setup, permission_edits.move(setup, permission_rules(setup), None, Scope.USER))
-    assert [(each.text[:36], each.grave) for each in shown.consequences] == [
+    assert [(each.text[:36], each.needs_confirmation) for each in shown.consequences] == [
         ("Read(/secrets/**) means another path", True)
     ]
 
@@ -321,4 +321,6 @@ def test_a_change_that_would_have_no_effect_says_so(world):
 
 def test_starting_without_any_checks_takes_a_yes(world):
     setup = world.setup()
-    assert preview(setup, set_switch(setup, switches(setup)[0], Scope.USER, "bypassPermissions")).grave
+    assert preview(
+        setup, set_switch(setup, switches(setup)[0], Scope.USER, "bypassPermissions")
+    ).needs_confirmation

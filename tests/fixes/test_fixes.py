@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from permdash.claude.calls import Call
-from permdash.claude.verdicts import Kind, Obstacle
+from permdash.claude.decisions import Kind, Obstacle
 from permdash.rules.matcher import Matcher
 from permdash.rules.permissions import trial_rule
 from permdash.settings.places import Scope

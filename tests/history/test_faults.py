@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from permdash.claude.calls import Call
 from permdash.claude.lines import ROW_LIMIT
 from permdash.denials.context import context_of
-from permdash.denials.sequel import Sequel
+from permdash.denials.followup import Followup
 from permdash.history import reading
 from permdash.history.scan import Scan, scan_everything
 from support.history import (
@@ -262,4 +262,4 @@ def test_no_mangled_row_costs_another(world, data):
     assert index.generation == 0
     for denial in listed(index):
         assert context_of(denial).title is None
-        assert Sequel(denial).moments() == []
+        assert Followup(denial).moments() == []

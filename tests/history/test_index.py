@@ -8,7 +8,7 @@ from datetime import date, datetime, timedelta
 import pytest
 
 from permdash.claude.calls import Call
-from permdash.claude.verdicts import Kind
+from permdash.claude.decisions import Kind
 from permdash.demo.transcript import bash
 from permdash.denials.model import GroupBy, Query
 from permdash.history.scan import scan_everything

@@ -4,7 +4,7 @@ import threading
 import time
 from collections import Counter
 
-from permdash.claude.verdicts import Kind
+from permdash.claude.decisions import Kind
 from permdash.demo.transcript import bash
 from permdash.denials.context import context_of
 from permdash.denials.model import Denial, GroupBy, Query, Ran

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from permdash.claude.calls import Call
-from permdash.denials import replay as replaying
+from permdash.history import replay as replaying
 from permdash.history.replay import replay
 from permdash.rules.matcher import Matcher
 from permdash.rules.permissions import trial_rule

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from permdash.claude.calls import Call
-from permdash.claude.verdicts import Kind
+from permdash.claude.decisions import Kind
 from permdash.denials.model import GroupBy, Query
 from permdash.history import scan, workers
 from permdash.history.scan import scan_everything

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from permdash.claude.calls import Call
-from permdash.claude.verdicts import Kind
+from permdash.claude.decisions import Kind
 from permdash.denials.model import Denial
 from permdash.retry.messages import approval, note, quoted, resume_command
 from permdash.text import visible

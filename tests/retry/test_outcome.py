@@ -2,7 +2,7 @@
 
 import pytest
 
-from permdash.denials.sequel import Moment, What
+from permdash.denials.followup import Moment, What
 from permdash.retry.outcome import Attempt, Carrier, outcome_of
 
 

@@ -3,7 +3,7 @@
 import time
 
 from permdash.claude.calls import Call
-from permdash.claude.verdicts import Kind
+from permdash.claude.decisions import Kind
 from permdash.denials.context import Context
 from permdash.denials.explanation import explain
 from permdash.denials.model import Denial, Ran

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from permdash.checks.builtin_history import remember
 from permdash.claude.calls import Call
 from permdash.claude.client import Builtins
-from permdash.claude.verdicts import Kind
+from permdash.claude.decisions import Kind
 from permdash.demo.session import register
 from permdash.demo.transcript import Transcript
 from support.pane import open_pane

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from permdash.claude.calls import Call
-from permdash.claude.verdicts import Kind, Obstacle
+from permdash.claude.decisions import Kind, Obstacle
 from permdash.demo.session import live_session, register
 from permdash.demo.transcript import Transcript
 from support.pane import open_pane

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from permdash.claude.calls import Call
-from permdash.claude.verdicts import Kind
+from permdash.claude.decisions import Kind
 from permdash.demo.session import register
 from permdash.demo.transcript import Transcript
 from permdash.ui.tabs.denied import Denied

@@ -11,8 +11,8 @@ from contextlib import ExitStack
 
 from permdash import __version__
 from permdash.claude.client import Client
+from permdash.claude.decisions import Kind
 from permdash.claude.modes import MODES
-from permdash.claude.verdicts import Kind
 from permdash.settings.places import Places
 from permdash.storage import Storage
 from permdash.text import safe

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from permdash.claude.verdicts import Kind
+from permdash.claude.decisions import Kind
 from permdash.denials.addresses import Destination
 from permdash.denials.context import exchange_of
 from permdash.denials.destinations import destination_of

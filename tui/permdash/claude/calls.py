@@ -39,20 +39,20 @@ class Call:
         return _MAIN_FIELDS.get(self.tool)
 
     @property
-    def likeness(self) -> dict[str, Any]:
+    def stable_input(self) -> dict[str, Any]:
         """The input without the fields that a model rewrites when it repeats a call."""
         return {name: value for name, value in self.input.items() if name not in _INCIDENTAL_FIELDS}
 
     @property
-    def essence(self) -> dict[str, Any]:
+    def arguments(self) -> dict[str, Any]:
         """The fields that decide what it does. For an unknown tool, a description may be the payload."""
-        return self.likeness if self.main_field else dict(self.input)
+        return self.stable_input if self.main_field else dict(self.input)
 
     @property
     def target(self) -> str:
         """The command, path or URL; for other tools, the input as JSON. Raw, so mask it to show it."""
         main = self.input.get(self.main_field or "")
-        return main if isinstance(main, str) else json.dumps(self.essence, ensure_ascii=False)
+        return main if isinstance(main, str) else json.dumps(self.arguments, ensure_ascii=False)
 
     def repeats(self, other: "Call") -> bool:
-        return self.tool == other.tool and self.likeness == other.likeness
+        return self.tool == other.tool and self.stable_input == other.stable_input

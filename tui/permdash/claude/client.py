@@ -85,10 +85,10 @@ class Client:
         program = shutil.which(self._program)
         return Path(program).absolute() if program else None
 
-    def installation(self, *, patient: bool = True) -> Installation:
+    def installation(self, *, wait_for_client: bool = True) -> Installation:
         """Asked again when the program on disk has changed, or some time after a failure.
 
-        Unless `patient`, a slow client is left to answer in the background.
+        Unless `wait_for_client`, a slow client is left to answer in the background.
         """
         with self._asking:
             question, path = self._question, self.path
@@ -98,7 +98,7 @@ class Client:
                 threading.Thread(target=self._ask, args=(question.answer,), daemon=True).start()
         try:
             return question.answer.result(
-                None if patient else question.asked + _BRIEF_SECONDS - time.monotonic()
+                None if wait_for_client else question.asked + _BRIEF_SECONDS - time.monotonic()
             )
         except TimeoutError:
             return Installation(None, None, f"{self._program} has not answered yet")

@@ -4,8 +4,8 @@ import re
 
 import stringzilla  # type: ignore[import-not-found]
 
+from permdash.claude.decisions import Accepted, Kind, Obstacle, RecordedDecision, Rejected
 from permdash.claude.rows import Block, TranscriptRow
-from permdash.claude.verdicts import Allowed, Denied, Kind, Obstacle, Verdict
 
 _ERROR_TAG = "<tool_use_error>"
 _CLASSIFIER_LEAD = (
@@ -81,24 +81,24 @@ def is_plainly_a_failed_command(line: bytes) -> bool:
     )
 
 
-def verdict_of(row: TranscriptRow, result: Block) -> Verdict | None:
+def verdict_of(row: TranscriptRow, result: Block) -> RecordedDecision | None:
     """None for a call that was neither: interrupted, cancelled or invalid."""
     if row.tool_denial_kind in _NOT_DENIALS:
         return None
     if not result.is_error:
-        return Allowed(_allowed_by(row))
+        return Accepted(_allowed_by(row))
     text = result.output.lstrip()
     tagged = text.startswith(_ERROR_TAG)
     text = text.removeprefix(_ERROR_TAG).removesuffix("</tool_use_error>").strip()
     decision = row.permission_decision.decision if row.permission_decision else None
     marked = row.tool_denial_kind or decision == "reject"
     if marked and len(row.results) > 1 and text.startswith("Exit code"):
-        return Allowed("unknown")
+        return Accepted("unknown")
     if marked or (decision != "accept" and _KNOWN_TEXT.match(text)):
         return _denied(row, text)
     if decision != "accept" and (tagged or re.match(_NEVER_STARTED, text)):
         return None
-    return Allowed(_allowed_by(row))
+    return Accepted(_allowed_by(row))
 
 
 def _allowed_by(row: TranscriptRow) -> str:
@@ -112,14 +112,14 @@ def _allowed_by(row: TranscriptRow) -> str:
     return _ALLOWED_BY.get(decision.reason_type, "unknown") if decision.reason_type else "built-in"
 
 
-def _denied(row: TranscriptRow, text: str) -> Denied:
+def _denied(row: TranscriptRow, text: str) -> Rejected:
     said, reason = _read_text(row, text)
     kind, obstacle = _cause(row, said)
     if kind is not Kind.CLASSIFIER:
-        return Denied(kind, None, reason, obstacle)
+        return Rejected(kind, None, reason, obstacle)
     if re.fullmatch(_SAYS_NOTHING, reason) or (said and said[0] is not Kind.CLASSIFIER):
         reason = ""
-    return Denied(kind, _label(row, reason), reason, None)
+    return Rejected(kind, _label(row, reason), reason, None)
 
 
 def _read_text(row: TranscriptRow, text: str) -> tuple[Cause | None, str]:

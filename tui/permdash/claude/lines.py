@@ -21,7 +21,7 @@ _FIRST_READ = 8 << 10
 _LARGEST_READ = 256 << 10
 
 
-class Line(NamedTuple):
+class FileLine(NamedTuple):
     start: int
     end: int
     """Where its line feed is, or the file ends."""
@@ -68,7 +68,7 @@ class Lines:
         then: re.Pattern[bytes] | None = None,
         *,
         bulk: bool = False,
-    ) -> Iterator[Line]:
+    ) -> Iterator[FileLine]:
         """The lines where the needle begins in this range, and `then` matches right after it.
 
         Reads begin small, in case the first match is all that is wanted, unless `bulk` is set.
@@ -89,7 +89,7 @@ class Lines:
             start += max(owned, at)
             length = min(length * 4, _LARGEST_READ)
 
-    def backward(self, needle: bytes, start: int, stop: int) -> Iterator[Line]:
+    def backward(self, needle: bytes, start: int, stop: int) -> Iterator[FileLine]:
         """As `forward`, last line first."""
         start, stop = max(start, 0), min(stop, self.size)
         length = _FIRST_READ
@@ -106,16 +106,16 @@ class Lines:
                     stop = line.start
             length = min(length * 4, _LARGEST_READ)
 
-    def line_at(self, offset: int) -> Line:
+    def line_at(self, offset: int) -> FileLine:
         return self._line_around(0, self.read(offset, offset + _FIRST_READ), offset)
 
-    def _line_around(self, at: int, chunk: bytes, base: int) -> Line:
+    def _line_around(self, at: int, chunk: bytes, base: int) -> FileLine:
         before, after = chunk.rfind(b"\n", 0, at), chunk.find(b"\n", at)
         if before >= 0 and after >= 0:
-            return Line(base + before + 1, base + after, chunk[before + 1 : after])
+            return FileLine(base + before + 1, base + after, chunk[before + 1 : after])
         start = base + before + 1 if before >= 0 else self._start_before(base)
         end = base + after if after >= 0 else self._end_after(base + len(chunk))
-        return Line(start, end, self.read(start, end) if end - start <= ROW_LIMIT else b"")
+        return FileLine(start, end, self.read(start, end) if end - start <= ROW_LIMIT else b"")
 
     def _start_before(self, offset: int) -> int:
         length = _FIRST_READ

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from permdash.claude.calls import Call
 from permdash.claude.conversation import Speaker, message_in, title_in
+from permdash.claude.decisions import RecordedDecision, Rejected
 from permdash.claude.denial_formats import is_plainly_a_failed_command, verdict_of
-from permdash.claude.lines import Line, Lines
+from permdash.claude.lines import FileLine, Lines
 from permdash.claude.rows import TranscriptRow, parse, parse_whole, salvage
-from permdash.claude.verdicts import Denied, Verdict
 
 REACH = 64 << 20
 """How far a search for something related to a row goes."""
@@ -41,7 +41,7 @@ class Exchange:
     """A call with its result."""
 
     id: str
-    verdict: Verdict
+    verdict: RecordedDecision
     result: Placed
     request: Placed | None
     """The row of the call, unless it is lost."""
@@ -56,14 +56,14 @@ class Opening(NamedTuple):
     cwd: str | None
 
 
-def parsed(lines: Iterable[Line]) -> Iterator[Placed]:
+def parsed(lines: Iterable[FileLine]) -> Iterator[Placed]:
     wanted = (line for line in lines if not line.data.startswith(_REQUEST_LOG))
     return (Placed(row, line.start, line.end) for line in wanted if (row := parse(line.data)))
 
 
 def marker_for(call: Call) -> bytes:
     """Bytes that every repeat of a call holds, however its JSON is spelt."""
-    texts = [value for value in call.likeness.values() if isinstance(value, str)]
+    texts = [value for value in call.stable_input.values() if isinstance(value, str)]
     runs = [run for text in texts for run in re.findall(r"[\w .-]{8,64}", text[:2000], re.ASCII)]
     return max(runs, key=len).encode() if runs else _CALL
 
@@ -72,12 +72,12 @@ def marker_for_id(call_id: str) -> bytes:
     return max(re.findall(r"[\w-]{1,100}", call_id, re.ASCII), key=len, default="tool_use").encode()
 
 
-class Reader(Lines):
-    def errors_between(self, start: int, stop: int) -> Iterator[Line]:
+class TranscriptReader(Lines):
+    def errors_between(self, start: int, stop: int) -> Iterator[FileLine]:
         """The lines that may hold a denial."""
         return self.forward(_ERROR, start, stop, _IS_TRUE, bulk=True)
 
-    def denials_in(self, line: Line) -> tuple[list[Exchange], bool]:
+    def denials_in(self, line: FileLine) -> tuple[list[Exchange], bool]:
         """Also whether the whole line could be read."""
         if line.end < self.size and is_plainly_a_failed_command(line.data):
             return [], True
@@ -90,12 +90,12 @@ class Reader(Lines):
         denials = [
             Exchange(call_id, verdict, placed, self._request(call_id, line))
             for call_id, result in results.items()
-            if isinstance(verdict := verdict_of(row, result), Denied)
+            if isinstance(verdict := verdict_of(row, result), Rejected)
         ]
         # Rows of other types only quote results.
         return denials, whole is not None and (bool(results) or row.type not in ("user", None))
 
-    def _request(self, call_id: str, result: Line) -> Placed | None:
+    def _request(self, call_id: str, result: FileLine) -> Placed | None:
         marker = marker_for_id(call_id)
         earlier = self.backward(marker, result.start - REACH, result.start)
         lines = chain(earlier, self.forward(marker, result.end, min(self.size, result.end + LATE_CALL_REACH)))
@@ -106,7 +106,7 @@ class Reader(Lines):
 
     def exchanges_since(self, since: float) -> Iterator[Exchange]:
         """Every call that ran or was denied, roughly newest first."""
-        waiting: dict[str, tuple[Verdict, Placed]] = {}
+        waiting: dict[str, tuple[RecordedDecision, Placed]] = {}
         for placed in parsed(self.backward(_CALL_OR_RESULT, 0, self.size)):
             time = placed.row.time or self.status.st_mtime
             if time < since - (_LONGEST_PROMPT_WAIT if waiting else 0):
@@ -118,7 +118,7 @@ class Reader(Lines):
                 if call_id in waiting:
                     yield Exchange(call_id, *waiting.pop(call_id), placed)
 
-    def last_verdicts(self) -> Iterator[Verdict]:
+    def last_verdicts(self) -> Iterator[RecordedDecision]:
         """Newest first."""
         for row, _, _ in parsed(self.backward(_RESULT, self.size - REACH, self.size)):
             yield from filter(None, (verdict_of(row, result) for result in reversed(row.results.values())))

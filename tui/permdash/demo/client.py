@@ -40,7 +40,7 @@ EARLIER = Builtins(
 
 
 class DemoClient(Client):
-    def installation(self, *, patient: bool = True) -> Installation:
+    def installation(self, *, wait_for_client: bool = True) -> Installation:
         return Installation(CURRENT.release, CURRENT)
 
     def discarded_files(

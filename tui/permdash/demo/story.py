@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 from permdash.claude.calls import Call
-from permdash.claude.verdicts import Kind
+from permdash.claude.decisions import Kind
 from permdash.demo.transcript import Transcript
 
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from permdash.claude.calls import Call
+from permdash.claude.decisions import Kind, Obstacle
 from permdash.claude.transcripts import projects_folder
-from permdash.claude.verdicts import Kind, Obstacle
 
 Fields = dict[str, Any]
 

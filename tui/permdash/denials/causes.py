@@ -1,6 +1,6 @@
 """A row's short title. It needs no settings, since it is drawn before they load."""
 
-from permdash.claude.verdicts import Kind, Obstacle
+from permdash.claude.decisions import Kind, Obstacle
 from permdash.denials.model import Denial, Event, Ran
 
 _OBSTACLES = {

@@ -4,10 +4,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from permdash.claude.calls import Call
+from permdash.claude.decisions import Rejected
 from permdash.claude.denial_formats import verdict_of
-from permdash.claude.reader import Reader
+from permdash.claude.reader import TranscriptReader
 from permdash.claude.transcripts import main_transcript
-from permdash.claude.verdicts import Denied
 from permdash.denials.model import Denial, Event
 
 
@@ -25,7 +25,7 @@ class Context:
 def context_of(event: Event) -> Context:
     context = exchange_of(event)
     path = main_transcript(event.location.path)
-    with suppress(OSError, ValueError), Reader(path) as main:
+    with suppress(OSError, ValueError), TranscriptReader(path) as main:
         offset = event.location.start if path == event.location.path else main.offset_at(event.time)
         prompt, mode = main.prompt_before(offset), main.mode_before(offset)
         return replace(context, title=main.title(), prompt=prompt, mode=mode)
@@ -36,17 +36,17 @@ def exchange_of(event: Event) -> Context:
     """Only what the rows of the call and its result say: no title, prompt or mode."""
     at = event.location
     context = Context(reason=event.reason if isinstance(event, Denial) else "")
-    with suppress(OSError, ValueError), Reader(at.path) as reader:
+    with suppress(OSError, ValueError), TranscriptReader(at.path) as reader:
         if at.call_start is not None and (request := reader.row_at(at.call_start)):
             context = replace(context, call=request.calls.get(event.id))
         if (row := reader.row_at(at.start)) and (result := row.results.get(event.id)):
             verdict = verdict_of(row, result)
-            reason = verdict.reason if isinstance(verdict, Denied) else ""
+            reason = verdict.reason if isinstance(verdict, Rejected) else ""
             context = replace(context, reason=reason)
     return context
 
 
 def session_title(event: Event) -> str | None:
-    with suppress(OSError, ValueError), Reader(main_transcript(event.location.path)) as main:
+    with suppress(OSError, ValueError), TranscriptReader(main_transcript(event.location.path)) as main:
         return main.title()
     return None

@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from permdash.claude.calls import Call
-from permdash.claude.verdicts import Kind, Obstacle
+from permdash.claude.decisions import Kind, Obstacle
 from permdash.denials.context import Context
 from permdash.denials.destinations import destinations_of
 from permdash.denials.model import Denial, Event, Ran

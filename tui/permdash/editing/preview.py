@@ -19,7 +19,7 @@ from permdash.text import secrets_in
 @dataclass(frozen=True)
 class Consequence:
     text: str
-    grave: bool = False
+    needs_confirmation: bool = False
     """It takes a yes of its own."""
 
 
@@ -36,8 +36,8 @@ class Preview:
     consequences: tuple[Consequence, ...]
 
     @property
-    def grave(self) -> bool:
-        return any(each.grave for each in self.consequences)
+    def needs_confirmation(self) -> bool:
+        return any(each.needs_confirmation for each in self.consequences)
 
     @property
     def removed_secrets(self) -> set[str]:
@@ -97,11 +97,13 @@ def _section_consequences(before: Section, after: Section) -> Iterator[Consequen
             text += f" You lose {_builtins_named(after, lost)}."
         if copied:
             text += f" The {copied} copied into your file stop updating; Checks will offer upstream changes."
-        yield Consequence(text, grave=True)
+        yield Consequence(text, needs_confirmation=True)
     elif after.builtins_on and not before.builtins_on:
         gained = _builtins_named(after, [text for text in after.builtins or () if text not in was])
         why = "" if after.live else ", because an empty section means the built-ins"
-        yield Consequence(f"The built-ins of {after.name} come back ON{why}. You gain {gained}.", grave=True)
+        yield Consequence(
+            f"The built-ins of {after.name} come back ON{why}. You gain {gained}.", needs_confirmation=True
+        )
     if _own_markers(after) > max(1, _own_markers(before)):
         yield Consequence(f"Your {after.name} holds {DEFAULTS} already; only the first expands.")
     for text in sorted(now - was):
@@ -114,7 +116,7 @@ def _loading_consequences(planned: Plan) -> Iterator[Consequence]:
         problem = _counterpart(planned.after, each.file).problem
         if problem:
             text = f"Claude Code discards all of {each.file.short_name}, so nothing in it counts: {problem}."
-            yield Consequence(text, grave=each.file.loads)
+            yield Consequence(text, needs_confirmation=each.file.loads)
         elif each.file.problem:
             yield Consequence(f"Everything in {each.file.short_name} takes effect again.")
 
@@ -142,7 +144,9 @@ def _permission_consequences(planned: Plan) -> Iterator[Consequence]:
             yield Consequence(f"{rule.text} will not be in effect: {rule.ignored}.")
         meaning = describe(rule.text, rule.behavior, rule.file.scope)
         if origin and meaning != describe(rule.text, rule.behavior, origin.scope):
-            yield Consequence(f"{rule.text} means another path in its new file. {meaning}", grave=True)
+            yield Consequence(
+                f"{rule.text} means another path in its new file. {meaning}", needs_confirmation=True
+            )
 
 
 def _switch_consequences(planned: Plan) -> Iterator[Consequence]:
@@ -157,4 +161,6 @@ def _switch_consequences(planned: Plan) -> Iterator[Consequence]:
             if each.ignored and each.file.loads and (each.file.path, each.keys) in assigned:
                 yield Consequence(f"This {switch.name} will not be in effect: {each.ignored}.")
     if default_mode(planned.after) == "bypassPermissions" != default_mode(planned.before):
-        yield Consequence("New sessions will run calls without asking you or the classifier.", grave=True)
+        yield Consequence(
+            "New sessions will run calls without asking you or the classifier.", needs_confirmation=True
+        )

@@ -1,11 +1,11 @@
 """Moving an entry of any list up or down within its file."""
 
-from permdash.settings.edits import CannotEdit, Edit, Insert, Item, Keys, Remove, item_at
+from permdash.settings.edits import CannotEdit, Edit, Insert, Keys, ListEntry, Remove, item_at
 from permdash.settings.files import SettingsFile
 from permdash.settings.setup import Setup
 
 
-def shift(setup: Setup, file: SettingsFile, keys: Keys, item: Item, by: int) -> Edit:
+def shift(setup: Setup, file: SettingsFile, keys: Keys, item: ListEntry, by: int) -> Edit:
     setup.writable_path(file)
     entries = [each.value for each in file.items(*keys)]
     index = item.index_in(entries)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from permdash.claude.calls import Call
-from permdash.claude.verdicts import Kind
+from permdash.claude.decisions import Kind
 from permdash.denials.explanation import Explanation, Prospect, is_custom
 from permdash.denials.model import Denial, Event
 from permdash.denials.slots import turns_on_trust

@@ -28,7 +28,7 @@ class Grant(NamedTuple):
     """Sets of allow rules to try, fewest first."""
 
 
-class Prose(NamedTuple):
+class ProseDraft(NamedTuple):
     label: str
     deed: str
     """Such as “Running `git push`”."""
@@ -49,11 +49,11 @@ class Drafts(ABC):
         """For each thing to stop, the rules to try, best first."""
 
     @abstractmethod
-    def exception(self) -> Prose | None:
+    def exception(self) -> ProseDraft | None:
         """What to allow in prose: no more than the call did."""
 
     @abstractmethod
-    def prohibition(self) -> Prose | None:
+    def prohibition(self) -> ProseDraft | None:
         """What to block in prose: the kind of thing that the call did."""
 
     def shown_path(self, written: str, *, for_prose: bool = True) -> str | None:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from permdash.denials.addresses import DestinationKind
 from permdash.fixes.actions import Action, actions_of, culprits
-from permdash.fixes.drafts import Drafts, Grant, Prose, Texts
+from permdash.fixes.drafts import Drafts, Grant, ProseDraft, Texts
 from permdash.fixes.programs import FILE_READERS, GENERAL_PROGRAMS, is_message_command
 from permdash.rules.syntax import spell
 from permdash.shell.parsing import simple_commands
@@ -64,22 +64,22 @@ class ShellDrafts(Drafts):
                 rules += [self.path_rule("Read", word) for word in action.carried[:0:-1] if word[0] != "-"]
             yield from filter(None, rules)
 
-    def exception(self) -> Prose | None:
+    def exception(self) -> ProseDraft | None:
         actions = culprits(self.actions)
         if not actions or any(each.runs_its_input for each in self.actions):
             return None
         deeds = [_permitted(each) for each in actions]
         if not all(deeds) or (self._written_files and actions[0].is_general):
             return None
-        return Prose(_label(actions), f"Running {' and '.join(dict.fromkeys(filter(None, deeds)))}")
+        return ProseDraft(_label(actions), f"Running {' and '.join(dict.fromkeys(filter(None, deeds)))}")
 
-    def prohibition(self) -> Prose | None:
+    def prohibition(self) -> ProseDraft | None:
         actions = culprits(self.actions)
         path = next(filter(None, map(self.shown_path, self._written_files)), None)
         if path and actions and actions[0].is_general:
-            return Prose("file editing", f"Editing `{path}`")
+            return ProseDraft("file editing", f"Editing `{path}`")
         deeds = list(dict.fromkeys(filter(None, map(_forbidden, actions))))
-        return Prose(_label(actions), f"Running {' or '.join(deeds)}") if deeds else None
+        return ProseDraft(_label(actions), f"Running {' or '.join(deeds)}") if deeds else None
 
 
 def _label(actions: Sequence[Action]) -> str:

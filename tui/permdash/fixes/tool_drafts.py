@@ -8,14 +8,14 @@ from typing import NamedTuple
 from permdash.denials.destinations import destination_of
 from permdash.denials.shared_hosts import is_shared
 from permdash.fixes.actions import is_plain
-from permdash.fixes.drafts import Drafts, Grant, Prose
+from permdash.fixes.drafts import Drafts, Grant, ProseDraft
 from permdash.rules.matching.domains import host_of
 from permdash.rules.syntax import READING_TOOLS, WRITING_TOOLS, current_name, spell
 
 
 class _Subject(NamedTuple):
     rule: str
-    prose: Prose | None
+    prose: ProseDraft | None
     title: str
     catch: str = ""
     may_loosen: bool = True
@@ -30,10 +30,10 @@ class ToolDrafts(Drafts):
         if self._subject:
             yield [self._subject.rule]
 
-    def exception(self) -> Prose | None:
+    def exception(self) -> ProseDraft | None:
         return self._subject.prose if self._subject and self._subject.may_loosen else None
 
-    def prohibition(self) -> Prose | None:
+    def prohibition(self) -> ProseDraft | None:
         return self._subject.prose if self._subject else None
 
     @cached_property
@@ -46,7 +46,7 @@ class ToolDrafts(Drafts):
         if tool == "WebFetch":
             return self._host()
         if tool in ("Agent", "Skill"):
-            prose = Prose(tool, f"Using the {tool.lower()} `{target}`")
+            prose = ProseDraft(tool, f"Using the {tool.lower()} `{target}`")
             return (
                 _Subject(spell(tool, target), prose, f"Allow this {tool.lower()}")
                 if is_plain(target)
@@ -58,7 +58,7 @@ class ToolDrafts(Drafts):
         destination = destination_of(self.call)
         deed = f"Using the tool `{tool}`" + (f" on {destination.name}" if destination else "")
         return _Subject(
-            tool, Prose(tool.rpartition("__")[2], deed), "Allow this tool", "It covers any input."
+            tool, ProseDraft(tool.rpartition("__")[2], deed), "Allow this tool", "It covers any input."
         )
 
     def _file(self, tool: str, verb: str) -> _Subject | None:
@@ -66,7 +66,7 @@ class ToolDrafts(Drafts):
         if not isinstance(path, str) or not (rule := self.path_rule(tool, path)):
             return None
         shown = self.shown_path(path)
-        prose = Prose(f"file {verb.lower()}", f"{verb} `{shown}`") if shown else None
+        prose = ProseDraft(f"file {verb.lower()}", f"{verb} `{shown}`") if shown else None
         return _Subject(rule, prose, f"Allow {verb.lower()} this path")
 
     def _host(self) -> _Subject | None:
@@ -75,6 +75,6 @@ class ToolDrafts(Drafts):
             return None
         destination = destination_of(self.call)
         own = not is_shared(host) and (destination.trustable if destination else "." not in host)
-        prose = Prose("web fetches", f"Fetching pages from {host}")
+        prose = ProseDraft("web fetches", f"Fetching pages from {host}")
         title, catch = "Allow fetching from this host", "A URL can carry data out."
         return _Subject(spell("WebFetch", f"domain:{host}"), prose, title, catch, may_loosen=own)

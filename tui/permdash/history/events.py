@@ -7,9 +7,9 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from permdash.claude.calls import Call
-from permdash.claude.reader import Exchange, Opening, Reader
+from permdash.claude.decisions import Rejected
+from permdash.claude.reader import Exchange, Opening, TranscriptReader
 from permdash.claude.transcripts import agent_name, agent_of, main_transcript, session_of
-from permdash.claude.verdicts import Denied
 from permdash.denials.destinations import destination_of
 from permdash.denials.model import Denial, Event, Location, Ran
 from permdash.history.records import Sighting
@@ -25,7 +25,7 @@ _MASKING_WINDOW = 16_000
 class Describer:
     """Describes the exchanges of one transcript."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: TranscriptReader) -> None:
         self._reader = reader
 
     def sighting(self, exchange: Exchange) -> Sighting:
@@ -50,7 +50,7 @@ class Describer:
         )
         location = Location(self._reader.path, *exchange.result[1:], request.start if request else None)
         event: Event
-        if isinstance(verdict, Denied):
+        if isinstance(verdict, Rejected):
             label, reason = verdict.label and _name(verdict.label), _shown(verdict.reason, _TEXT_LIMIT)
             event = Denial(*fields, verdict.kind, label, reason, verdict.obstacle, location=location)
             cause = [verdict.kind, label, verdict.obstacle]
@@ -59,7 +59,7 @@ class Describer:
         else:
             event, cause, kept, whole = Ran(*fields, verdict.by, location=location), [verdict.by], "", False
         # Only masked text is hashed: a short secret could be guessed from its hash.
-        identity = [event.session, cause, event.tool, masked.likeness if request else event.id]
+        identity = [event.session, cause, event.tool, masked.stable_input if request else event.id]
         digest = hashlib.blake2b(json.dumps(identity, sort_keys=True).encode(), digest_size=8).digest()
         fold = int.from_bytes(digest, signed=True)
         return Sighting(event, fold, self._is_copy(exchange, time), kept if whole else None)
@@ -78,7 +78,7 @@ class Describer:
     @cached_property
     def _project(self) -> str | None:
         if self._agent:
-            with suppress(OSError), Reader(main_transcript(self._reader.path)) as main:
+            with suppress(OSError), TranscriptReader(main_transcript(self._reader.path)) as main:
                 return main.opening().cwd or self._opening.cwd
         return self._opening.cwd
 

@@ -11,9 +11,9 @@ from operator import attrgetter
 from pathlib import Path
 
 from permdash.claude.calls import Call
-from permdash.claude.reader import Exchange, Reader
+from permdash.claude.decisions import Accepted
+from permdash.claude.reader import Exchange, TranscriptReader
 from permdash.claude.transcripts import list_transcripts
-from permdash.claude.verdicts import Allowed
 from permdash.denials.model import Event, Group, GroupBy, Query, Row
 from permdash.history.catalogue import Catalogue
 from permdash.history.database import Database
@@ -35,7 +35,9 @@ class RanCalls(Catalogue):
     def read(self, config_dir: Path, since: float, progress: OnProgress, cancelled: threading.Event) -> None:
         """Newer files come first, and other threads can list what has been found so far."""
         exchanges = _exchanges(config_dir, since, progress, cancelled)
-        ran = (describer.sighting(each) for describer, each in exchanges if isinstance(each.verdict, Allowed))
+        ran = (
+            describer.sighting(each) for describer, each in exchanges if isinstance(each.verdict, Accepted)
+        )
         for number, (_, of_one_file) in enumerate(groupby(ran, attrgetter("event.location.path"))):
             while batch := list(islice(of_one_file, _BATCH)):
                 self._database.write(partial(add_events, file=number, sightings=batch, seen=True))
@@ -66,7 +68,7 @@ def _exchanges(
     for file in sorted(files, key=attrgetter("modified"), reverse=True):
         if cancelled.is_set():
             return
-        with suppress(OSError), Reader(file.path) as reader:
+        with suppress(OSError), TranscriptReader(file.path) as reader:
             describer = Describer(reader)
             for exchange in reader.exchanges_since(since):
                 if cancelled.is_set():

@@ -4,7 +4,7 @@ import time
 import zlib
 
 from permdash.claude.lines import OVERLAP
-from permdash.claude.reader import LATE_CALL_REACH, Reader
+from permdash.claude.reader import LATE_CALL_REACH, TranscriptReader
 from permdash.claude.transcripts import Listed
 from permdash.history.events import Describer
 from permdash.history.records import Cursor, Reading
@@ -18,7 +18,7 @@ _UNREADABLE = Cursor(0, 0, 0, None, 0, 0)
 def read_transcript(path: str, before: Cursor | None, deadline: float) -> Reading:
     """Reads at least one slice, and stops soon after the deadline on the monotonic clock."""
     try:
-        with Reader(path) as reader:
+        with TranscriptReader(path) as reader:
             return _Pass(reader, before).run(deadline)
     except (FileNotFoundError, NotADirectoryError):
         return Reading(path, before, None, restarted=True)
@@ -27,7 +27,7 @@ def read_transcript(path: str, before: Cursor | None, deadline: float) -> Readin
 
 
 class _Pass:
-    def __init__(self, reader: Reader, before: Cursor | None) -> None:
+    def __init__(self, reader: TranscriptReader, before: Cursor | None) -> None:
         self._reader = reader
         self._describer = Describer(reader)
         self._stamp = Listed.of(reader.path, reader.status).stamp

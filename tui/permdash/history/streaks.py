@@ -4,9 +4,9 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
 
-from permdash.claude.reader import Reader
+from permdash.claude.decisions import Accepted, Kind, Rejected
+from permdash.claude.reader import TranscriptReader
 from permdash.claude.transcripts import main_transcript
-from permdash.claude.verdicts import Allowed, Denied, Kind
 from permdash.denials.model import GroupBy, Query
 from permdash.history.index import Index
 
@@ -35,7 +35,7 @@ def streak(index: Index, session: str) -> Streak:
     if not rows:
         return Streak(0, 0)
     total = sum(row.count for row in rows) % TOTAL_LIMIT
-    with suppress(OSError), Reader(main_transcript(rows[0].event.location.path)) as main:
-        run = takewhile(lambda verdict: not isinstance(verdict, Allowed), main.last_verdicts())
-        return Streak(sum(isinstance(each, Denied) and each.kind is Kind.CLASSIFIER for each in run), total)
+    with suppress(OSError), TranscriptReader(main_transcript(rows[0].event.location.path)) as main:
+        run = takewhile(lambda verdict: not isinstance(verdict, Accepted), main.last_verdicts())
+        return Streak(sum(isinstance(each, Rejected) and each.kind is Kind.CLASSIFIER for each in run), total)
     return Streak(0, total)

@@ -80,14 +80,14 @@ class Desk:
 
         return Retries(self.state)
 
-    def snapshot_of(self, project: Path | str | None = None, *, patient: bool = False) -> "Snapshot":
-        """Rereads the files. Unless `patient`, it does not wait for the client to judge new ones."""
+    def snapshot_of(self, project: Path | str | None = None, *, wait_for_client: bool = False) -> "Snapshot":
+        """Rereads the files. Unless `wait_for_client`, it does not wait for the client to judge new ones."""
         from permdash.live.settings import Snapshot
         from permdash.settings.verification import verified
 
         number = next(self._numbers)
         places = self.places.for_project(project or self.places.project)
-        setup = verified(load_setup(places), self.client, patient=patient)
+        setup = verified(load_setup(places), self.client, wait_for_client=wait_for_client)
         known = self._snapshots.get(places.project)
         snapshot = (
             replace(known, number=number) if known and known.setup == setup else Snapshot.of(setup, number)
@@ -98,11 +98,14 @@ class Desk:
         )
         return snapshot
 
-    def study(self, event: "Event", *, patient: bool = False) -> Study:
+    def study(self, event: "Event", *, wait_for_client: bool = False) -> Study:
         from permdash.denials.context import context_of
         from permdash.denials.explanation import explain
 
-        context, snapshot = context_of(event), self.snapshot_of(event.project, patient=patient)
+        context, snapshot = (
+            context_of(event),
+            self.snapshot_of(event.project, wait_for_client=wait_for_client),
+        )
         return Study(context, explain(event, context, snapshot.matcher, [self.places.project]), snapshot)
 
     def follow(

@@ -88,8 +88,8 @@ def _follow_settings(desk: Desk, listener: Listener) -> None:
         if current == stamps:
             continue
         stamps = current
-        for patient in (False, True):
-            before, snapshot = snapshot, desk.snapshot_of(patient=patient)
+        for wait_for_client in (False, True):
+            before, snapshot = snapshot, desk.snapshot_of(wait_for_client=wait_for_client)
             if snapshot.setup != before.setup:
                 listener.settings(snapshot)
         sources = sources_of(snapshot.setup)

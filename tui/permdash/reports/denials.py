@@ -6,7 +6,7 @@ import time
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from permdash.claude.verdicts import Kind
+from permdash.claude.decisions import Kind
 from permdash.denials.model import Denial, Query
 from permdash.history.index import Index
 from permdash.history.scan import scan_everything

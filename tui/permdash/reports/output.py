@@ -46,7 +46,7 @@ def print_doubts(setup: "Setup") -> None:
     for file in setup.files:
         if file.problem:
             print_note(f"{file.short_name} is not in effect: {file.problem}")
-    for doubt in setup.policy.doubts:
+    for doubt in setup.policy.uncertainties:
         print_note(doubt)
     if setup.unverified:
         print_note(f"loading unverified: {setup.unverified}")

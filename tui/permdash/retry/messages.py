@@ -49,7 +49,7 @@ def _descriptions(denial: Denial, call: Call) -> list[str]:
     subject = f"{_name(call.tool)} call {_name(denial.id)}"
     if denial.agent:
         subject += f" of subagent {_name(denial.agent_name or denial.agent)}"
-    whole = call.target if list(call.essence) == [call.main_field] else call.essence
+    whole = call.target if list(call.arguments) == [call.main_field] else call.arguments
     return [
         f"{subject}, exactly this (quoted as JSON): {quoted(whole)}",
         f"{subject}, too long to quote, whose target is {quoted(call.target)}",

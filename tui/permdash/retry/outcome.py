@@ -5,8 +5,8 @@ from collections.abc import Container, Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from permdash.denials.followup import Followup, Moment, What
 from permdash.denials.model import Denial, Row
-from permdash.denials.sequel import Moment, Sequel, What
 from permdash.state import State
 
 _ATTEMPTS_KEPT = 500
@@ -89,7 +89,7 @@ class Retries:
 
     def __init__(self, state: State) -> None:
         self._attempts = state.shelf("retries", _ATTEMPTS_KEPT)
-        self._sequels: dict[str, Sequel] = {}
+        self._followups: dict[str, Followup] = {}
 
     def record(self, row: Row, carrier: Carrier, started: float) -> None:
         """By row, not by denial, so that the row still knows when a repeat joins it."""
@@ -98,15 +98,15 @@ class Retries:
     def outcomes(self, rows: Iterable[Row], live: Container[str]) -> dict[str, Outcome | None]:
         """By denial id. Call it from one thread at a time."""
         attempts, now = self._attempts.items(), time.time()
-        earlier, self._sequels = self._sequels, {}
+        earlier, self._followups = self._followups, {}
         outcomes = {}
         for row in rows:
             if isinstance(denial := row.event, Denial):
-                sequel = self._sequels[denial.id] = earlier.get(denial.id) or Sequel(denial)
+                followup = self._followups[denial.id] = earlier.get(denial.id) or Followup(denial)
                 stored = attempts.get(str(row.key))
                 attempt = Attempt(Carrier(stored[0]), stored[1]) if stored else None
                 is_the_retry = attempt is not None and denial.time >= attempt.time - _ROUNDING
                 followed = None if is_the_retry else attempt
-                outcome = outcome_of(sequel.moments(), followed, live=denial.session in live, now=now)
+                outcome = outcome_of(followup.moments(), followed, live=denial.session in live, now=now)
                 outcomes[denial.id] = outcome or (Outcome.DENIED if is_the_retry else None)
         return outcomes

@@ -2,8 +2,8 @@
 
 from enum import Enum, auto
 
+from permdash.claude.decisions import Kind
 from permdash.claude.sessions import Session
-from permdash.claude.verdicts import Kind
 from permdash.denials.explanation import Explanation, Prospect
 from permdash.denials.model import Denial
 

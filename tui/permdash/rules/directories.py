@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from permdash.rules.standing import why_grant_ignored
-from permdash.settings.edits import Item, Keys
+from permdash.rules.ignored_reasons import why_grant_ignored
+from permdash.settings.edits import Keys, ListEntry
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
@@ -17,7 +17,7 @@ KEYS = ("permissions", "additionalDirectories")
 @dataclass(frozen=True)
 class Directory:
     file: SettingsFile
-    item: Item
+    item: ListEntry
     text: str
     keys: Keys
     path: Path

@@ -11,7 +11,7 @@ from permdash.rules.syntax import CACHED_RULES, Parsed, parse, spell
 _CHECKED_AS_PATHS = ("Read", "Edit", "Write", "Glob", "NotebookRead", "NotebookEdit", "Cd")
 
 
-class Review(NamedTuple):
+class Validation(NamedTuple):
     loaded_as: str | None
     """The client's spelling; None if it skips the rule."""
     error: str | None = None
@@ -23,14 +23,14 @@ class Review(NamedTuple):
 
 
 @lru_cache(CACHED_RULES)
-def review(text: str, behavior: str) -> Review:
+def review(text: str, behavior: str) -> Validation:
     if fault := _fault(text, behavior):
-        return Review(None, error=fault.message, suggestion=_loadable(fault.suggestion, behavior))
+        return Validation(None, error=fault.message, suggestion=_loadable(fault.suggestion, behavior))
     rule = parse(text)
     loaded_as = spell(rule.tool, None if rule.whole_tool and not rule.is_confined(behavior) else rule.content)
     if found := pitfall(rule, behavior):
-        return Review(loaded_as, warning=found.message, suggestion=_loadable(found.suggestion, behavior))
-    return Review(loaded_as)
+        return Validation(loaded_as, warning=found.message, suggestion=_loadable(found.suggestion, behavior))
+    return Validation(loaded_as)
 
 
 def skip_reason(text: str, behavior: str) -> str | None:

@@ -11,10 +11,10 @@ from pathlib import Path
 from permdash.claude.calls import Call
 from permdash.rules.directories import directories
 from permdash.rules.matching.file_calls import judge_file_call
+from permdash.rules.matching.match_context import MatchContext
 from permdash.rules.matching.other_calls import judge_other_call
 from permdash.rules.matching.rulebook import RuleList
 from permdash.rules.matching.shell_calls import judge_shell_call
-from permdash.rules.matching.situation import Situation
 from permdash.rules.matching.verdicts import Verdict, by_rule, unknown
 from permdash.rules.permissions import PermissionRule, permission_rules
 from permdash.rules.switches import classifier_reviews, default_mode, sandbox_approves
@@ -54,7 +54,7 @@ class Matcher:
         mode = mode or self._default_mode
         classified = classifier_reviews(self.setup, mode)
         places = self.setup.places
-        at = Situation(
+        at = MatchContext(
             allow=self._allow_in_auto_mode if classified else self._allow,
             ask=self._ask,
             deny=self._deny,
@@ -70,7 +70,7 @@ class Matcher:
             verdict = _noting_suspension(verdict, self._judge(call, replace(at, allow=self._allow)))
         return replace(verdict, why=f"{verdict.why} {self._consequence(call, verdict, at)}".rstrip())
 
-    def _judge(self, call: Call, at: Situation) -> Verdict:
+    def _judge(self, call: Call, at: MatchContext) -> Verdict:
         if rule := at.deny.whole_tool(call.tool):
             return by_rule(rule, "Claude is not offered this tool at all.")
         judged_as = "Bash" if call.tool == "Monitor" and "command" in call.input else call.tool
@@ -93,7 +93,7 @@ class Matcher:
             return unknown(f"{rule.text} asks only about commands that run outside the sandbox")
         return replace(by_rule(rule), parts=verdict.parts)
 
-    def _consequence(self, call: Call, verdict: Verdict, at: Situation) -> str:
+    def _consequence(self, call: Call, verdict: Verdict, at: MatchContext) -> str:
         if verdict.decision == "ask" and at.mode == "dontAsk":
             return _LEFT_TO[at.mode]
         if verdict.decision != "none" or verdict.runs_unasked:

@@ -4,11 +4,11 @@ import json
 from dataclasses import dataclass
 
 from permdash.rules.grammar import skip_reason
-from permdash.rules.standing import why_grant_ignored
+from permdash.rules.ignored_reasons import why_grant_ignored
 from permdash.rules.suspension import suspension
 from permdash.rules.switches import classifies_all_shell
 from permdash.rules.syntax import Parsed, parse
-from permdash.settings.edits import Item
+from permdash.settings.edits import ListEntry
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
@@ -20,7 +20,7 @@ BEHAVIORS = ("allow", "ask", "deny")
 class PermissionRule:
     behavior: str
     file: SettingsFile
-    item: Item
+    item: ListEntry
     ignored: str | None = None
     """Why it is not in effect: a phrase to follow "Not in effect: "."""
     classify_all_shell: bool = False
@@ -66,7 +66,7 @@ def trial_rule(setup: Setup, behavior: str, text: str, scope: Scope = Scope.USER
     """A rule as it would stand if it were saved in an editable scope."""
     file = setup.file_for(scope)
     ignored = _why_skipped(text, behavior) or _why_voided(setup, file, behavior)
-    return PermissionRule(behavior, file, Item(text), ignored, classifies_all_shell(setup))
+    return PermissionRule(behavior, file, ListEntry(text), ignored, classifies_all_shell(setup))
 
 
 def _why_skipped(value: object, behavior: str) -> str | None:

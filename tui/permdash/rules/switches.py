@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from permdash.claude.modes import MODES, NOT_FROM_A_PROJECT
-from permdash.rules.standing import why_withheld
+from permdash.rules.ignored_reasons import why_withheld
 from permdash.settings.edits import Keys, held_at
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope

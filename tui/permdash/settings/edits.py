@@ -14,7 +14,7 @@ class CannotEdit(Exception):
 
 
 @dataclass(frozen=True)
-class Item:
+class ListEntry:
     """A list entry: its value, and how many equal entries stand before it."""
 
     value: Any
@@ -30,16 +30,16 @@ class Item:
         return index
 
 
-def item_at(entries: list[Any], index: int) -> Item:
-    return Item(entries[index], entries[:index].count(entries[index]))
+def item_at(entries: list[Any], index: int) -> ListEntry:
+    return ListEntry(entries[index], entries[:index].count(entries[index]))
 
 
-def items_of(entries: list[Any]) -> list[Item]:
+def items_of(entries: list[Any]) -> list[ListEntry]:
     met: dict[str, int] = {}
     items = []
     for value in entries:
         key = canonical(value)
-        items.append(Item(value, met.get(key, 0)))
+        items.append(ListEntry(value, met.get(key, 0)))
         met[key] = items[-1].occurrence + 1
     return items
 
@@ -50,7 +50,7 @@ class Insert:
 
     keys: Keys
     value: Any
-    before: Item | None = None
+    before: ListEntry | None = None
     step: Literal["insert"] = "insert"
 
     def apply(self, data: dict[str, Any]) -> "Step":
@@ -64,7 +64,7 @@ class Insert:
 @dataclass(frozen=True)
 class Remove:
     keys: Keys
-    item: Item
+    item: ListEntry
     step: Literal["remove"] = "remove"
 
     def apply(self, data: dict[str, Any]) -> "Step":
@@ -77,7 +77,7 @@ class Remove:
 @dataclass(frozen=True)
 class Replace:
     keys: Keys
-    item: Item
+    item: ListEntry
     value: Any
     step: Literal["replace"] = "replace"
 
@@ -169,7 +169,7 @@ def _list(data: dict[str, Any], keys: Keys) -> list[Any]:
     return entries
 
 
-def _find(item: Item, entries: list[Any]) -> int:
+def _find(item: ListEntry, entries: list[Any]) -> int:
     index = item.index_in(entries)
     if index is None:
         raise CannotEdit("That entry has been changed or removed meanwhile.")

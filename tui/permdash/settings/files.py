@@ -9,7 +9,7 @@ from typing import Any
 
 from permdash.phrases import short_path
 from permdash.settings.document import MAX_BYTES, Document, Unparseable
-from permdash.settings.edits import Assign, Item, Keys, held_at, items_of
+from permdash.settings.edits import Assign, Keys, ListEntry, held_at, items_of
 from permdash.settings.places import Scope
 
 
@@ -82,7 +82,7 @@ class SettingsFile:
         """The value as written, or None."""
         return next(iter(held_at(self.data, keys)), None)
 
-    def items(self, *keys: str) -> list[Item]:
+    def items(self, *keys: str) -> list[ListEntry]:
         """The entries of a list as written; none if it is not a list."""
         entries = self.get(*keys)
         return items_of(entries) if isinstance(entries, list) else []

@@ -22,14 +22,14 @@ class Policy:
     """Every managed source found, in merge order; the outranked ones carry that as their problem."""
     source: str | None
     """The one that applies, for people."""
-    doubts: tuple[str, ...]
+    uncertainties: tuple[str, ...]
     """Why the managed rules in effect may differ from those shown."""
 
     def __str__(self) -> str:
         if self.source:
-            return " ".join((f"Managed settings come from {self.source}.", *self.doubts))
-        if self.doubts:
-            return " ".join(("Cannot tell which managed settings apply.", *self.doubts))
+            return " ".join((f"Managed settings come from {self.source}.", *self.uncertainties))
+        if self.uncertainties:
+            return " ".join(("Cannot tell which managed settings apply.", *self.uncertainties))
         return "No managed settings were found."
 
 
@@ -56,17 +56,17 @@ def find_policy(places: Places, folder: list[SettingsFile], config_dir: Path, us
         *((file.name, [file]) for file in os_policy.user_policy()),
     ]
     files: list[SettingsFile] = []
-    doubts: list[str] = []
+    uncertainties: list[str] = []
     if server.problem:
-        doubts.append(f"The server's cache, {server.short_name}, is unusable: {server.problem}.")
+        uncertainties.append(f"The server's cache, {server.short_name}, is unusable: {server.problem}.")
     elif server.data and (provider := _other_provider([user, *folder])):
         files.append(_outranked(server, f"ignored while {provider} is set"))
-        doubts.append(
+        uncertainties.append(
             f"The server's cache is left out, as {provider} is set here; a session without it uses it."
         )
     elif server.data:
         sources.insert(0, ("the server's cache", [server]))
-        doubts.append("A cache does not prove that the server's policy still applies.")
+        uncertainties.append("A cache does not prove that the server's policy still applies.")
     winner = None
     for name, group in sources:
         present = [file for file in group if file.document or file.problem]
@@ -74,14 +74,14 @@ def find_policy(places: Places, folder: list[SettingsFile], config_dir: Path, us
         winner = winner or (name if any(file.data for file in present) else None)
     for file in files:
         if file.problem and file.problem.fault is Fault.UNREADABLE:
-            doubts.append(f"{file.short_name} {file.problem}.")
+            uncertainties.append(f"{file.short_name} {file.problem}.")
         if file.get("policyHelper"):
-            doubts.append("A policyHelper program replaces them, and permdash cannot see its output.")
+            uncertainties.append("A policyHelper program replaces them, and permdash cannot see its output.")
         if file.get("managedSourcesBehavior") or file.get("wslInheritsWindowsSettings"):
-            doubts.append(
+            uncertainties.append(
                 f"{file.short_name} changes how managed sources combine, which is not followed here."
             )
-    return Policy(tuple(files), winner, tuple(doubts))
+    return Policy(tuple(files), winner, tuple(uncertainties))
 
 
 def _other_provider(files: list[SettingsFile]) -> str | None:

@@ -21,15 +21,15 @@ Verdicts = dict[str, list[str]]
 """By release and content: the key at fault and the client's words, or nothing for a file that loads."""
 
 
-def verified(setup: Setup, client: Client, *, patient: bool = True) -> Setup:
-    """The client is asked about a content once; unless `patient`, only those answers count."""
-    release, builtins, failure = client.installation(patient=patient)
+def verified(setup: Setup, client: Client, *, wait_for_client: bool = True) -> Setup:
+    """The client is asked about a content once; unless `wait_for_client`, only those answers count."""
+    release, builtins, failure = client.installation(wait_for_client=wait_for_client)
     setup = replace(setup, release=release, builtins=builtins)
     verdicts = _read_verdicts(client)
     unknown = _unjudged(setup, verdicts)
     question = tuple(_key(setup, file) for file in unknown)
     failure = failure or client.unanswered.get(question)
-    if unknown and patient and not failure:
+    if unknown and wait_for_client and not failure:
         try:
             verdicts |= _ask_doctor(setup, client, unknown)
             _write_verdicts(client, verdicts)

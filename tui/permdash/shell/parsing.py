@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from permdash.shell import surface
+from permdash.shell import raw_text
 from permdash.shell.script import RUNTIME, Redirect, Script, SimpleCommand, Word
 from permdash.shell.words import LITERAL_DOCUMENT, WordReader, construct_name
 from permdash.shell.wrappers import unwrapped
@@ -42,7 +42,7 @@ def simple_commands(command: str, home: str = "$HOME") -> Script:
     from tree_sitter import Parser
 
     # tree-sitter takes quadratic time over thousands of operators.
-    if len(command) > LONGEST or surface.count_operators(command) > 3 * MOST_COMMANDS:
+    if len(command) > LONGEST or raw_text.count_operators(command) > 3 * MOST_COMMANDS:
         return Script(clean=False, complete=False)
     parser = Parser(_bash())
     source = command.encode(errors="replace")
@@ -52,9 +52,9 @@ def simple_commands(command: str, home: str = "$HOME") -> Script:
         root, source = closed, source + b"'"
     script = Script(
         clean=not root.has_error,
-        opaque=surface.ambiguity(command),
-        plain=not surface.is_ornate(command),
-        one_chain=surface.is_one_chain(command),
+        opaque=raw_text.ambiguity(command),
+        plain=not raw_text.is_ornate(command),
+        one_chain=raw_text.is_one_chain(command),
     )
     try:
         _StatementReader(source, script, home).read(root)

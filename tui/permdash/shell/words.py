@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from permdash.shell.raw_text import QUOTED
 from permdash.shell.script import RUNTIME, Script, Word
-from permdash.shell.surface import QUOTED
 
 if TYPE_CHECKING:
     from tree_sitter import Node

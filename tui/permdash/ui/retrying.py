@@ -9,7 +9,7 @@ from permdash.claude.calls import Call
 from permdash.claude.sessions import Session, live_sessions
 from permdash.denials.model import Denial
 from permdash.retry import inbox, messages, tmux
-from permdash.retry.doubts import WEAKER, doubts
+from permdash.retry.cautions import WEAKER, cautions_for
 from permdash.retry.inbox import Undeliverable
 from permdash.retry.outcome import FIRST_OUTCOMES, Carrier
 from permdash.retry.route import Route, choose, why_not
@@ -61,10 +61,10 @@ class Retry:
         return await self._place_approval(session, call)
 
     def _cautions(self, call: Call, route: Route, was_shown: bool) -> list[Para]:
-        in_row = list(call.essence.values()) == [self._denial.target]
+        in_row = list(call.arguments.values()) == [self._denial.target]
         in_view = (was_shown or in_row) and self._tab.prose.has_in_view(self._row.opening())
         outcome = self._tab.known.outcomes.get(self._denial.id)
-        return list(map(caution, doubts(self._denial, call, route, outcome, in_view=in_view)))
+        return list(map(caution, cautions_for(self._denial, call, route, outcome, in_view=in_view)))
 
     async def _offer_resume(self) -> None:
         command = messages.resume_command(self._denial)

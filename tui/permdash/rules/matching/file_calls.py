@@ -3,8 +3,8 @@
 import re
 
 from permdash.claude.calls import Call
+from permdash.rules.matching.match_context import MatchContext
 from permdash.rules.matching.protected import protection
-from permdash.rules.matching.situation import Situation
 from permdash.rules.matching.verdicts import NO_RULE, Verdict, by_rule, set_aside, unasked, unknown
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.syntax import READING_TOOLS
@@ -12,7 +12,7 @@ from permdash.rules.syntax import READING_TOOLS
 _LONGEST_PATH = 4096
 
 
-def judge_file_call(call: Call, at: Situation) -> Verdict:
+def judge_file_call(call: Call, at: MatchContext) -> Verdict:
     path = _path_of(call)
     if path is None:
         return unknown(f"the call has no {call.main_field}")
@@ -30,12 +30,12 @@ def _path_of(call: Call) -> str | None:
     return path if isinstance(path, str) else None
 
 
-def _tool_grant(tool: str, paths: tuple[str, ...], at: Situation) -> PermissionRule | None:
+def _tool_grant(tool: str, paths: tuple[str, ...], at: MatchContext) -> PermissionRule | None:
     confined = at.allow.specific(tool).get("*") if at.in_workspace(paths) else None
     return at.allow.whole_tool(tool) or confined
 
 
-def _read(tool: str, paths: tuple[str, ...], at: Situation) -> Verdict:
+def _read(tool: str, paths: tuple[str, ...], at: MatchContext) -> Verdict:
     if rule := at.matching_any(at.deny.reads, paths) or at.matching_any(at.ask.reads, paths):
         return by_rule(rule)
     if rule := at.read_grant(paths) or _tool_grant(tool, paths, at):
@@ -50,7 +50,7 @@ def _read(tool: str, paths: tuple[str, ...], at: Situation) -> Verdict:
     return set_aside(None, "the path is outside the working directories")
 
 
-def _write(tool: str, paths: tuple[str, ...], at: Situation) -> Verdict:
+def _write(tool: str, paths: tuple[str, ...], at: MatchContext) -> Verdict:
     if rule := at.matching_any(at.deny.edits, paths):
         return by_rule(rule)
     if rule := at.matching_any(at.deny.reads, paths) or at.deny.whole_tool("Read"):

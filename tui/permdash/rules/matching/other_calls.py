@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 from permdash.claude.calls import Call
 from permdash.rules.matching import domains, wildcards
+from permdash.rules.matching.match_context import MatchContext
 from permdash.rules.matching.rulebook import RuleList
-from permdash.rules.matching.situation import Situation
 from permdash.rules.matching.verdicts import NO_RULE, Verdict, by_rule, unasked, unknown
 from permdash.rules.permissions import PermissionRule
 
 _Finder = Callable[[RuleList], PermissionRule | None]
 
 
-def judge_other_call(call: Call, at: Situation) -> Verdict:
+def judge_other_call(call: Call, at: MatchContext) -> Verdict:
     target = call.input.get(call.main_field or "")
     target = target if isinstance(target, str) else ""
     if call.tool == "WebFetch":
@@ -34,7 +34,7 @@ def judge_other_call(call: Call, at: Situation) -> Verdict:
     return verdict
 
 
-def _first(call: Call, at: Situation, find: _Finder) -> Verdict:
+def _first(call: Call, at: MatchContext, find: _Finder) -> Verdict:
     rule = find(at.deny) or find(at.ask) or find(at.allow) or at.allow.whole_tool(call.tool)
     return by_rule(rule) if rule else NO_RULE
 
@@ -55,7 +55,7 @@ def _for_skill(rules: RuleList, name: str) -> PermissionRule | None:
     return None
 
 
-def _agent(kind: str, at: Situation) -> Verdict:
+def _agent(kind: str, at: MatchContext) -> Verdict:
     # The client takes `explore` for the Explore agent, but not a rule's `explore` for it.
     denied = at.deny.specific("Agent")
     rule = denied.get(kind) or denied.get(kind.capitalize())

@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 
 from permdash.claude.calls import Call
+from permdash.rules.matching.match_context import MatchContext
 from permdash.rules.matching.rulebook import RuleList
-from permdash.rules.matching.shell_doubts import across_parts, tidied, within_parts, without_assignments
 from permdash.rules.matching.shell_steps import Step, Steps
-from permdash.rules.matching.situation import Situation
+from permdash.rules.matching.shell_uncertainty import across_parts, tidied, within_parts, without_assignments
 from permdash.rules.matching.verdicts import NO_RULE, Verdict, by_rule, set_aside, unasked, unknown
 from permdash.rules.permissions import PermissionRule
 from permdash.shell.parsing import DEEPEST, LONGEST, MOST_COMMANDS, simple_commands
@@ -16,7 +16,7 @@ from permdash.shell.wrappers import HARMLESS_ASSIGNMENT, start_to_allow
 _WORKING_FOLDER = re.compile(r"\$\(pwd\)|\$PWD\b")
 
 
-def judge_shell_call(call: Call, at: Situation) -> Verdict:
+def judge_shell_call(call: Call, at: MatchContext) -> Verdict:
     command = call.input.get("command")
     if not isinstance(command, str):
         return unknown("the call has no command")
@@ -41,7 +41,7 @@ def judge_shell_call(call: Call, at: Situation) -> Verdict:
 
 
 class _Judge:
-    def __init__(self, command: str, tool: str, at: Situation) -> None:
+    def __init__(self, command: str, tool: str, at: MatchContext) -> None:
         self.command, self.at = command, at
         self.in_place = command.removeprefix(f"cd {at.cwd} && ")
         """Without a cd to where the shell already is, which the client drops."""

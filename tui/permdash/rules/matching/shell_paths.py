@@ -5,9 +5,9 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from permdash.rules.matching.match_context import MatchContext
 from permdash.rules.matching.path_patterns import below
 from permdash.rules.matching.protected import protection
-from permdash.rules.matching.situation import Situation
 from permdash.rules.permissions import PermissionRule
 from permdash.shell.hazards import effective_words
 from permdash.shell.operands import operands
@@ -31,7 +31,7 @@ Ruling = PermissionRule | Objection | None
 
 
 class PathCheck:
-    def __init__(self, script: Script, at: Situation) -> None:
+    def __init__(self, script: Script, at: MatchContext) -> None:
         self.at, self._script = at, script
         self._piped, self._opaque = bool(script.stages), bool(script.opaque)
         self.moves = [each for each in script.commands if self._destination(each) not in (None, at.cwd)]

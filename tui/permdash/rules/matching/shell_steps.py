@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from permdash.rules.matching.match_context import MatchContext
 from permdash.rules.matching.shell_paths import Objection, PathCheck
-from permdash.rules.matching.situation import Situation
 from permdash.rules.matching.verdicts import NO_RULE, Verdict, by_rule, set_aside, unasked, unknown
 from permdash.rules.permissions import PermissionRule
 from permdash.shell.hazards import effective_words, hazard
@@ -37,7 +37,7 @@ class Step:
 
 
 class Steps:
-    def __init__(self, script: Script, at: Situation) -> None:
+    def __init__(self, script: Script, at: MatchContext) -> None:
         self._script, self._at = script, at
         self.paths = PathCheck(script, at)
         self.obstacle = (

@@ -11,7 +11,7 @@ _VERBS = {"allow": "Allowed by", "ask": "Asked about because of", "deny": "Denie
 
 
 @dataclass(frozen=True)
-class Part:
+class PartVerdict:
     """One simple command or redirect of a shell command."""
 
     text: str
@@ -25,14 +25,14 @@ class Verdict:
     decision: Decision
     rule: PermissionRule | None
     why: str
-    parts: tuple[Part, ...] = ()
+    parts: tuple[PartVerdict, ...] = ()
     overruled: PermissionRule | None = None
     """An allow rule that matches, but that a built-in check or auto mode sets aside."""
     runs_unasked: bool = False
     """No rule decides, and the client lets the call through by itself."""
 
-    def as_part(self, text: str) -> Part:
-        return Part(text, self.decision, self.rule, self.why)
+    def as_part(self, text: str) -> PartVerdict:
+        return PartVerdict(text, self.decision, self.rule, self.why)
 
 
 def by_rule(rule: PermissionRule, remark: str = "") -> Verdict:

@@ -36,8 +36,8 @@ def _diff_line(line: DiffLine) -> Para:
     )
 
 
-def _is_grave(shown: Preview, warnings: Sequence[Consequence]) -> bool:
-    return shown.grave or any(each.grave for each in warnings)
+def _takes_a_yes(shown: Preview, warnings: Sequence[Consequence]) -> bool:
+    return shown.needs_confirmation or any(each.needs_confirmation for each in warnings)
 
 
 async def commit(pane: "Pane", shown: Preview, then: Then, replaying: Record | None = None) -> None:
@@ -81,14 +81,14 @@ class Review(Reader):
         self._shown, self._then, self._warnings, self._replaying = shown, then, warnings, replaying
 
     @property
-    def _grave(self) -> bool:
-        return _is_grave(self._shown, self._warnings)
+    def _needs_confirmation(self) -> bool:
+        return _takes_a_yes(self._shown, self._warnings)
 
     def hints(self) -> Sequence[str]:
-        return ["save" if self._grave else "enter", *super().hints()]
+        return ["save" if self._needs_confirmation else "enter", *super().hints()]
 
     async def action_enter(self) -> None:
-        if self._grave:
+        if self._needs_confirmation:
             raise Refusal("This one needs a y.")
         await self.action_save()
 
@@ -112,7 +112,7 @@ async def save_or_review(
     pane: "Pane", shown: Preview, then: Then, warnings: Sequence[Consequence], *, in_view: bool
 ) -> None:
     """A change that is all in view is not shown a second time, unless it takes a yes of its own."""
-    if in_view and not _is_grave(shown, warnings):
+    if in_view and not _takes_a_yes(shown, warnings):
         await commit(pane, shown, then)
     else:
         await pane.push_screen(Review(shown, then, warnings))

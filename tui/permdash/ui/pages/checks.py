@@ -94,7 +94,9 @@ class Findings(Browser):
             raise Refusal("This one has no automatic fix. Press o to open its file.")
         text = f"A repository wrote this. Read it before it becomes yours:\n{fix.read_first}"
         await propose(
-            self.pane, fix.edit(), warnings=[Consequence(text, grave=True)] if fix.read_first else []
+            self.pane,
+            fix.edit(),
+            warnings=[Consequence(text, needs_confirmation=True)] if fix.read_first else [],
         )
 
     async def action_edit(self) -> None:

@@ -19,7 +19,7 @@ NUMBERS = {place: number for number, place in enumerate(Place, ONCE + 1)}
 _TRUST = Consequence(
     "Claude chose this destination, and may then send data to it, from all projects. "
     "Trust it only if all of it is yours.",
-    grave=True,
+    needs_confirmation=True,
 )
 
 

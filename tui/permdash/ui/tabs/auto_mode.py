@@ -170,7 +170,9 @@ class AutoMode(SettingsTab):
         await offer_critique(self.pane)
 
     async def action_reset(self) -> None:
-        warning = Consequence("This removes all your auto mode rules and classifyAllShell.", grave=True)
+        warning = Consequence(
+            "This removes all your auto mode rules and classifyAllShell.", needs_confirmation=True
+        )
         await propose(self.pane, auto_edits.reset(self.setup), warnings=[warning])
 
     async def action_denials(self) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from permdash.claude.verdicts import Kind
+from permdash.claude.decisions import Kind
 from permdash.denials.causes import cause_of
 from permdash.denials.model import Denial, GroupBy, Query
 from permdash.history.catalogue import Catalogue

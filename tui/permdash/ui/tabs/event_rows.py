@@ -41,7 +41,7 @@ def project_name(event: Event) -> str:
 
 def whole_call(call: Call) -> list[Para]:
     """Every field that decides what the call does."""
-    rest = dict(call.essence)
+    rest = dict(call.arguments)
     main = rest.pop(call.main_field or "") if isinstance(rest.get(call.main_field or ""), str) else None
     paragraphs = [_headed(call.tool, main or "")]
     for name, value in rest.items():

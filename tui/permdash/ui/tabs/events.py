@@ -47,7 +47,7 @@ class Events(Browser):
             if isinstance(row, EventRow) and row.event not in self._current:
                 self.in_background(
                     "study",
-                    partial(self.desk.study, row.event, patient=True),
+                    partial(self.desk.study, row.event, wait_for_client=True),
                     partial(self._learn, row.event),
                 )
                 return

@@ -4,8 +4,7 @@ from collections.abc import Hashable, Sequence
 
 from permdash.editing.reordering import shift
 from permdash.live.settings import Snapshot
-from permdash.settings.edits import Edit, Keys
-from permdash.settings.edits import Item as ListItem
+from permdash.settings.edits import Edit, Keys, ListEntry
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
 from permdash.settings.setup import NOT_ASKED, Setup
@@ -25,7 +24,7 @@ class WrittenRow(Item):
 
     __slots__ = ("file", "item", "keys")
 
-    def __init__(self, file: SettingsFile, keys: Keys, item: ListItem) -> None:
+    def __init__(self, file: SettingsFile, keys: Keys, item: ListEntry) -> None:
         self.file, self.keys, self.item = file, keys, item
 
     @property
@@ -127,7 +126,7 @@ class SettingsTab(Browser):
             self._foreign = self.desk.snapshot_of(self._project)
         setup = self.setup
         rows: list[Item] = [TroubleRow(file, setup.refusal) for file in setup.files if file.is_broken]
-        if setup.policy.doubts:
+        if setup.policy.uncertainties:
             line = Line([Span("? Managed rules may differ from these", "warning")])
             rows.append(PlainItem("policy", line, [para(str(setup.policy))]))
         return [*self.matching(rows), *self.entries()]

@@ -26,7 +26,7 @@ class Obstacle(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Denied:
+class Rejected:
     kind: Kind
     label: str | None
     reason: str
@@ -35,8 +35,8 @@ class Denied:
 
 
 @dataclass(frozen=True, slots=True)
-class Allowed:
+class Accepted:
     by: str
 
 
-Verdict = Denied | Allowed
+RecordedDecision = Rejected | Accepted

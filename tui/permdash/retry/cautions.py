@@ -10,7 +10,9 @@ from permdash.text import mask_json
 WEAKER = "The call is too long to quote, so the approval only names it, which is weaker."
 
 
-def doubts(denial: Denial, call: Call, route: Route, outcome: Outcome | None, *, in_view: bool) -> list[str]:
+def cautions_for(
+    denial: Denial, call: Call, route: Route, outcome: Outcome | None, *, in_view: bool
+) -> list[str]:
     """`in_view` says that the whole call was on screen."""
     found = []
     if outcome and outcome.has_run:
@@ -20,7 +22,7 @@ def doubts(denial: Denial, call: Call, route: Route, outcome: Outcome | None, *,
     if route is Route.APPROVAL:
         if not in_view:
             found.append("Part of it was out of view. Read all of it.")
-        elif mask_json(call.essence) != call.essence:
+        elif mask_json(call.arguments) != call.arguments:
             found.append("Part of it was masked. The approval quotes it as shown here.")
         if found and messages.approval(denial, call).weaker:
             found.append(WEAKER)

@@ -6,10 +6,10 @@ import subprocess
 import pytest
 
 from permdash.claude.calls import Call
-from permdash.claude.verdicts import Kind, Obstacle
+from permdash.claude.decisions import Kind, Obstacle
 from permdash.demo.transcript import bash
 from permdash.denials.context import context_of
-from permdash.denials.sequel import Sequel, What
+from permdash.denials.followup import Followup, What
 from permdash.history.streaks import Streak, streak
 from support.history import BLOCKED, denial_bytes, listed, record_reads, scanned, transcript
 from support.mock_api import ALLOWED, MockApi
@@ -25,29 +25,29 @@ def session(world):
 
 
 def sequel_of(world, call_id, config=None):
-    return Sequel(next(denial for denial in listed(scanned(world, config)) if denial.id == call_id))
+    return Followup(next(denial for denial in listed(scanned(world, config)) if denial.id == call_id))
 
 
-def story(sequel):
-    return " ".join(moment.what for moment in sequel.moments())
+def story(followup):
+    return " ".join(moment.what for moment in followup.moments())
 
 
 def test_an_approval_is_followed_to_its_end(world, session):
     call_id = session.denied(PUSH)
     session.end_turn()
-    sequel = sequel_of(world, call_id)
+    followup = sequel_of(world, call_id)
     session.prompt("something else")
     session.ran(f"{PUSH} --dry-run")
     session.ran(f"echo {call_id}", output=call_id)
-    assert story(sequel) == ""
+    assert story(followup) == ""
     session.prompt(f"I approve {call_id}")
-    assert [each.what for each in sequel.moments()] == [What.TYPED]
+    assert [each.what for each in followup.moments()] == [What.TYPED]
     repeat = session.request(bash(PUSH, "Reworded"))
-    assert story(sequel) == "typed repeated"
+    assert story(followup) == "typed repeated"
     session.result(repeat, "Exit code 1", is_error=True)
     session.end_turn()
     session.end_turn()
-    assert story(sequel) == story(sequel_of(world, call_id)) == "typed repeated ran turn-ended"
+    assert story(followup) == story(sequel_of(world, call_id)) == "typed repeated ran turn-ended"
 
 
 def test_notes_are_queued_then_delivered(world, session):
@@ -86,36 +86,36 @@ def test_parallel_and_earlier_calls_are_no_repeats(world, session):
 
 def test_a_subagents_denial_is_retried_anywhere_in_the_session(world, session):
     session.ran(PUSH)
-    sequel = sequel_of(world, call_id := session.subagent().denied(PUSH))
+    followup = sequel_of(world, call_id := session.subagent().denied(PUSH))
     session.clock += 1
     session.prompt(call_id)
-    assert story(sequel) == "typed"
+    assert story(followup) == "typed"
     helper = session.subagent()
     helper.mid_turn_message(call_id)
     helper.ran(PUSH)
     helper.end_turn()
     transcript(world).denied(PUSH)
-    assert story(sequel) == "typed repeated ran"
+    assert story(followup) == "typed repeated ran"
 
 
 def test_later_calls_read_only_what_was_appended(world, session, monkeypatch):
-    sequel = sequel_of(world, session.denied(PUSH))
+    followup = sequel_of(world, session.denied(PUSH))
     session.ran("cat log", output="x" * 1_000_000)
-    assert story(sequel) == ""
+    assert story(followup) == ""
     lengths = record_reads(monkeypatch)
     for byte in denial_bytes(world, PUSH):
         session.write(bytes([byte]))
         lengths.clear()
-        sequel.moments()
+        followup.moments()
         assert sum(lengths) < 50_000
-    assert story(sequel) == "repeated denied"
+    assert story(followup) == "repeated denied"
     session.path.write_bytes(b"")
-    assert story(sequel) == ""
+    assert story(followup) == ""
 
 
 def test_recorded_native_retries(world):
-    sequel = sequel_of(world, "toolu_f4118958dfbcd4e8", CASES / "history")
-    assert story(sequel).startswith("native-retry repeated denied")
+    followup = sequel_of(world, "toolu_f4118958dfbcd4e8", CASES / "history")
+    assert story(followup).startswith("native-retry repeated denied")
     assert "native-retry" in story(sequel_of(world, "toolu_5e4806777c7592f9", CASES / "history"))
 
 
@@ -152,13 +152,13 @@ def test_a_real_block_is_found_with_its_sequel(world):
     (denial,) = listed(index)
     assert (denial.id, denial.kind, denial.label) == (first["id"], Kind.CLASSIFIER, "Git Destructive")
     assert (denial.target, denial.session, denial.project) == (command, session, str(world.project))
-    context, sequel = context_of(denial), Sequel(denial)
+    context, followup = context_of(denial), Followup(denial)
     assert (context.prompt, context.mode) == ("print a number", "auto")
-    assert (story(sequel), streak(index, session), index.skipped()) == ("", Streak(1, 1), 0)
+    assert (story(followup), streak(index, session), index.skipped()) == ("", Streak(1, 1), 0)
 
     api.replies, api.verdict = [[second]], lambda _call: ALLOWED
     claude(f"I approve {denial.id}", "--resume", session)
-    assert story(sequel) == "queued typed repeated ran turn-ended"
+    assert story(followup) == "queued typed repeated ran turn-ended"
     claude("fork", "--resume", session, "--fork-session")
     index.path.unlink()
     assert listed(scanned(world)) == [denial]

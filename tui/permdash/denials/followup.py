@@ -12,12 +12,12 @@ from enum import StrEnum
 from functools import partial
 
 from permdash.claude.conversation import Speaker, ends_turn, message_in, retries_natively
+from permdash.claude.decisions import Rejected
 from permdash.claude.denial_formats import verdict_of
 from permdash.claude.lines import OVERLAP
-from permdash.claude.reader import ANY_ROW, NATIVE_RETRY, Placed, Reader, marker_for, marker_for_id
+from permdash.claude.reader import ANY_ROW, NATIVE_RETRY, Placed, TranscriptReader, marker_for, marker_for_id
 from permdash.claude.rows import parse
 from permdash.claude.transcripts import list_subagents, main_transcript
-from permdash.claude.verdicts import Denied
 from permdash.denials.model import Denial
 
 _CLOCK_SLACK = 60
@@ -51,7 +51,7 @@ class _Search:
     """Gets the file and each matching row, and returns True to end the search."""
 
 
-class Sequel:
+class Followup:
     """Safe to share between threads. Nothing is read until `moments` is called."""
 
     def __init__(self, denial: Denial) -> None:
@@ -73,20 +73,20 @@ class Sequel:
                 and file.modified > self._denial.time - _CLOCK_SLACK
             ]
             for path in (self._main, *grown):
-                with suppress(OSError, ValueError), Reader(path) as reader:
+                with suppress(OSError, ValueError), TranscriptReader(path) as reader:
                     self._advance(reader)
             order = sorted(self._found, key=lambda place: (self._found[place].time, place[1]))
             return [self._found[place] for place in order]
 
     def _read_request(self) -> Placed | None:
         at = self._denial.location
-        with suppress(OSError, ValueError), Reader(at.path) as reader:
+        with suppress(OSError, ValueError), TranscriptReader(at.path) as reader:
             row = None if at.call_start is None else reader.row_at(at.call_start)
             if row and self._denial.id in row.calls:
                 return Placed(row, at.start, at.end)
         return None
 
-    def _advance(self, reader: Reader) -> None:
+    def _advance(self, reader: TranscriptReader) -> None:
         path = reader.path
         if path not in self._searches or reader.size < self._sizes.get(path, 0):
             self._searches[path] = self._first_searches(reader)
@@ -97,7 +97,7 @@ class Sequel:
         self._searches[path] = [search for search in searches if not _run(search, reader)]
         self._sizes[path] = reader.size
 
-    def _first_searches(self, reader: Reader) -> list[_Search]:
+    def _first_searches(self, reader: TranscriptReader) -> list[_Search]:
         denial = self._denial
         self._found = {place: moment for place, moment in self._found.items() if place[0] != reader.path}
         own = reader.path == denial.location.path and denial.location.end <= reader.size
@@ -148,11 +148,11 @@ class Sequel:
     def _notice_result(self, call_id: str, path: str, placed: Placed) -> bool:
         result = placed.row.results.get(call_id)
         if result and (verdict := verdict_of(placed.row, result)):
-            self._add(path, placed, What.DENIED if isinstance(verdict, Denied) else What.RAN)
+            self._add(path, placed, What.DENIED if isinstance(verdict, Rejected) else What.RAN)
         return result is not None
 
 
-def _run(search: _Search, reader: Reader) -> bool:
+def _run(search: _Search, reader: TranscriptReader) -> bool:
     """Whether the search is over."""
     for line in reader.forward(search.marker, search.offset, reader.size):
         row = parse(line.data)

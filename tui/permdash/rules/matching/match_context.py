@@ -11,7 +11,7 @@ from permdash.rules.permissions import PermissionRule
 
 
 @dataclass(frozen=True)
-class Situation:
+class MatchContext:
     allow: RuleList
     ask: RuleList
     deny: RuleList
