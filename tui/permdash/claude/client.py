@@ -1,9 +1,7 @@
 """The installed Claude Code program, asked only what it answers without a session."""
 
 import json
-import os
 import re
-import shutil
 import subprocess
 import tempfile
 import threading
@@ -15,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from permdash.programs import find_program, program_environment
 from permdash.storage import private_file
 from permdash.text import safe_line
 
@@ -82,8 +81,7 @@ class Client:
 
     @property
     def path(self) -> Path | None:
-        program = shutil.which(self._program)
-        return Path(program).absolute() if program else None
+        return find_program(self._program)
 
     def installation(self, *, wait_for_client: bool = True) -> Installation:
         """Asked again when the program on disk has changed, or some time after a failure.
@@ -167,7 +165,11 @@ class Client:
                 process = subprocess.Popen(
                     [program, *arguments],
                     cwd=cwd,
-                    env={**os.environ, **(env or {}), "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"},
+                    env={
+                        **program_environment(),
+                        **(env or {}),
+                        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+                    },
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=errors,
