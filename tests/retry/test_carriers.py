@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 from permdash.claude.sessions import Session, live_sessions
-from permdash.retry import inbox, tmux
-from permdash.retry.inbox import Undeliverable
+from permdash.retry.carriers import inbox, tmux
+from permdash.retry.carriers.base import Undeliverable
 from support.terminal import Tmux
 from support.world import wait_for
 

@@ -3,7 +3,7 @@
 import pytest
 
 from permdash.denials.followup import Moment, What
-from permdash.retry.outcome import Attempt, Carrier, outcome_of
+from permdash.retry.outcome import Attempt, Delivery, outcome_of
 
 
 @pytest.mark.parametrize(
@@ -30,10 +30,10 @@ from permdash.retry.outcome import Attempt, Carrier, outcome_of
 )
 def test_outcome(carrier, happened, live, waited, expected):
     moments = [Moment(101 + step, What(what)) for step, what in enumerate(happened.split())]
-    attempt = Attempt(Carrier(carrier), 100) if carrier else None
+    attempt = Attempt(Delivery(carrier), 100) if carrier else None
     assert outcome_of(moments, attempt, live=live, now=100 + waited) == expected
 
 
 def test_what_came_of_an_earlier_attempt_does_not_count():
     moments = [Moment(1, What.TYPED), Moment(2, What.TURN_ENDED)]
-    assert outcome_of(moments, Attempt(Carrier.PASTE, 3), live=True, now=4) == "waiting for your Enter"
+    assert outcome_of(moments, Attempt(Delivery.PASTE, 3), live=True, now=4) == "waiting for your Enter"

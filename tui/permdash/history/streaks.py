@@ -1,5 +1,6 @@
 """How near a session is to the number of blocks at which auto mode falls back to prompting."""
 
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
@@ -24,6 +25,19 @@ class Streak(NamedTuple):
         if self.in_a_row >= IN_A_ROW_LIMIT - 1:
             return f"{self.in_a_row} of {IN_A_ROW_LIMIT} blocks in a row"
         return f"{self.total} of {TOTAL_LIMIT} blocks" if self.total >= TOTAL_LIMIT - 3 else None
+
+
+class Streaks:
+    """Remembers each live session's streak until its transcript grows."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._known: dict[str, Streak] = {}
+
+    def of(self, live: Iterable[str], grown: Container[str] = ()) -> dict[str, Streak]:
+        known = {session: each for session, each in self._known.items() if session not in grown}
+        self._known = {session: known.get(session) or streak(self._index, session) for session in live}
+        return self._known
 
 
 def streak(index: Index, session: str) -> Streak:

@@ -3,27 +3,26 @@
 import time
 from collections.abc import Container, Iterable, Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from permdash.denials.followup import Followup, Moment, What
 from permdash.denials.model import Denial, Row
 from permdash.state import State
 
-_ATTEMPTS_KEPT = 500
 # The client logs a note within 50 ms; a pasted approval waits for a person.
 _NOTE_SECONDS = 10
 _ENTER_SECONDS = 600
-_ROUNDING = 0.002
+ROUNDING = 0.002
 
 
-class Carrier(StrEnum):
+class Delivery(StrEnum):
     PASTE = "paste"
     CLIPBOARD = "clipboard"
     NOTE = "note"
 
 
 class Attempt(NamedTuple):
-    carrier: Carrier
+    delivery: Delivery
     time: float
 
 
@@ -46,11 +45,29 @@ class Outcome(StrEnum):
     def is_pending(self) -> bool:
         return self in (Outcome.AWAITING_ENTER, Outcome.COPIED, Outcome.SENT, Outcome.RUNNING)
 
+    @property
+    def tone(self) -> Literal["good", "bad", "warning", "accent"]:
+        if self.is_pending:
+            return "accent"
+        if self.has_run:
+            return "good"
+        return "bad" if self is Outcome.DENIED else "warning"
 
-FIRST_OUTCOMES = {
-    Carrier.PASTE: Outcome.AWAITING_ENTER,
-    Carrier.CLIPBOARD: Outcome.COPIED,
-    Carrier.NOTE: Outcome.SENT,
+    @property
+    def mark(self) -> str:
+        return {"accent": "↻", "good": "✓"}.get(self.tone, "✗")
+
+
+class Tracked(NamedTuple):
+    outcome: Outcome
+    difference: str = ""
+    """How a similar call that ran differs from the denied one. Raw, so mask it to show it."""
+
+
+_FIRST_OUTCOMES = {
+    Delivery.PASTE: Outcome.AWAITING_ENTER,
+    Delivery.CLIPBOARD: Outcome.COPIED,
+    Delivery.NOTE: Outcome.SENT,
 }
 
 
@@ -60,7 +77,7 @@ def outcome_of(
     native = [moment.time for moment in moments if moment.what is What.NATIVE_RETRY]
     if attempt and native and native[-1] > attempt.time:
         attempt = None
-    since = attempt.time - _ROUNDING if attempt else native[-1] if native else 0
+    since = attempt.time - ROUNDING if attempt else native[-1] if native else 0
     happened = [moment.what for moment in moments if moment.time >= since]
     arrivals = (What.NATIVE_RETRY, What.TYPED, What.PEER)
     arrived = next((index for index, what in enumerate(happened) if what in arrivals), None)
@@ -78,10 +95,14 @@ def outcome_of(
     if live and What.QUEUED in happened:
         return Outcome.SENT
     if not live or now - attempt.time > (
-        _NOTE_SECONDS if attempt.carrier is Carrier.NOTE else _ENTER_SECONDS
+        _NOTE_SECONDS if attempt.delivery is Delivery.NOTE else _ENTER_SECONDS
     ):
         return Outcome.NOT_DELIVERED
-    return FIRST_OUTCOMES[attempt.carrier]
+    return _FIRST_OUTCOMES[attempt.delivery]
+
+
+Carrier = Delivery
+FIRST_OUTCOMES, _ROUNDING, _ATTEMPTS_KEPT = _FIRST_OUTCOMES, ROUNDING, 500
 
 
 class Retries:
@@ -91,7 +112,7 @@ class Retries:
         self._attempts = state.shelf("retries", _ATTEMPTS_KEPT)
         self._followups: dict[str, Followup] = {}
 
-    def record(self, row: Row, carrier: Carrier, started: float) -> None:
+    def record(self, row: Row, carrier: Delivery, started: float) -> None:
         """By row, not by denial, so that the row still knows when a repeat joins it."""
         self._attempts.put(str(row.key), [carrier, started])
 

@@ -1,0 +1,112 @@
+"""What `r` does, for each state of a denial and its session."""
+
+import time
+
+import pytest
+
+from permdash.claude.decisions import Kind
+from permdash.demo.session import live_session, register
+from permdash.demo.transcript import Transcript
+from permdash.retry import service
+from permdash.retry.plans import Confirm, Refuse, Resume, Send
+from support.retrying import Retrying
+from support.world import wait_for
+
+PUSH = "git push --force origin main"
+
+
+@pytest.fixture
+def session(world):
+    return Transcript(world.config, world.project)
+
+
+@pytest.fixture
+def retrying(world, monkeypatch):
+    monkeypatch.setattr(service, "SETTLE_SECONDS", 0.01)
+    return Retrying(world)
+
+
+def summary(plan):
+    match plan:
+        case Refuse(reason):
+            return f"refuse: {reason}"
+        case Resume(command):
+            return f"resume: {command}"
+        case Confirm(cautions):
+            return f"confirm: {cautions}"
+    return "note" if plan.as_note else "approval"
+
+
+@pytest.mark.parametrize(
+    ("kind", "facts", "way", "words"),
+    [
+        (Kind.CLASSIFIER, "", "approval", ""),
+        (Kind.CLASSIFIER, "inbox", "approval", ""),
+        (Kind.HOOK, "", "refuse", "hook"),
+        (Kind.HOOK, "ended", "refuse", "hook"),
+        (Kind.CLASSIFIER, "ended", "resume", "claude --resume"),
+        (Kind.CLASSIFIER, "waiting", "refuse", "Answer that first"),
+        (Kind.CLASSIFIER, "headless", "refuse", "headless"),
+        (Kind.CLASSIFIER, "headless inbox fixed", "note", ""),
+        (Kind.NO_VERDICT, "inbox hidden", "note", ""),
+        (Kind.NO_VERDICT, "", "approval", ""),
+        (Kind.CLASSIFIER, "hidden", "confirm", "out of view"),
+        (Kind.CLASSIFIER, "ran", "confirm", "run it again"),
+        (Kind.CLASSIFIER, "repeated", "confirm", "run it twice"),
+        (Kind.CLASSIFIER, "fixed inbox unattended", "note", ""),
+        (Kind.CLASSIFIER, "fixed inbox unattended ran", "confirm", "run it again"),
+        (Kind.CLASSIFIER, "fixed unattended", "refuse", "takes no notes"),
+        (Kind.CLASSIFIER, "fixed unattended ended", "refuse", "has ended"),
+    ],
+)
+def test_plan(world, session, retrying, kind, facts, way, words):
+    facts = facts.split()
+    session.denied(PUSH, kind)
+    (row,) = retrying.rows()
+    # Only now, so that a plan that trusted what the list knew would miss it.
+    if "ran" in facts:
+        session.ran(PUSH)
+    if "repeated" in facts:
+        session.request(PUSH)
+    if "fixed" in facts:
+        retrying.service.mark_fixed(row)
+    entry = {
+        "status": "waiting" if "waiting" in facts else "idle",
+        "entrypoint": "sdk-cli" if "headless" in facts else "cli",
+        "messagingSocketPath": str(session.path) if "inbox" in facts else None,
+    }
+    if "ended" not in facts:
+        register(world.config, session, **entry)
+    options = {"in_view": []} if "hidden" in facts else {}
+    said = summary(retrying.plan([row], unattended="unattended" in facts, **options))
+    assert said.startswith(way)
+    assert words in said
+
+
+def test_a_yes_covers_only_what_was_asked(world, session, retrying):
+    session.denied(PUSH)
+    register(world.config, session)
+    question = retrying.plan(in_view=[])
+    assert isinstance(retrying.plan(in_view=[], confirmed=question), Send)
+    session.ran(PUSH)
+    assert "run it again" in summary(retrying.plan(in_view=[], confirmed=question))
+
+
+def test_rows_of_two_sessions_are_refused(world, session, retrying):
+    session.denied(PUSH)
+    Transcript(world.config, world.project).denied(PUSH)
+    assert "one session" in retrying.plan().reason
+
+
+@pytest.mark.posix("an inbox socket")
+def test_a_note_after_a_fix_is_delivered_and_followed(world, session, retrying):
+    with live_session(world.config, session, {session.denied(PUSH): PUSH}):
+        retrying.service.mark_fixed(*retrying.rows())
+        assert retrying.retry().sent
+        wait_for(lambda: retrying.outcomes() == ["ran on retry"])
+
+
+def test_an_attempt_stored_in_state_format_1_is_followed(world, session, retrying):
+    session.denied(PUSH)
+    world.state.shelf("retries").put(retrying.rows()[0].key, ["clipboard", time.time() + 1])
+    assert retrying.outcomes() == ["copied, not sent"]

@@ -1,0 +1,46 @@
+"""The retry service over a scratch machine, with no pane."""
+
+from types import SimpleNamespace
+
+from permdash.denials.context import context_of
+from permdash.denials.explanation import explain
+from permdash.denials.model import Query
+from permdash.history.index import Index
+from permdash.history.scan import Scan
+from permdash.retry.service import Retries
+from permdash.rules.matcher import Matcher
+
+
+class Retrying:
+    def __init__(self, world):
+        self.world, self.copied = world, []
+        self.service = Retries(world.state, world.config, self.inspect, self.copied.append)
+
+    def inspect(self, event):
+        context = context_of(event)
+        return SimpleNamespace(
+            context=context, explanation=explain(event, context, Matcher(self.world.setup()))
+        )
+
+    def rows(self):
+        """Oldest first."""
+        index = Index(self.world.storage, self.world.state, self.world.config)
+        scan = Scan(index)
+        list(scan.survey())
+        while scan.step(1):
+            pass
+        return index.rows(Query(), 100)[::-1]
+
+    def plan(self, rows=None, **options):
+        """As if each call were wholly in view."""
+        rows = rows or self.rows()
+        options.setdefault("in_view", [context_of(row.event).call for row in rows])
+        return self.service.plan(rows, **options)
+
+    def retry(self, rows=None):
+        return self.service.deliver(self.plan(rows))
+
+    def outcomes(self):
+        rows = self.rows()
+        tracked = self.service.track(rows, {row.event.session for row in rows})
+        return [each.outcome for each in tracked.values()]

@@ -1,0 +1,103 @@
+"""What `r` will do: refuse, offer to resume, ask first or send. Nothing here reads or writes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from permdash.claude.calls import Call
+from permdash.claude.decisions import Kind
+from permdash.claude.sessions import Session
+from permdash.denials.explanation import Explanation, Prospect
+from permdash.denials.model import Denial
+from permdash.retry import messages
+from permdash.retry.outcome import Outcome
+from permdash.text import mask_json
+
+
+@dataclass(frozen=True)
+class Blocked:
+    """A denied call, and all that is known of it now."""
+
+    key: str
+    """Its row's."""
+    denial: Denial
+    call: Call
+    explanation: Explanation
+    outcome: Outcome | None = None
+    fixed: bool = False
+    in_view: bool = False
+
+
+@dataclass(frozen=True)
+class Refuse:
+    reason: str
+
+
+@dataclass(frozen=True)
+class Resume:
+    command: str
+
+
+@dataclass(frozen=True)
+class Confirm:
+    cautions: tuple[str, ...]
+    calls: tuple[Call, ...]
+
+
+@dataclass(frozen=True)
+class Send:
+    session: Session
+    blocked: tuple[Blocked, ...]
+    as_note: bool
+
+
+Plan = Refuse | Resume | Confirm | Send
+
+
+class Report(NamedTuple):
+    text: str
+    tone: Literal["plain", "good", "warning"] = "plain"
+    sent: bool = True
+
+
+def decide(
+    blocked: Sequence[Blocked],
+    session: Session | None,
+    *,
+    takes_notes: bool,
+    confirmed: Confirm | None = None,
+    unattended: bool = False,
+) -> Plan:
+    """`unattended` is for a retry that no key has just started: it may send a note, and nothing else."""
+    for why in (each.explanation for each in blocked):
+        if why.prospect is Prospect.NEVER:
+            return Refuse(" ".join(filter(None, ("Nothing sent.", why.headline, why.remedy))))
+    if session and session.waiting:
+        return Refuse(f"Nothing typed: the session is {session.state}. Answer that first, then press r.")
+    as_note = takes_notes and all(each.fixed or each.denial.kind is Kind.NO_VERDICT for each in blocked)
+    if session and session.headless and not as_note:
+        return Refuse("Nothing sent: a headless session cannot be approved. Press f to add a rule.")
+    if unattended and not (session and as_note):
+        obstacle = "the session takes no notes" if session else "the session has ended"
+        return Refuse(f"Saved, but not retried: {obstacle}. Press r to go on.")
+    if session is None:
+        return Resume(messages.resume_command(blocked[0].denial))
+    cautions = tuple(dict.fromkeys(text for each in blocked for text in _cautions(each, as_note)))
+    calls = tuple(each.call for each in blocked)
+    answered = confirmed.cautions if confirmed and confirmed.calls == calls else ()
+    if set(cautions) - set(answered):
+        return Confirm(cautions, calls)
+    return Send(session, tuple(blocked), as_note)
+
+
+def _cautions(blocked: Blocked, as_note: bool) -> list[str]:
+    found = []
+    if blocked.outcome and blocked.outcome.has_run:
+        found.append("It has run since it was denied. This would run it again.")
+    elif blocked.outcome in (Outcome.SENT, Outcome.RUNNING):
+        found.append("A retry is under way. This could run it twice.")
+    if not as_note and not blocked.in_view:
+        found.append("Part of it was out of view. Read all of it.")
+    elif not as_note and mask_json(blocked.call.arguments) != blocked.call.arguments:
+        found.append("Part of it was masked. The approval quotes it as shown here.")
+    return found

@@ -1,0 +1,52 @@
+"""Remembers the attempts made with `r`, and follows denials in their transcripts."""
+
+import threading
+import time
+from collections.abc import Container, Iterable
+
+from permdash.denials.followup import Followup, Moment
+from permdash.denials.model import Denial, Row
+from permdash.retry.outcome import ROUNDING, Attempt, Delivery, Outcome, Tracked, outcome_of
+from permdash.state import State
+
+_ATTEMPTS_KEPT = 500
+
+
+class Tracker:
+    def __init__(self, state: State) -> None:
+        self._attempts = state.shelf("retries", _ATTEMPTS_KEPT)
+        self._followed: dict[str, tuple[Followup, list[Moment]]] = {}
+        self._lock = threading.Lock()
+
+    def record(self, key: str, attempt: Attempt) -> None:
+        """By the key of a row, not by denial, so that the row still knows when a repeat joins it."""
+        self._attempts.put(key, list(attempt))
+
+    def track(
+        self, rows: Iterable[Row], live: Container[str], grown: Container[str] | None = None
+    ) -> dict[str, Tracked]:
+        """By denial id. A transcript is reread if its session is in `grown`, or if that is None."""
+        attempts, found = self._attempts.items(), {}
+        with self._lock:
+            earlier, self._followed = self._followed, {}
+            for row in rows:
+                if not isinstance(denial := row.event, Denial):
+                    continue
+                followup, moments = earlier.get(denial.id) or (Followup(denial), [])
+                if grown is None or denial.session in grown or denial.id not in earlier:
+                    moments = followup.moments()
+                self._followed[denial.id] = followup, moments
+                if tracked := _judged(denial, moments, attempts.get(str(row.key)), denial.session in live):
+                    found[denial.id] = tracked
+        return found
+
+
+def _judged(
+    denial: Denial, moments: list[Moment], stored: tuple[str, float] | None, live: bool
+) -> Tracked | None:
+    attempt = Attempt(Delivery(stored[0]), stored[1]) if stored else None
+    if attempt and denial.time >= attempt.time - ROUNDING:
+        # This denial is itself what came of the attempt.
+        return Tracked(outcome_of(moments, None, live=live, now=time.time()) or Outcome.DENIED)
+    outcome = outcome_of(moments, attempt, live=live, now=time.time())
+    return Tracked(outcome) if outcome else None
