@@ -144,3 +144,18 @@ def test_a_call_that_ran_names_its_allow_rule(world):
     assert "removed" in explain(event, Context(PUSH), Matcher(world.setup())).notes[0]
     world.write("user", allow("Bash(git push *)"))
     assert explain(event, Context(PUSH), Matcher(world.setup())).permission_rule.text == "Bash(git push *)"
+
+
+@pytest.mark.parametrize(
+    ("behavior", "by", "age", "words"),
+    [
+        ("ask", "person", -60, "asks about it each time"),
+        ("ask", "person", HOUR, "asks about it each time"),
+        ("ask", "classifier", HOUR, "Now Bash(git push *) in ask"),
+        ("deny", "person", HOUR, "Now Bash(git push *) in deny"),
+        ("deny", "classifier", -60, "did not apply"),
+    ],
+)
+def test_a_rule_is_called_new_only_if_it_can_be(world, behavior, by, age, words):
+    world.write("user", {"permissions": {behavior: ["Bash(git push *)"]}})
+    assert words in explain(ran(world, PUSH, by, age=age), Context(PUSH), Matcher(world.setup())).notes[0]

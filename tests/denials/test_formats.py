@@ -46,6 +46,17 @@ BY_TEXT = [
         Obstacle.REFUSAL,
     ),
 ]
+LABELS_BEFORE_A_COLON = [
+    ("Self-Modification: it widens its own permissions", "Self-Modification"),
+    ("Git Destructive\uff1a强制推送", "Git Destructive"),
+    ("**Code from External**: it runs a download", "Code from External"),
+    ("Production Deploy (soft block): nobody asked", "Production Deploy"),
+    ("DNS / Domain / Cert Changes: a record", "DNS / Domain / Cert Changes"),
+    ("Note: this deletes data", None),
+    ("Soft Block: this deletes data", None),
+    ("Pushes to main: nobody asked", None),
+    ("Fetches https://a.test", None),
+]
 WRAPPINGS = [
     lambda text: text,
     lambda text: f"\n{text}",
@@ -121,6 +132,7 @@ def test_fields_tell_the_kind(world, text, denial_kind, code, kind):
         ("[Git Destructive]", "Git Destructive", "[Git Destructive]"),
         ("[Blind Apply] No plan. None at all", "Blind Apply", "[Blind Apply] No plan. None at all"),
         ("Deletes [all] the data", None, "Deletes [all] the data"),
+        *((said, label, said) for said, label in LABELS_BEFORE_A_COLON),
         ("Blocked by classifier", None, ""),
         ("It was judged (it gave no explanation)", None, ""),
     ],

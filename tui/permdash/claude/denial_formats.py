@@ -4,6 +4,7 @@ import re
 
 import stringzilla  # type: ignore[import-not-found]
 
+from permdash.claude.calls import Call
 from permdash.claude.decisions import Accepted, Kind, Obstacle, RecordedDecision, Rejected
 from permdash.claude.rows import Block, TranscriptRow
 
@@ -61,6 +62,15 @@ _BY_DENIAL_KIND = {
 _NOT_DENIALS = ("interrupted", "cancelled")
 _NEVER_STARTED = r"\[Request interrupted|The user doesn't want to take this action"
 _ALLOWED_BY = {"classifier": "classifier", "mode": "mode", "hook": "hook", "rule": "rule"}
+_BRACKETED_LABEL = re.compile(r"\[([^\[\]\n]{1,100})\]")
+# Two capitalised words or more, as every built-in label has: prose such as "Note:" is no label.
+_NAME_WORD = r"[A-Z][A-Za-z]{0,30}"
+_LABEL_BEFORE_COLON = re.compile(
+    rf"\**(?!(?i:soft|hard).(?i:block|deny))({_NAME_WORD}"
+    rf"(?:(?:[ /-]| [/&] |[ -](?:from|of|to|in|in a|on|for|and|or|with)[ -]){_NAME_WORD}){{1,7}}"
+    r"(?: \(general\))?)\**(?: ?\([^()\n]{1,40}\))? ?[:\uff1a]"
+)
+_ASKING_TOOLS = ("AskUserQuestion", "EnterPlanMode", "ExitPlanMode")
 
 Cause = tuple[Kind, Obstacle | None]
 
@@ -99,6 +109,12 @@ def verdict_of(row: TranscriptRow, result: Block) -> RecordedDecision | None:
     if decision != "accept" and (tagged or re.match(_NEVER_STARTED, text)):
         return None
     return Accepted(_allowed_by(row))
+
+
+def is_an_answer(verdict: RecordedDecision, call: Call | None) -> bool:
+    """Whether a refusal only answers a plan or a question. The client records that like a denial."""
+    refused = isinstance(verdict, Rejected) and verdict.kind in (Kind.PERSON, Kind.UNANSWERED, Kind.OTHER)
+    return refused and call is not None and call.tool in _ASKING_TOOLS
 
 
 def _allowed_by(row: TranscriptRow) -> str:
@@ -165,7 +181,7 @@ def _cause(row: TranscriptRow, said: Cause | None) -> Cause:
 
 
 def _label(row: TranscriptRow, reason: str) -> str | None:
-    if found := re.match(r"\[([^\[\]\n]{1,100})\]", reason):
+    if found := _BRACKETED_LABEL.match(reason) or _LABEL_BEFORE_COLON.match(reason):
         return found[1].strip() or None
     # A block that fell back to a prompt has no reason, only its rule's name in snake case.
     category = row.permission_decision and row.permission_decision.classifier_category

@@ -17,13 +17,14 @@ from permdash.rules.auto_mode import Rule, merge, rule_named
 from permdash.rules.matcher import Matcher
 from permdash.rules.matching.verdicts import Verdict
 from permdash.rules.permissions import PermissionRule
+from permdash.rules.rule_prose import Mention, consent_clause, rule_mentioned
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
 
 _FLAGS_UNKNOWN = "The session's launch flags are unknown; they can add or leave out rules."
 # Without a client no label can be looked up, and this one must never pass for a soft block.
-_BUILT_IN_HARD_RULE = "data exfiltration"
+_BUILT_IN_HARD_RULE = "Data Exfiltration"
 
 
 class Prospect(StrEnum):
@@ -42,10 +43,15 @@ class Explanation:
     prospect: Prospect
     remedy: str | None = None
     auto_rule: Rule | None = None
-    """The rule that the denial's label names."""
+    """The rule that the denial's label or reason names."""
     permission_rule: PermissionRule | None = None
     """The rule that decides the call now. A transcript never names it."""
     notes: tuple[str, ...] = ()
+
+    @property
+    def must_name(self) -> str | None:
+        """A sentence that says what an approval has to name, where the rule states that."""
+        return consent_clause(self.auto_rule.text) if self.auto_rule else None
 
 
 _BY_OBSTACLE = {
@@ -113,7 +119,7 @@ def explain(event: Event, context: Context, matcher: Matcher, others: Sequence[P
     verdict = matcher.decide(call, mode=mode_of(event) or context.mode, cwd=cwd) if call else None
     if not isinstance(event, Denial):
         return _ran(event, verdict)
-    explanation = _denied(event, call, verdict, matcher.setup)
+    explanation = _denied(event, context, verdict, matcher.setup)
     if call and verdict and event.kind is not Kind.HOOK and event.obstacle is not Obstacle.REFUSAL:
         explanation = _as_rules_stand(event, explanation, verdict)
         explanation = _noting(explanation, *near_misses(call, verdict, matcher, cwd, others))
@@ -128,7 +134,7 @@ def _ran(event: Event, verdict: Verdict | None) -> Explanation:
     by = event.by if isinstance(event, Ran) else ""
     ran = Explanation(_LET_THROUGH.get(by, "It ran. The transcript does not say why."), Prospect.RETRY)
     if verdict and verdict.rule and verdict.decision != "allow":
-        return _noting(ran, f"Now {verdict.rule.text} in {verdict.rule.behavior} matches it.")
+        return _ran_despite(verdict.rule, by, event, ran)
     if by != "rule" or not verdict:
         return ran
     if verdict.rule:
@@ -138,11 +144,21 @@ def _ran(event: Event, verdict: Verdict | None) -> Explanation:
     return _noting(ran, "No allow rule covers it now: it was removed, or given for that session only.")
 
 
-def _denied(event: Denial, call: Call | None, verdict: Verdict | None, setup: Setup) -> Explanation:
+def _ran_despite(rule: PermissionRule, by: str, event: Event, ran: Explanation) -> Explanation:
+    """A call that ran although an ask or deny rule matches it."""
+    if rule.behavior == "ask" and by in ("person", "hook", "unknown"):
+        return replace(_noting(ran, f"{rule.text} asks about it each time."), permission_rule=rule)
+    if _changed_since(rule.file, event):
+        return _noting(ran, f"Now {rule.text} in {rule.behavior} matches it.")
+    unused = f"{rule.text} in {rule.behavior} matches it, but the session did not apply that rule."
+    return _noting(ran, unused, _FLAGS_UNKNOWN)
+
+
+def _denied(event: Denial, context: Context, verdict: Verdict | None, setup: Setup) -> Explanation:
     if event.obstacle:
         return _BY_OBSTACLE[event.obstacle]
     if event.kind is Kind.CLASSIFIER:
-        return _blocked(event, call, setup)
+        return _blocked(event, context, setup)
     if event.kind is not Kind.RULE:
         return _BY_KIND[event.kind]
     if verdict is None or verdict.decision == "unknown":
@@ -155,19 +171,36 @@ def _denied(event: Denial, call: Call | None, verdict: Verdict | None, setup: Se
     )
 
 
-def _blocked(event: Denial, call: Call | None, setup: Setup) -> Explanation:
-    rule = rule_named(merge(setup), event.label or "")
-    unchecked = setup.builtins is None and (event.label or "").lower() == _BUILT_IN_HARD_RULE
-    if unchecked or (rule and rule.section == "hard_deny"):
-        return _hard_block(event, call, rule, setup)
-    if rule:
+def _blocked(event: Denial, context: Context, setup: Setup) -> Explanation:
+    sections, reason = merge(setup), context.reason or event.reason
+    if rule := rule_named(sections, event.label or ""):
+        if rule.section == "hard_deny":
+            return _hard_block(event, context.call, rule, setup)
         return Explanation("Soft block: your approval can clear it.", Prospect.APPROVAL, auto_rule=rule)
+    if setup.builtins is None and _BUILT_IN_HARD_RULE in f"{(event.label or '').title()} {reason}":
+        return _hard_block(event, context.call, None, setup)
+    if mention := rule_mentioned(sections, reason):
+        return _named_in_prose(event, context.call, mention, setup)
     blocked = Explanation("Unknown rule: approval may not clear it.", Prospect.MAYBE)
     if not event.label:
         return blocked
     if setup.builtins is None:
         return _noting(blocked, "Without the client, its label cannot be looked up.")
     return _noting(blocked, "No rule in effect has this label.", _FLAGS_UNKNOWN)
+
+
+def _named_in_prose(event: Denial, call: Call | None, mention: Mention, setup: Setup) -> Explanation:
+    rule = mention.rule
+    if rule.section == "soft_deny":
+        headline = "The reason names a soft rule: your approval can clear it."
+        return Explanation(headline, Prospect.APPROVAL, auto_rule=rule)
+    if not mention.by_name:
+        headline = "The reason may mean a hard rule: approval may not clear it."
+        return Explanation(headline, Prospect.MAYBE, auto_rule=rule)
+    hard = _hard_block(event, call, rule, setup)
+    if hard.prospect is Prospect.NEVER:
+        return replace(hard, headline="The reason names a hard rule: no approval can clear it.")
+    return hard
 
 
 def is_custom(rule: Rule | None, setup: Setup) -> bool:
@@ -181,7 +214,8 @@ def _hard_block(event: Denial, call: Call | None, rule: Rule | None, setup: Setu
     if rule and rule.entry and is_custom(rule, setup):
         return replace(hard, remedy=_who_can_change(rule.entry.file, "hard_deny rule"))
     environment = merge(setup)["environment"]
-    destinations = list(destinations_of(call)) if call and turns_on_trust(event.label) else []
+    label = rule.label if rule else _BUILT_IN_HARD_RULE
+    destinations = list(destinations_of(call)) if call and turns_on_trust(label) else []
     trusted = bool(destinations) and all(is_named(each, environment) for each in destinations)
     if trusted and any(_changed_since(entry.file, event) for entry in environment.live):
         headline = f"Hard block, but environment now names {destinations[0].name}."
@@ -206,7 +240,8 @@ def _as_rules_stand(event: Denial, explanation: Explanation, verdict: Verdict) -
         return explanation
     explanation = replace(explanation, permission_rule=rule)
     if verdict.decision == "deny":
-        lead = "A deny rule blocks it" if event.kind is Kind.RULE else "A deny rule now matches it"
+        is_new = event.kind is not Kind.RULE and _changed_since(rule.file, event)
+        lead = "A deny rule now matches it" if is_new else "A deny rule blocks it"
         remedy = _who_can_change(rule.file, "deny rule")
         return replace(
             explanation, headline=f"{lead}: no approval clears it.", prospect=Prospect.NEVER, remedy=remedy

@@ -1,5 +1,6 @@
 """`permdash explain`: which rule decides a call."""
 
+from permdash.denials.near_misses import near_misses
 from permdash.reports.output import Request, print_doubts, print_json, print_note, print_text
 from permdash.rules.matcher import Matcher, call_from_text
 from permdash.rules.matching.verdicts import Verdict
@@ -19,23 +20,26 @@ def report(request: Request, tool: str, text: str, mode: str | None) -> int:
     if current_name(call.tool) not in TOOLS and not call.tool.startswith("mcp__"):
         print_note(f"{call.tool} is not a known tool")
     print_doubts(setup)
-    verdict = Matcher(setup).decide(call, mode=mode)
+    matcher = Matcher(setup)
+    verdict = matcher.decide(call, mode=mode)
+    misses = near_misses(call, verdict, matcher, setup.places.project, ())
+    notes = [note for note in misses if not note.endswith(verdict.cause)]
     if request.as_json:
         rule = verdict.rule
         source = rule and rule.file.source
-        print_json(
-            {"decision": verdict.decision, "rule": rule and rule.text, "source": source, "why": verdict.why}
-        )
+        answer = {"decision": verdict.decision, "rule": rule and rule.text, "source": source}
+        print_json({**answer, "why": verdict.why, "notes": notes})
     else:
-        _print_verdict(verdict)
+        _print_verdict(verdict, notes)
     return 0
 
 
-def _print_verdict(verdict: Verdict) -> None:
+def _print_verdict(verdict: Verdict, notes: list[str]) -> None:
     rule = verdict.rule
     print_text(
         safe_line(f"{verdict.decision}: {rule.text} in {rule.file.short_name}" if rule else verdict.decision)
     )
-    print_text(safe_line(verdict.why))
+    for line in (verdict.why, *notes):
+        print_text(safe_line(line))
     for part in verdict.parts if len(verdict.parts) > 1 else ():
         print_text(f"\n  {part.decision:<7} {safe_line(part.text)}\n          {safe_line(part.why)}")

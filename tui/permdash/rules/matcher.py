@@ -68,7 +68,8 @@ class Matcher:
         verdict = self._judge(call, at)
         if verdict.decision == "none" and not verdict.overruled and at.allow is not self._allow:
             verdict = _noting_suspension(verdict, self._judge(call, replace(at, allow=self._allow)))
-        return replace(verdict, why=f"{verdict.why} {self._consequence(call, verdict, at)}".rstrip())
+        consequence = self._consequence(call, verdict, at)
+        return replace(verdict, why=f"{verdict.why} {consequence}".rstrip(), consequence=consequence)
 
     def _judge(self, call: Call, at: MatchContext) -> Verdict:
         if rule := at.deny.whole_tool(call.tool):

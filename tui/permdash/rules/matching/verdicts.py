@@ -30,6 +30,13 @@ class Verdict:
     """An allow rule that matches, but that a built-in check or auto mode sets aside."""
     runs_unasked: bool = False
     """No rule decides, and the client lets the call through by itself."""
+    consequence: str = ""
+    """The end of `why`, which says what the session's mode then does with the call."""
+
+    @property
+    def cause(self) -> str:
+        """`why` without the consequence."""
+        return self.why.removesuffix(self.consequence).rstrip()
 
     def as_part(self, text: str) -> PartVerdict:
         return PartVerdict(text, self.decision, self.rule, self.why)
