@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from permdash.editing.loosened import paragraphs
+from permdash.editing.loosening import loosenings
 from permdash.phrases import count
 from permdash.rules.auto_mode import DEFAULTS, Section, label_of, looks_like_defaults, merge
 from permdash.rules.describe import describe
@@ -62,8 +64,14 @@ def preview(setup: Setup, edit: Edit) -> Preview:
         *_loading_consequences(planned),
         *_permission_consequences(planned),
         *_switch_consequences(planned),
+        *_loosening_consequences(planned),
     )
     return Preview(planned, diffs, consequences)
+
+
+def _loosening_consequences(planned: Plan) -> list[Consequence]:
+    found = loosenings(planned.before, planned.after) if planned.edit.confirm_loosening else []
+    return [Consequence(text, needs_confirmation=True) for text in paragraphs(found)]
 
 
 def _counterpart(after: Setup, file: SettingsFile) -> SettingsFile:

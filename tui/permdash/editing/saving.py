@@ -68,7 +68,7 @@ def _write(current: Preview, inverses: list[FileEdit]) -> None:
 
 def _record(history: History, edit: Edit, inverses: list[FileEdit], replaying: Record | None) -> str | None:
     try:
-        history.add(replace(edit, parts=tuple(inverses)), replaying)
+        history.add(replace(edit, parts=tuple(inverses), confirm_loosening=False), replaying)
     except StateError as error:
         return f"Saved, but it cannot be undone. {error}"
     return None

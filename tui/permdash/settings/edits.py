@@ -137,6 +137,8 @@ class Edit:
     project: Path
     """Whose settings these are."""
     parts: tuple[FileEdit, ...]
+    confirm_loosening: bool = False
+    """Set for a repair or clean-up, which the person did not spell out: letting more through takes a yes."""
 
 
 def held_at(data: Any, keys: Keys) -> tuple[Any, ...]:

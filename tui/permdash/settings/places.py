@@ -52,6 +52,11 @@ class Places:
         return replace(self, project=Path(project))
 
     @property
+    def managed_is_draft(self) -> bool:
+        """Whether the managed folder is one that Claude Code itself does not read."""
+        return self.managed_dir != system_managed_dir()
+
+    @property
     def client_env(self) -> dict[str, str]:
         """The variables that make the client look where these places do."""
         moved = self.config_dir != self.home / ".claude"

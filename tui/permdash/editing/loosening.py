@@ -1,0 +1,129 @@
+"""The one place that decides whether an edit lets more through. In doubt, it does."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from permdash.editing.loosened import Loosening
+from permdash.editing.loosened_rules import loosened_rules
+from permdash.rules.auto_mode import Section, label_of, merge
+from permdash.rules.coverage import reaches_as_far
+from permdash.rules.directories import directories
+from permdash.rules.permissions import permission_rules
+from permdash.rules.switches import classifies_all_shell, default_mode, sandbox_approves, switches
+from permdash.settings.edits import Edit, Keys
+from permdash.settings.places import Scope
+from permdash.settings.planning import plan
+from permdash.settings.setup import Setup
+
+# Plan mode and dontAsk each stop calls that the other lets through.
+_MODE_RANKS = {"dontAsk": 0, "plan": 0, "default": 1, "acceptEdits": 2, "auto": 3, "bypassPermissions": 4}
+_PROTECTIONS: tuple[Keys, ...] = (
+    ("sandbox", "enabled"),
+    ("permissions", "blockReadsOutsideWorkingDirectories"),
+    ("permissions", "blockWritesOutsideWorkingDirectories"),
+    ("permissions", "denyInsteadOfPrompting"),
+)
+_PROSE_LOST = {
+    "hard_deny": "The classifier no longer always blocks",
+    "soft_deny": "The classifier no longer blocks",
+    "environment": "The classifier is no longer told",
+}
+_PROSE_GAINED = {"allow": "The classifier lets through", "environment": "The classifier is told to rely on"}
+
+
+def edit_loosenings(setup: Setup, edit: Edit) -> list[Loosening]:
+    """Raises `CannotEdit`."""
+    planned = plan(setup, edit)
+    return loosenings(planned.before, planned.after)
+
+
+def loosenings(before: Setup, after: Setup) -> list[Loosening]:
+    """What gets through `after` that did not `before`: here, in other projects, or for the team."""
+    found = [*loosened_rules(before, after), *_directories(before, after), *_hooks(before, after)]
+    for scopes in _audiences(before):
+        was, now = (_within(side, scopes) for side in (before, after))
+        found += [*_mode(was, now), *_switches(was, now)]
+        found += _prose(merge(was), merge(now))
+    return list(dict.fromkeys(found))
+
+
+def _audiences(setup: Setup) -> list[set[Scope]]:
+    """The scopes that load in this session, in others here, in other projects, and for a teammate."""
+    managed = set() if setup.places.managed_is_draft else {Scope.MANAGED}
+    own = [{Scope.USER, Scope.PROJECT, Scope.LOCAL}, {Scope.USER}, {Scope.PROJECT}]
+    return [set(Scope), *(scopes | managed for scopes in own)]
+
+
+def _within(setup: Setup, scopes: set[Scope]) -> Setup:
+    files = tuple(file if file.scope in scopes else file.holding(None) for file in setup.files)
+    return replace(setup, files=files)
+
+
+def _directories(before: Setup, after: Setup) -> Iterator[Loosening]:
+    trusting = (replace(side, trusted=True, tracked_local_files=frozenset()) for side in (before, after))
+    was, now = ([each for each in directories(side) if not each.ignored] for side in trusting)
+    for new in now:
+        wider = (old for old in was if new.path.resolve().is_relative_to(old.path.resolve()))
+        if not any(
+            reaches_as_far(after, old.file, new.file) and (before.trusted or old.file.name == new.file.name)
+            for old in wider
+        ):
+            yield Loosening("Files are read unasked, and can be edited, in", new.text)
+
+
+def _hooks(before: Setup, after: Setup) -> Iterator[Loosening]:
+    for was, now in zip(before.files, after.files, strict=True):
+        old, new = (file.get("hooks") if file.loads else None for file in (was, now))
+        if new and new != old:
+            yield Loosening("Hooks, which can run programs and approve calls, take effect in", now.brief_name)
+        elif old and not new:
+            yield Loosening("Hooks, which can block calls, stop in", now.brief_name)
+
+
+def _mode(before: Setup, after: Setup) -> Iterator[Loosening]:
+    was, now = default_mode(before), default_mode(after)
+    if was == now:
+        return
+    if _MODE_RANKS[now] >= _MODE_RANKS[was] or (was == "auto" and now == "acceptEdits"):
+        yield Loosening("New sessions start in", f"{now} mode, in place of {was}")
+    if was == "auto":
+        for rule in permission_rules(after):
+            if rule.suspended:
+                yield Loosening("Outside auto mode, runs unasked", rule.text)
+
+
+def _switches(before: Setup, after: Setup) -> Iterator[Loosening]:
+    for was, now in zip(switches(before), switches(after), strict=True):
+        if was.value == "disable" and not now.value:
+            yield Loosening("No longer set", was.name, was.meaning)
+    if classifies_all_shell(before) and not classifies_all_shell(after):
+        yield Loosening("No longer set", "classifyAllShell", "Shell allow rules skip the classifier again.")
+    if sandbox_approves(after) and not sandbox_approves(before):
+        yield Loosening("Will run unasked", "every command that runs in the sandbox")
+    for keys in _PROTECTIONS:
+        if _is_on(before, keys) and not _is_on(after, keys):
+            yield Loosening("No longer set", ".".join(keys))
+
+
+def _is_on(setup: Setup, keys: Keys) -> bool:
+    values = (file.get(*keys) for file in reversed(setup.loaded()))
+    return next((value for value in values if isinstance(value, bool)), False)
+
+
+def _prose(before: dict[str, Section], after: dict[str, Section]) -> Iterator[Loosening]:
+    for name in before:
+        was, now = _texts(before[name]), _texts(after[name])
+        kept = now | _texts(after["hard_deny"]) if name == "soft_deny" else now
+        if name in _PROSE_LOST:
+            yield from (Loosening(_PROSE_LOST[name], was[text]) for text in was if text not in kept)
+        if name in _PROSE_GAINED:
+            yield from (Loosening(_PROSE_GAINED[name], now[text]) for text in now if text not in was)
+
+
+def _texts(section: Section) -> dict[str, str]:
+    """The rules in effect, each with how to name it: a built-in one by its label."""
+    return {
+        rule.text.strip(): rule.text if rule.entry else f"{label_of(rule.text)} (built-in)"
+        for rule in section.rules
+        if rule.text.strip()
+    }
