@@ -1,7 +1,9 @@
 """The registry of running Claude Code sessions."""
 
+import os
 import sys
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import psutil
@@ -15,10 +17,16 @@ class Session(BaseModel):
     pid: int = Field(gt=0, lt=2**31)
     session_id: str
     proc_start: str | None = None
+    pid_domain: str | None = None
     started_at: float | None = None
+    version: str | None = None
+    name: str | None = None
+    job_id: str | None = None
+    """Set for a background session: what `claude attach` takes."""
     cwd: str = ""
     entrypoint: str = "cli"
     status: str | None = None
+    status_updated_at: float | None = None
     waiting_for: str | None = None
     messaging_socket_path: str | None = None
     spare: bool = False
@@ -31,6 +39,15 @@ class Session(BaseModel):
         return self.status == "waiting"
 
     @property
+    def is_prompting(self) -> bool:
+        """It waits for an answer, and not just in a dialog that the person opened."""
+        return self.waiting and self.waiting_for != "dialog open"
+
+    @property
+    def status_since(self) -> float:
+        return (self.status_updated_at or self.started_at or 0) / 1000
+
+    @property
     def headless(self) -> bool:
         return self.entrypoint.startswith("sdk")
 
@@ -40,16 +57,34 @@ class Session(BaseModel):
 
     def is_running(self) -> bool:
         """An entry outlives a killed session, and its pid can be another program's by now."""
-        try:
-            process = psutil.Process(self.pid)
-            if process.status() == psutil.STATUS_ZOMBIE:
-                return False
-            if sys.platform == "linux" and self.proc_start and self.proc_start.isdigit():
-                fields = Path(f"/proc/{self.pid}/stat").read_bytes().rpartition(b")")[2].split()
-                return fields[19].decode() == self.proc_start
-            return self.started_at is not None and process.create_time() <= self.started_at / 1000 + 1
-        except (psutil.Error, OSError):
+        if self.pid_domain and not _is_own_domain(self.pid_domain):
             return False
+        try:
+            if sys.platform == "linux" and self.proc_start and self.proc_start.isdigit():
+                with open(f"/proc/{self.pid}/stat", "rb", buffering=0) as file:
+                    fields = file.read().rpartition(b")")[2].split()
+                return fields[0] != b"Z" and fields[19].decode() == self.proc_start
+            process = psutil.Process(self.pid)
+            if self.started_at is None or process.status() == psutil.STATUS_ZOMBIE:
+                return False
+            return process.create_time() <= self.started_at / 1000 + 1
+        except (psutil.Error, OSError, IndexError):
+            return False
+
+
+@lru_cache
+def _is_own_domain(domain: str) -> bool:
+    """A container or WSL can share the registry. Linux's domains are `linux:MACHINE:pid:[NAMESPACE]`."""
+    if sys.platform != "linux":
+        return not domain.startswith("linux:")
+    with suppress(OSError):
+        if domain.endswith("]"):
+            return domain.endswith(os.readlink("/proc/self/ns/pid"))
+    return domain.startswith("linux:")
+
+
+# Entries are read far more often than they change.
+_parse_entry = lru_cache(maxsize=1024)(Session.model_validate_json)
 
 
 def registry_folder(config_dir: Path) -> Path:
@@ -61,6 +96,6 @@ def live_sessions(config_dir: Path) -> dict[str, Session]:
     sessions = []
     for path in registry_folder(config_dir).glob("*.json"):
         with suppress(OSError, ValueError):
-            sessions.append(Session.model_validate_json(path.read_bytes()))
+            sessions.append(_parse_entry(path.read_bytes()))
     sessions.sort(key=lambda session: session.started_at or 0)
     return {session.session_id: session for session in sessions if not session.spare and session.is_running()}

@@ -23,8 +23,10 @@ class Streak(NamedTuple):
     @property
     def warning(self) -> str | None:
         if self.in_a_row >= IN_A_ROW_LIMIT - 1:
-            return f"{self.in_a_row} of {IN_A_ROW_LIMIT} blocks in a row"
-        return f"{self.total} of {TOTAL_LIMIT} blocks" if self.total >= TOTAL_LIMIT - 3 else None
+            return f"{self.in_a_row} blocks in a row: the next will ask you"
+        if self.total >= TOTAL_LIMIT - 3:
+            return f"{self.total} blocks: the {TOTAL_LIMIT}th will ask you"
+        return None
 
 
 class Streaks:
@@ -49,7 +51,12 @@ def streak(index: Index, session: str) -> Streak:
     if not rows:
         return Streak(0, 0)
     total = sum(row.count for row in rows) % TOTAL_LIMIT
-    with suppress(OSError), TranscriptReader(main_transcript(rows[0].event.location.path)) as main:
-        run = takewhile(lambda verdict: not isinstance(verdict, Accepted), main.last_verdicts())
-        return Streak(sum(isinstance(each, Rejected) and each.kind is Kind.CLASSIFIER for each in run), total)
-    return Streak(0, total)
+    return Streak(blocks_in_a_row(main_transcript(rows[0].event.location.path)), total)
+
+
+def blocks_in_a_row(path: str) -> int:
+    """The classifier's blocks at the end of a transcript, since a call last ran."""
+    with suppress(OSError), TranscriptReader(path) as reader:
+        run = takewhile(lambda verdict: not isinstance(verdict, Accepted), reader.last_verdicts())
+        return sum(isinstance(each, Rejected) and each.kind is Kind.CLASSIFIER for each in run)
+    return 0
