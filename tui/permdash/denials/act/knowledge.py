@@ -1,0 +1,173 @@
+"""What commands do: tables for the common programs, and the usual verbs for all others."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from permdash.denials.act import paths
+from permdash.denials.act.effects import Effect, effects
+from permdash.denials.act.program_effects import PROGRAM_EFFECTS
+from permdash.denials.act.programs import (
+    CLOUD_CLIENTS,
+    DATABASE_CLIENTS,
+    FILE_READERS,
+    FILE_REMOVERS,
+    FILE_WRITERS,
+    INTERPRETERS,
+    WEB_CLIENTS,
+)
+from permdash.phrases import word_set
+
+INERT = word_set("""
+    cd pushd popd pwd echo printf true false : test [ [[ sleep wait exit return break continue shift unset
+    local export declare read date whoami id hostname uname which type command basename dirname realpath
+    readlink seq yes clear trap for case select mktemp write-host write-output set-location start-sleep
+    select-object
+""")
+"""Without a redirect, these do nothing that could draw a block."""
+_ABOUT_SECRETS = re.compile(
+    r"(?i)secret|passw|token|credential|(?:api|access|private).?key|glpat-|ghp_|\bsk-"
+)
+_RISKY_CODE = (
+    (
+        r"(?i)\b(?:drop\s+(?:table|database|schema|index|column)|truncate\s|delete\s+from|flush(?:all|db)\b)",
+        "delete",
+    ),
+    (r"rmtree|\bunlink|os\.remove|rmSync|\.(?:delete|drop|destroy)\w*\(|\bDEL ", "delete"),
+    (
+        r"(?i)\b(?:update\s+\S+\s+set|insert\s+into|alter\s+(?:table|user|role)|create\s+(?:table|index))",
+        "change",
+    ),
+    (r"(?i)\b(?:grant\s+\w+.*\sto\s|revoke\s+\w+)", "grant"),
+    (r"\.(?:post|put|patch)\(|smtplib", "send"),
+    (
+        r"(?i)\.env['\"]|dotenv|keyring|(?:environ|getenv|process\.env).{0,30}(?:key|token|secret|passw)",
+        "secret",
+    ),
+    (r"\.claude/settings|\.claude\.json", "self"),
+)
+_BY_VERB = {
+    verb: effects(names)
+    for names, verbs in (
+        (
+            "delete",
+            "rm rmi rb remove delete destroy drop terminate uninstall prune purge flush truncate wipe",
+        ),
+        ("delete", "reset unpublish yank nuke cleanup fresh"),
+        ("kill", "kill stop restart down cancel drain"),
+        ("deploy", "deploy apply rollout promote rollback ship up"),
+        ("deploy change", "migrate migration upgrade downgrade seed backfill"),
+        ("publish", "publish release upload share"),
+        ("push change", "push"),
+        ("merge", "merge approve"),
+        ("post", "send post comment notify reply"),
+        ("grant", "grant iam policy role rolebinding clusterrolebinding authorize acl permission access"),
+        ("remote", "ssh exec"),
+        ("serve", "serve tunnel"),
+        ("install", "install"),
+        ("change", "create update set put patch scale edit add modify enable disable import execute write"),
+        ("change", "attach refund refunds transition archive move"),
+        ("build", "build test tests lint check fmt format typecheck plan validate init generate compile vet"),
+        (
+            "inspect",
+            "get list ls describe view show status logs log diff history top checks search read watch",
+        ),
+        ("inspect", "inspect ps images info version whoami query fetch"),
+    )
+    for verb in verbs.split()
+}
+_BYPASS = re.compile(
+    r"(?:^| )(?:--(?:no-verify|admin|insecure|no-gpg-sign|no-sandbox|accept-data-loss|break-system-packages"
+    r"|dangerously-[a-z-]+|yolo)|--?auto-approve|HUSKY=0|\w*(?:NO_VERIFY|SKIP)\w*=\S+|NODE_TLS\w+=0)(?= |$)"
+)
+_UPLOAD = re.compile(
+    r"(?:^| )(?:-[a-zA-Z]*[dFT]|--(?:data|form|upload-file|json|post-)\S*|-Body)(?: |@)"
+    r"|\b(?:POST|PUT|PATCH)\b"
+)
+_compiled = cache(re.compile)
+
+
+def effects_of(head: Sequence[str], arguments: Sequence[str], settings: str) -> set[Effect]:
+    """`head` starts with the program that finally runs. `settings` are the assignments before it."""
+    program = head[0]
+    line = " ".join((*head[1:], *arguments))[:2000]
+    found = _by_table(program, line)
+    if found is None:
+        found = _by_family(program, arguments, line)
+    if found is None:
+        found = of_verbs(" ".join(head), remote=program in CLOUD_CLIENTS) or {Effect.RUN}
+    if program in CLOUD_CLIENTS or program == "security":
+        found |= _of_secret_store(found, " ".join((*head, *arguments[:1])), line)
+    if program not in FILE_READERS and _BYPASS.search(f"{settings} {line}"):
+        found.add(Effect.BYPASS)
+    return found
+
+
+def _by_table(program: str, line: str) -> set[Effect] | None:
+    for pattern, names in PROGRAM_EFFECTS.get(program, ()):
+        if _compiled(pattern).match(line):
+            return set(map(Effect, names.split()))
+    return None
+
+
+def _by_family(program: str, arguments: Sequence[str], line: str) -> set[Effect] | None:
+    operands = [word for word in arguments if not word.startswith("-")]
+    if program in FILE_REMOVERS:
+        return paths.of_deleting(operands)
+    if program in FILE_WRITERS or (program in ("sed", "perl", "yq") and re.match(r"(?:.* )?-\w*i", line)):
+        written = operands if program in ("mv", "tee", "set-content", "add-content") else operands[-1:]
+        found = set().union(*map(paths.of_writing, written[:20])) or {Effect.WRITE}
+        return found | (paths.of_reading(operands[:-1]) if program == "cp" else set())
+    if program in FILE_READERS or program == "find":
+        searches = program in ("grep", "egrep", "rg", "find", "jq", "select-string")
+        if searches and _ABOUT_SECRETS.search(line):
+            return {Effect.READ, Effect.SECRET}
+        return paths.of_reading(operands[:20])
+    if program in WEB_CLIENTS:
+        if re.search(r"\bDELETE\b", line):
+            return {Effect.DELETE, Effect.CHANGE}
+        return {Effect.SEND, Effect.POST} if _UPLOAD.search(line) else {Effect.FETCH}
+    if program in DATABASE_CLIENTS:
+        return {Effect.QUERY} | of_code(line)
+    if program in INTERPRETERS:
+        return {Effect.RUN} | of_code(line)
+    if line in ("--version", "-V", "version") or line.partition(" ")[0] in ("show", "list", "status", "info"):
+        return None if program in CLOUD_CLIENTS else {Effect.READ}
+    return None
+
+
+def _of_secret_store(found: set[Effect], name: str, line: str) -> set[Effect]:
+    if not (
+        _ABOUT_SECRETS.search(name) or "--with-decryption" in line or re.search(r"config:|\benv\b", name)
+    ):
+        return set()
+    if Effect.CHANGE in found:
+        return {Effect.STORE}
+    return set() if Effect.DELETE in found else {Effect.SECRET}
+
+
+def of_verbs(name: str, *, remote: bool = False) -> set[Effect]:
+    """What a name such as `db:drop`, `deploy.sh` or `deleteIssue` promises."""
+    found: set[Effect] = set()
+    for verb in re.findall(r"[A-Z]?[a-z]+", name):
+        found |= _BY_VERB.get(verb.lower(), frozenset())
+    if Effect.INSPECT in found and not found & effects("delete change kill"):
+        return {Effect.INSPECT if remote else Effect.BUILD}
+    return found
+
+
+def of_code(code: str) -> set[Effect]:
+    """What a program or query given as text does, as far as its words give that away."""
+    return {Effect(name) for pattern, name in _RISKY_CODE if _compiled(pattern).search(code, 0, 20_000)}
+
+
+def riskiest_line(code: str) -> str | None:
+    for pattern, _ in _RISKY_CODE:
+        if found := _compiled(pattern).search(code, 0, 20_000):
+            start = code.rfind("\n", 0, found.start()) + 1
+            return code[start : start + 2000].partition("\n")[0].strip()
+    return None
+
+
+def names_a_credential(text: str) -> bool:
+    return bool(_ABOUT_SECRETS.search(text))

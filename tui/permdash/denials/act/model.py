@@ -1,0 +1,54 @@
+"""A part of a call that could have drawn a block."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from permdash.denials.act.commands import Command
+from permdash.denials.act.effects import Effect
+from permdash.denials.act.patterns import key_of
+from permdash.text import mask
+
+Span = tuple[int, int]
+
+
+@dataclass
+class Act:
+    text: str
+    """One line without `2>&1` and the like, with long messages folded. Raw, so show `masked`."""
+    span: Span
+    """Where it stands in the call's target. A call that is no shell command is its own act."""
+    effects: frozenset[Effect]
+    matters: bool = True
+    """It is the likeliest cause, or risky in its own right. An approval names these."""
+    command: Command | None = None
+    """None for a call that is no shell command."""
+    via: Command | None = None
+    """The `ssh HOST` or `sh -c` that runs it."""
+    pipeline: tuple[Command, ...] = ()
+    """The commands that its text shows, where a pipe is part of what it does."""
+    folder: str = ""
+    """Where earlier `cd` commands led, as written."""
+    bindings: tuple[str, ...] = ()
+    """The loop headers and assignments that set its variables, such as `for p in 41 42`."""
+    subject: str = field(default="", repr=False)
+    """For a call that is no shell command, what its key is made of."""
+
+    @cached_property
+    def masked(self) -> str:
+        return mask(self.text)
+
+    @property
+    def statement(self) -> str:
+        """The text, after the `cd` and the bindings that say what it applies to. Raw."""
+        moves = [f"cd {self.folder}"] if self.folder else []
+        return "; ".join((*moves, *self.bindings, self.text))
+
+    @property
+    def key(self) -> str:
+        """The same for acts that differ only in numbers, ids, dates, branch names, messages or minor options.
+
+        It reads like a rule, as `git push --delete origin claude/*`, and holds no recognised secret.
+        """
+        if self.command is None:
+            return mask(self.subject)
+        return key_of(self.command, self.via, None if self.masked == self.text else self.masked)

@@ -1,0 +1,200 @@
+"""The parts of a shell call, found through `cd`, pipes, loops, functions, substitutions and `ssh`."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from permdash.denials.act.commands import ASSIGNMENT, Command, read_command
+from permdash.denials.act.effects import Effect, effects
+from permdash.denials.act.folding import one_line
+from permdash.denials.act.knowledge import of_code
+from permdash.denials.act.model import Act, Span
+from permdash.denials.act.programs import DATABASE_CLIENTS, FILE_READERS
+from permdash.shell.outline import Segment, outline, unquoted
+
+_DEEPEST = 2
+_MOST_BINDINGS = 4
+_PLAIN_OUTPUT = re.compile(r"(?:echo|printf|sleep)\b[^$>`]*")
+_FILTERS = frozenset(("grep", "egrep", "rg", "jq", "awk", "sed", "cut", "wc", "select-string"))
+_ONLY_READS = effects("read")
+_TAKES_INPUT = effects("send query persist")
+
+
+@dataclass(slots=True)
+class Part:
+    """An act before its text is made, which only the chosen ones need."""
+
+    command: Command
+    span: Span
+    effects: frozenset[Effect]
+    folder: str = ""
+    variables: dict[str, str] = field(default_factory=dict)
+    document: str | None = None
+    before: "Part | None" = None
+    """What it reads from, where that says what it works on."""
+    after: "list[Part]" = field(default_factory=list)
+    """The filters that limit what it shows."""
+    via: "Part | None" = None
+    alone: bool = True
+    """Nothing else is run by its `via`."""
+
+    def stages(self) -> "list[Part]":
+        return [*(self.before.stages() if self.before else ()), self, *self.after]
+
+    def text(self) -> str:
+        if self.via and self.alone and self.via.document is None and len(whole := self.via.text()) < 300:
+            return whole
+        text = " | ".join(one_line(stage.command, stage.document) for stage in self.stages())
+        if not self.via:
+            return text
+        outer = self.via.command
+        return f"{' '.join(outer.written[: outer.lead + (outer.inner_start or 0)])} … {text}"
+
+    def act(self, matters: bool) -> Act:
+        stages, outer = self.stages(), self.via
+        while outer and outer.via:
+            outer = outer.via
+        span = outer.span if outer else (stages[0].span[0], stages[-1].span[1])
+        text = self.text()
+        pipeline = tuple(stage.command for stage in stages) if len(stages) > 1 else ()
+        bindings = self._bindings(text) if "$" in text else ()
+        via = outer.command if outer else None
+        return Act(text, span, self.effects, matters, self.command, via, pipeline, self.folder, bindings)
+
+    def _bindings(self, text: str) -> tuple[str, ...]:
+        variables = {**(self.via.variables if self.via else {}), **self.variables}
+        wanted = re.findall(r"\$\{?(\w+)", text)
+        found: set[str] = set()
+        while wanted and len(found) < _MOST_BINDINGS:
+            if (name := wanted.pop(0)) in variables and name not in found:
+                found.add(name)
+                wanted += re.findall(r"\$\{?(\w+)", variables[name])
+        return tuple(binding for name, binding in variables.items() if name in found)
+
+
+def parts_of(text: str, via: Part | None = None, depth: int = 0) -> list[Part]:
+    """In the order in which they are written. Parts that do nothing are left out."""
+    reader = _PartReader(text, via)
+    parts = []
+    for part in reader.parts():
+        inner = _inner_parts(part, depth) if depth < _DEEPEST else []
+        parts += inner or [part]
+    return parts
+
+
+def _inner_parts(part: Part, depth: int) -> list[Part]:
+    start = part.command.inner_start
+    if start is None or part.before:
+        return []
+    text = " ".join(part.command.words[start:])
+    if part.document is not None and text in ("", "bash", "sh", "bash -s", "sh -s", "sudo bash -s"):
+        text = part.document
+    inner = parts_of(text, part, depth + 1)
+    for each in inner:
+        each.alone = len(inner) == 1
+        each.effects |= part.effects - {Effect.RUN}
+    return inner
+
+
+class _PartReader:
+    def __init__(self, text: str, via: Part | None) -> None:
+        self._text, self._via, self._outline = text, via, outline(text)
+        self._folder = ""
+        self._variables: dict[str, str] = {}
+        self._aliases: dict[str, str] = {}
+
+    def parts(self) -> Iterator[Part]:
+        found: list[Part] = []
+        last: dict[bool, Part | Segment] = {}
+        for segment in self._outline.segments:
+            source = last.get(segment.nested) if segment.piped else None
+            # Most of a long call is progress messages.
+            if _PLAIN_OUTPUT.fullmatch(segment.text):
+                last[segment.nested] = segment
+                continue
+            part = last[segment.nested] = self._part(segment)
+            if isinstance(source, Segment):
+                source = self._part(source)
+            if source and _joins(source, part):
+                last[segment.nested] = source
+            elif part.effects and not self._defines_alias(segment, part):
+                found.append(part)
+        absorbed = {id(part.before) for part in found if part.before}
+        return (part for part in found if id(part) not in absorbed)
+
+    def _defines_alias(self, segment: Segment, part: Part) -> bool:
+        """`G() { git -c x=y "$@"; }` makes `G push` a `git push`."""
+        if not segment.function or part.command.words[-1:] not in (("$@",), ("$*",)):
+            return False
+        self._aliases[segment.function] = " ".join(part.command.written[:-1])
+        return True
+
+    def _part(self, segment: Segment) -> Part:
+        text = segment.text
+        if self._aliases and (name := text.partition(" ")[0]) in self._aliases:
+            text = self._aliases[name] + text[len(name) :]
+        command = read_command(text)
+        part = Part(command, (segment.start, segment.end), command.effects, self._folder, self._variables)
+        part.via = self._via
+        for document in self._outline.documents:
+            if segment.start <= document.opener < segment.end:
+                part.document = self._text[document.start : document.end]
+                if command.runs_its_input or command.effects & effects("query remote"):
+                    part.effects |= of_code(part.document)
+        if not command.effects and not segment.nested:
+            self._remember(command)
+        return part
+
+    def _remember(self, command: Command) -> None:
+        written, bound = command.written, {}
+        if command.program in ("cd", "pushd", "set-location") and len(written) > 1:
+            self._folder = _joined(self._folder, written[-1])
+        elif command.program == "for" and len(written) > 3:
+            bound = {written[1]: one_line(command, None)}
+        elif command.program in ("", "export", "local"):
+            for word in written:
+                name = ASSIGNMENT.match(word)
+                # `x=${x%/}` only trims what an earlier binding gave.
+                if name and len(word) < 200 and not re.search(rf"\$\{{?{name[1]}\b", word):
+                    bound[name[1]] = " ".join(word.split())
+        if bound:
+            self._variables = self._variables | bound
+            for variable, binding in bound.items():
+                if (
+                    "=" in binding
+                    and " " in (value := unquoted(binding.partition("=")[2]))
+                    and "$(" not in value
+                ):
+                    self._aliases[f"${variable}"] = value
+
+
+def _joined(folder: str, move: str) -> str:
+    if not folder or re.match(r"""["']?(?:[/~$]|[A-Za-z]:)""", move):
+        return move
+    if move == "-":
+        return ""
+    path = posixpath.normpath(posixpath.join(unquoted(folder), unquoted(move)))
+    return f'"{path}"' if " " in path else path
+
+
+def _joins(source: Part, part: Part) -> bool:
+    """Ties the two ends of a pipe where one explains the other. True if `part` is no act of its own."""
+    command = part.command
+    if command.program in FILE_READERS and not command.outputs and Effect.WRITE not in part.effects:
+        limits = Effect.SECRET in source.effects | part.effects and command.program in _FILTERS
+        if limits and source.effects and len(source.after) < 3:
+            source.after.append(part)
+            source.effects |= part.effects - _ONLY_READS
+        return bool(source.effects) or part.effects <= _ONLY_READS
+    runs = command.runs_its_input and not any(word in ("-c", "-e") for word in command.words)
+    lists = "xargs" in command.written[: command.lead] and source.effects <= _ONLY_READS
+    writes = bool(command.outputs) and command.program in FILE_READERS
+    if (runs or lists or writes or part.effects & _TAKES_INPUT) and len(source.stages()) < 6:
+        part.before = source
+        part.effects |= source.effects - _ONLY_READS
+        if runs and Effect.FETCH in source.effects:
+            part.effects |= {Effect.FOREIGN}
+        if command.program in DATABASE_CLIENTS:
+            part.effects |= of_code(source.document or " ".join(source.command.words))
+    return False

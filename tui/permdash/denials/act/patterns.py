@@ -1,0 +1,93 @@
+"""Opens the parts of a command that differ from one time to the next: numbers, ids, dates, branch names."""
+
+import re
+
+from permdash.denials.act.commands import Command
+from permdash.denials.act.knowledge import INERT
+from permdash.denials.act.programs import takes_text
+
+_PLAIN = re.compile(r"(?a)[\w@%+=:,./~^*{}\\-]{1,200}")
+_VARYING = re.compile(
+    r"(?a)(?<![a-zA-Z0-9])(?:"
+    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+    r"|v?\d+(?:[-._:T]\d+)*Z?"
+    r"|(?=[a-f]*\d)[0-9a-f]{7,64}"
+    r"|(?=[a-zA-Z]*\d+[a-zA-Z]+\d|[a-zA-Z]*\d{3})[a-zA-Z0-9]{5,40}"
+    r")(?![a-zA-Z0-9])"
+)
+_ADDRESS = re.compile(r"[a-z][\w+]*://[^/]*|(?:[\w.-]+@)?\d+(?:\.\d+){3}\b(?::\d+)?|[\w.-]+@[\w.-]+")
+_LASTING_BRANCH = re.compile(
+    r"main|master|trunk|dev|develop(?:ment)?|staging|stage|prod(?:uction)?|release|stable|live|gh-pages|HEAD"
+)
+# These take branches, after this many other operands.
+_TAKE_BRANCHES = {"git push": 1, "git branch": 0, "git switch": 0, "git merge": 0, "gh pr merge": 0}
+_LONGEST_KEY = 200
+
+
+def is_lasting_branch(name: str) -> bool:
+    """Whether it is named like a branch that others build on."""
+    return bool(_LASTING_BRANCH.fullmatch(name.removeprefix("refs/heads/")))
+
+
+def open_word(word: str) -> str:
+    """With `*` for each number, id and date in it. A host keeps its digits."""
+    host = _ADDRESS.match(word)
+    kept = host.end() if host else 0
+    return word[:kept] + re.sub(r"\*(?:[-_.]\*)+", "*", _VARYING.sub("*", word[kept:]))
+
+
+def open_branch(word: str) -> str:
+    """`fix/x` gives `fix/*`, and `HEAD:x` gives `HEAD:*`. A lasting branch stays."""
+    source, colon, name = word.rpartition(":")
+    if is_lasting_branch(name):
+        return word
+    return source + colon + re.sub(r"[^/]*$", "*", name, count=1)
+
+
+def open_arguments(command: Command) -> list[str]:
+    """Its arguments, each with what varies open. Free text and unknown values are `*`."""
+    program, opened = command.program, []
+    operands, first_branch = 0, _TAKE_BRANCHES.get(command.name)
+    for before, word in zip(("", *command.arguments), command.arguments, strict=False):
+        if word.startswith("-") and " " not in word:
+            name, equals, value = word.partition("=")
+            opened.append(f"{name}={_open_value(program, name, value)}" if equals else word)
+            continue
+        operands += 1
+        is_branch = first_branch is not None and operands > first_branch and _PLAIN.fullmatch(word)
+        if is_branch and (not before.startswith("--") or command.program == "git"):
+            opened.append(open_branch(word))
+        elif program in ("chmod", "ssh") or (first_branch and operands <= first_branch):
+            opened.append(word if _PLAIN.fullmatch(word) else "*")
+        else:
+            opened.append(_open_value(program, before, word))
+    return opened
+
+
+def _open_value(program: str, option: str, word: str) -> str:
+    if option.startswith("-") and takes_text(program, option):
+        return "*"
+    word = re.sub(r"\?.*|\$\{[^}]*\}|\$\w+", "*", word[:400])
+    return open_word(word) if _PLAIN.fullmatch(word) else "*"
+
+
+def key_of(command: Command, via: Command | None, masked: str | None) -> str:
+    """`masked` is the act's masked text, if that hides anything. Words that it hides are left out."""
+
+    def shown(word: str) -> bool:
+        return masked is None or word in masked
+
+    words = [via.program, *via.words[1 : via.inner_start][-1:]] if via else []
+    words += (command.program, *command.head[1:], *command.flags)
+    words = [word for word in words if shown(word) or word == command.program]
+    if command.program not in INERT:
+        flags = command.flags
+        for word, opened in zip(command.arguments, open_arguments(command), strict=True):
+            if not word.startswith("-") and word not in flags:
+                words.append(opened if shown(word) else "*")
+    words += (f"> {_open_value('', '', path)}" for path in command.outputs if shown(path))
+    # A run of open words is one, so that three ids group with two.
+    kept = [
+        word for before, word in zip(("", *words), words, strict=False) if word != before or "*" not in word
+    ]
+    return " ".join(kept)[:_LONGEST_KEY].replace("\n", " ")

@@ -1,0 +1,74 @@
+"""Ranks the parts of a call by how likely each drew the block. The result is a guess."""
+
+from permdash.claude.calls import Call
+from permdash.denials.act.commands import read_command
+from permdash.denials.act.effects import NOTABLE, WEIGHTS, Effect
+from permdash.denials.act.model import Act
+from permdash.denials.act.parts import Part, parts_of
+from permdash.denials.act.patterns import is_lasting_branch
+from permdash.denials.act.reasons import Topics, topics_of, words_in
+from permdash.denials.act.tools import tool_act
+from permdash.shell.outline import outline
+
+_MOST_ACTS = 40
+_LABEL_BONUS = 6
+_PROSE_BONUS = 6
+_WORD_BONUS = 1.25
+
+
+def act_of(call: Call, label: str | None = None, reason: str = "") -> Act:
+    """The part of a call that most likely drew its block. Every call has one."""
+    if call.main_field != "command":
+        return tool_act(call)
+    return _ranked(call.target, label, reason)[0][1].act(matters=True)
+
+
+def acts_of(call: Call, label: str | None = None, reason: str = "") -> list[Act]:
+    """Every part that does something, likeliest first, without repeats. The first is `act_of` the call."""
+    if call.main_field != "command":
+        return [tool_act(call)]
+    ranked = _ranked(call.target, label, reason)
+    acts: dict[str, Act] = {}
+    for score, part in ranked:
+        act = part.act(matters=not acts or _weight(part) >= NOTABLE or score > ranked[0][0] - 1 > NOTABLE)
+        acts.setdefault(act.statement, act)
+        if len(acts) == _MOST_ACTS:
+            break
+    return list(acts.values())
+
+
+def _ranked(text: str, label: str | None, reason: str) -> list[tuple[float, Part]]:
+    parts = parts_of(text) or [_idle_part(text)]
+    if len(parts) == 1:
+        return [(0, parts[0])]
+    topics = topics_of(label, reason)
+    scored = [(_score(part, topics), part) for part in parts]
+    return sorted(scored, key=lambda each: -each[0])
+
+
+def _idle_part(text: str) -> Part:
+    """Of a call that does nothing, the first command that is not a `cd`."""
+    segments = outline(text).segments
+    if not segments:
+        return Part(read_command(text[:200]), (0, len(text)), frozenset())
+    segment = next((each for each in segments if not each.text.startswith("cd ")), segments[0])
+    return Part(read_command(segment.text), (segment.start, segment.end), frozenset())
+
+
+def _weight(part: Part) -> int:
+    return max(map(WEIGHTS.__getitem__, part.effects), default=0)
+
+
+def _score(part: Part, topics: Topics) -> float:
+    words = part.command.words
+    score: float = _weight(part)
+    if not topics.labelled.isdisjoint(part.effects):
+        score += _LABEL_BONUS
+    if topics.words:
+        score += _PROSE_BONUS * max((topics.described.get(effect, 0) for effect in part.effects), default=0)
+        score += _WORD_BONUS * min(3, len(topics.words & words_in(" ".join(words))))
+    if Effect.PUSH in part.effects and is_lasting_branch(name := words[-1].rpartition(":")[2]):
+        score += 0 if name == "HEAD" else 1.5
+    if score > NOTABLE and any("prod" in word for word in words):
+        score += 0.5
+    return score
