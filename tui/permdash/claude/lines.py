@@ -12,7 +12,7 @@ import stat
 from collections.abc import Iterator
 from typing import NamedTuple, Self
 
-import stringzilla  # type: ignore[import-not-found]
+from permdash.claude.byte_search import find, rfind
 
 ROW_LIMIT = 32 << 20
 OVERLAP = 128
@@ -75,7 +75,7 @@ class Lines:
         """
         stop = min(stop, self.size)
         length = _LARGEST_READ if bulk else _FIRST_READ
-        find, width = stringzilla.find, len(needle)
+        width = len(needle)
         while start < stop:
             owned = min(length, stop - start)
             chunk = self.read(start, start + owned + OVERLAP)
@@ -97,7 +97,7 @@ class Lines:
             base = max(start, stop - length)
             chunk = self.read(base, stop + OVERLAP)
             while stop > base:
-                found = stringzilla.rfind(chunk, needle, 0, stop - base + len(needle) - 1)
+                found = rfind(chunk, needle, 0, stop - base + len(needle) - 1)
                 if found < 0:
                     stop = base
                 else:
