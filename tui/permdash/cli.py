@@ -66,14 +66,15 @@ def _parser() -> argparse.ArgumentParser:
     explain.add_argument("tool", metavar="TOOL", help="such as Bash, Read, Edit or WebFetch")
     explain.add_argument("input", metavar="INPUT", help="the command, path or URL, or the input as JSON")
     explain.add_argument("--mode", metavar="M", choices=(*MODES, "manual"), help=f"one of {', '.join(MODES)}")
-    command("check", "find what is silently wrong in the settings")
+    check = command("check", "find what is silently wrong in the settings")
+    check.add_argument("--all", action="store_true", help="every project that Claude Code knows")
     return parser
 
 
 def _report(options: argparse.Namespace, places: Places, storage: Storage, client: Client) -> int:
     from permdash.reports.output import Request
 
-    request = Request(places, storage, client, options.json)
+    request = Request(places, storage, client, options.json, getattr(options, "all", False))
     if options.command == "denials":
         from permdash.reports import denials
 
@@ -129,6 +130,10 @@ def _run(options: argparse.Namespace) -> int:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    # Python has no stream for a descriptor that was closed, as by `>&-`.
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "r+", encoding="utf-8"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

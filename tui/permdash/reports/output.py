@@ -20,6 +20,7 @@ class Request:
     storage: Storage
     client: Client
     as_json: bool
+    all_projects: bool = False
 
     def setup(self) -> "Setup":
         from permdash.settings.setup import load_setup
