@@ -1,7 +1,11 @@
 """`permdash denials`."""
 
 import json
+import subprocess
+import sys
 import time
+
+import pytest
 
 from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind
@@ -78,3 +82,21 @@ def test_a_moved_config_folder_and_no_usable_storage(world):
     for name in (".cache", ".local"):
         (world.home / name).write_text("a file, where a folder should be")
     assert [each["id"] for each in reported(world)] == [call_id]
+
+
+@pytest.mark.posix("a shell that can close a stream")
+@pytest.mark.parametrize("closed", [">&-", "2>&-", "<&- >&- 2>&-"])
+def test_a_closed_stream_is_no_error(world, closed):
+    transcript(world).denied("deploy")
+    done = subprocess.run(
+        ["sh", "-c", f'"$0" -m permdash denials {closed}', sys.executable], capture_output=True
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_an_answer_to_a_plan_or_a_question_is_no_denial(world):
+    session = transcript(world)
+    for tool in ("ExitPlanMode", "AskUserQuestion"):
+        session.denied(Call(tool, {"plan": "Rewrite it"}), Kind.PERSON)
+    refused = session.denied("deploy", Kind.PERSON)
+    assert [each["id"] for each in reported(world)] == [refused]

@@ -1,6 +1,7 @@
 """The index as a file: private, shared between processes, and always rebuilt."""
 
 import os
+import shutil
 import sqlite3
 import stat
 import subprocess
@@ -121,11 +122,19 @@ def test_the_index_is_private_and_holds_no_secret(world):
     assert stat.S_IMODE(world.storage.cache.stat().st_mode) == 0o700
 
 
-def test_no_hash_depends_on_a_secret(world):
-    session = transcript(world)
-    session.denied("mysql -p1234")
-    session.denied("mysql -p4321")
-    assert [row.count for row in scanned(world).rows(Query(), 10)] == [2]
+def test_calls_that_differ_in_a_secret_have_rows_whose_keys_do_not_give_it_away(world):
+    def listed_anew():
+        session = transcript(world, session="same")
+        shutil.rmtree(session.path.parent, ignore_errors=True)
+        session.prompt("Look at the database")
+        for each in (session, session.subagent()):
+            each.denied("mysql -p1234")
+        session.denied("mysql -p4321")
+        return scanned(world).rows(Query(), 10)
+
+    first = listed_anew()
+    assert sorted(row.count for row in first) == [1, 2]
+    assert not {row.key for row in first} & {row.key for row in listed_anew()}
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

@@ -1,5 +1,6 @@
 """Finds rows in one transcript. Only lines that hold a telling marker are parsed."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,8 +10,8 @@ from typing import NamedTuple
 from permdash.claude.calls import Call
 from permdash.claude.conversation import Speaker, message_in, title_in
 from permdash.claude.decisions import RecordedDecision, Rejected
-from permdash.claude.denial_formats import is_plainly_a_failed_command, verdict_of
-from permdash.claude.lines import FileLine, Lines
+from permdash.claude.denial_formats import is_an_answer, is_plainly_a_failed_command, verdict_of
+from permdash.claude.lines import OVERLAP, FileLine, Lines
 from permdash.claude.rows import TranscriptRow, parse, parse_whole, salvage
 
 REACH = 64 << 20
@@ -23,6 +24,7 @@ _ERROR, _IS_TRUE = b'is_error"', re.compile(rb"\s{0,32}:\s{0,32}true")
 _CALL, _RESULT, _CALL_OR_RESULT = b'"tool_use"', b'"tool_use_id"', b'"tool_use'
 _REQUEST_LOG = b'{"type":"api-request'
 _TIMED = b'"timestamp"'
+_PROMPT_MARKERS = (b'"user"', b'"queued_command"')
 _LONGEST_PROMPT_WAIT = 86400
 
 
@@ -52,13 +54,23 @@ class Exchange:
 
 
 class Opening(NamedTuple):
+    """How a transcript begins."""
+
     time: float | None
     cwd: str | None
+    digest: bytes = b""
+    """Of the first row with a folder. That row has a random id, so only its readers can know this."""
 
 
 def parsed(lines: Iterable[FileLine]) -> Iterator[Placed]:
     wanted = (line for line in lines if not line.data.startswith(_REQUEST_LOG))
     return (Placed(row, line.start, line.end) for line in wanted if (row := parse(line.data)))
+
+
+def _prompts_in(lines: Iterable[FileLine]) -> Iterator[tuple[Placed, str]]:
+    for placed in parsed(line for line in lines if _RESULT not in line.data):
+        if (message := message_in(placed.row)) and message[0] is Speaker.PERSON:
+            yield placed, message[1]
 
 
 def marker_for(call: Call) -> bytes:
@@ -92,6 +104,7 @@ class TranscriptReader(Lines):
             for call_id, result in results.items()
             if isinstance(verdict := verdict_of(row, result), Rejected)
         ]
+        denials = [each for each in denials if not is_an_answer(each.verdict, each.call)]
         # Rows of other types only quote results.
         return denials, whole is not None and (bool(results) or row.type not in ("user", None))
 
@@ -116,7 +129,9 @@ class TranscriptReader(Lines):
                     waiting[call_id] = verdict, placed
             for call_id in placed.row.calls:
                 if call_id in waiting:
-                    yield Exchange(call_id, *waiting.pop(call_id), placed)
+                    exchange = Exchange(call_id, *waiting.pop(call_id), placed)
+                    if not is_an_answer(exchange.verdict, exchange.call):
+                        yield exchange
 
     def last_verdicts(self) -> Iterator[RecordedDecision]:
         """Newest first."""
@@ -125,10 +140,10 @@ class TranscriptReader(Lines):
 
     def opening(self) -> Opening:
         time = None
-        for row, _, _ in parsed(self.forward(_TIMED, 0, REACH)):
+        for row, start, end in parsed(self.forward(_TIMED, 0, REACH)):
             time = time or row.time
             if row.cwd:
-                return Opening(time, row.cwd)
+                return Opening(time, row.cwd, hashlib.blake2b(self.read(start, end)).digest())
         return Opening(time, None)
 
     def offset_at(self, time: float) -> int:
@@ -147,21 +162,26 @@ class TranscriptReader(Lines):
 
     def prompt_before(self, offset: int) -> str | None:
         floor, prompt = offset - REACH, None
-        for marker in (b'"user"', b'"queued_command"'):
-            lines = (line for line in self.backward(marker, floor, offset) if _RESULT not in line.data)
-            for row, _, end in parsed(lines):
-                if (message := message_in(row)) and message[0] is Speaker.PERSON:
-                    floor, prompt = end, message[1]
-                    break
+        for marker in _PROMPT_MARKERS:
+            if found := next(_prompts_in(self.backward(marker, floor, offset)), None):
+                floor, prompt = found[0].end, found[1]
         return prompt
+
+    def time_of_prompt_after(self, offset: int) -> float | None:
+        ceiling, time = offset + REACH, None
+        for marker in _PROMPT_MARKERS:
+            if found := next(_prompts_in(self.forward(marker, offset, ceiling)), None):
+                ceiling, time = found[0].start, found[0].row.time
+        return time
 
     def mode_before(self, offset: int) -> str | None:
         rows = parsed(self.backward(b'"permissionMode"', offset - REACH, offset))
         return next((each.row.permission_mode for each in rows if each.row.permission_mode), None)
 
-    def title(self) -> str | None:
-        """The last one near the end, or failing that near the beginning."""
-        for start, stop in ((self.size - REACH, self.size), (0, min(REACH, self.size - REACH))):
+    def title(self, after: int = 0) -> str | None:
+        """The last one near the end, or failing that near the beginning, past an offset."""
+        near_end = max(after - OVERLAP, self.size - REACH)
+        for start, stop in ((near_end, self.size), (after, min(REACH, near_end))):
             for row, _, _ in parsed(self.backward(b'-title"', start, stop)):
                 if title := title_in(row):
                     return title

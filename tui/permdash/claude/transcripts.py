@@ -7,6 +7,7 @@ import heapq
 import json
 import os
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
@@ -28,7 +29,9 @@ class Listed(NamedTuple):
 
     @classmethod
     def of(cls, path: str, status: os.stat_result) -> "Listed":
-        stamp = hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+        # On Windows, `scandir` and `fstat` mean different times by `st_ctime`.
+        changed = 0 if sys.platform == "win32" else status.st_ctime_ns
+        stamp = hash((status.st_size, status.st_mtime_ns, changed))
         return cls(path, status.st_size, status.st_mtime, stamp)
 
 

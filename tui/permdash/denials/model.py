@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import PurePath
 
 from permdash.claude.decisions import Kind, Obstacle
 
@@ -33,6 +34,19 @@ class Event:
     """The session's first working folder."""
     cwd: str
     location: Location = field(default=Location(), kw_only=True)
+    act: str = field(default="", kw_only=True)
+    """The part of the call that most likely drew the block: masked, then clipped."""
+    checkout: str = field(default="", kw_only=True)
+    """For a project in a worktree, its repository's folder. Empty otherwise."""
+
+    @property
+    def main_project(self) -> str:
+        """The project, with a worktree counted as its repository."""
+        return self.checkout or self.project
+
+    @property
+    def project_name(self) -> str:
+        return PurePath(self.main_project).name or self.main_project
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +66,7 @@ class Ran(Event):
 
 class GroupBy(StrEnum):
     RULE = "rule"
-    """The label; without one, the kind. For calls that ran, who let them through."""
+    """The label or the deny rule; without one, the kind. For calls that ran, who let them through."""
     DESTINATION = "destination"
     """The key is empty for calls without one."""
     PROJECT = "project"
@@ -63,9 +77,9 @@ class GroupBy(StrEnum):
 class Query:
     kinds: frozenset[Kind] | None = None
     project: str | None = None
-    """That folder and those below it."""
+    """That folder, those below it, and the worktrees of the repositories among them."""
     text: str = ""
-    """Every word must occur, in any case, in the tool, target, label, reason, project, agent or kind."""
+    """Every word must occur, in any case, in the call, its cause, place, date or prompt, or the title."""
     group: tuple[GroupBy, str] | None = None
 
 

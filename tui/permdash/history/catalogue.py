@@ -1,54 +1,37 @@
 """Lists and groups events, be they denials in the index or calls that ran."""
 
 import json
-import os
-import re
 from collections import Counter, defaultdict
 from datetime import date, datetime, timedelta
 from sqlite3 import Connection
 
-from permdash.claude.transcripts import storable
 from permdash.denials.model import DAYS, Group, GroupBy, Query, Row
 from permdash.history.database import Database
 from permdash.history.records import decode
-from permdash.history.tables import words_in
+from permdash.history.search import Parameters, conditions
+from permdash.history.topics import read_next_session
 
-_MOST_WORDS = 50
-_LONGEST_WORD = 1000
+_SESSIONS_READ_FOR_A_SEARCH = 20
 
 FOLDS_WITH_EVENTS = "folds CROSS JOIN events ON events.fold = folds.fold AND counted"
-
-Parameters = list[str | float]
-
-
-def conditions(query: Query) -> tuple[str, Parameters]:
-    """A WHERE clause on `folds`. With only kinds and a project, it fits `tallies` too."""
-    clauses = ["1"]
-    parameters: Parameters = []
-    # Longer words are rarer, so they go first.
-    for word in sorted(words_in(query.text)[:_MOST_WORDS], key=len, reverse=True):
-        clauses.append("words GLOB ?")
-        parameters.append("*" + re.sub(r"[*?[]", r"[\g<0>]", word[:_LONGEST_WORD]) + "*")
-    if query.kinds is not None:
-        clauses.append(f"kind IN ({', '.join('?' * len(query.kinds))})")
-        parameters += sorted(kind.value for kind in query.kinds)
-    if query.project is not None:
-        folder = storable(query.project).rstrip(os.sep)
-        clauses.append("(project = ? OR (project >= ? AND project < ?))")
-        parameters += folder, folder + os.sep, folder + chr(ord(os.sep) + 1)
-    if query.group:
-        clauses.append(f"{GroupBy(query.group[0]).value} = ?")
-        parameters.append(storable(query.group[1]))
-    return " AND ".join(clauses), parameters
 
 
 class Catalogue:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    def read_topics(self, sessions: int) -> bool:
+        """Make the prompts and titles of so many sessions searchable. True if more may be left."""
+        return all(read_next_session(self._database) for _ in range(sessions))
+
+    def _conditions(self, query: Query) -> tuple[str, Parameters]:
+        if query.text.strip():
+            self.read_topics(_SESSIONS_READ_FOR_A_SEARCH)
+        return conditions(query)
+
     def rows(self, query: Query, limit: int, *, oldest: bool = False) -> list[Row]:
         """The newest rows, or the oldest; either way newest first."""
-        where, parameters = conditions(query)
+        where, parameters = self._conditions(query)
         order = "ASC" if oldest else "DESC"
         # One JSON value, since each row fetched would wait for the GIL while a scan runs.
         statement = f"""SELECT json_group_array(json_array(fold, count, unseen, record)) FROM (
@@ -66,7 +49,7 @@ class Catalogue:
 
     def groups(self, query: Query, by: GroupBy) -> list[Group]:
         """Most frequent first."""
-        where, parameters = conditions(query)
+        where, parameters = self._conditions(query)
         key = GroupBy(by).value
         totals = f"""SELECT name, total, record FROM (
             SELECT {key} AS name, sum(count) AS total, max(time) AS latest, newest

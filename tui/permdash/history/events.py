@@ -2,23 +2,25 @@
 
 import hashlib
 import json
+import os
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any
 
 from permdash.claude.calls import Call
-from permdash.claude.decisions import Rejected
+from permdash.claude.decisions import RecordedDecision, Rejected
 from permdash.claude.reader import Exchange, Opening, TranscriptReader
-from permdash.claude.transcripts import agent_name, agent_of, main_transcript, session_of
+from permdash.claude.transcripts import agent_name, agent_of, main_transcript, session_of, storable
 from permdash.denials.destinations import destination_of
 from permdash.denials.model import Denial, Event, Location, Ran
 from permdash.history.records import Sighting
+from permdash.settings.worktrees import checkout_of
 from permdash.text import mask, mask_json
 
 UNKNOWN_CALL = Call("unknown", {})
 _TEXT_LIMIT = 400
 _NAME_LIMIT = 120
-_KEPT_INPUT_LIMIT = 1000
+_KEPT_INPUT_LIMIT = 4000
 _MASKING_WINDOW = 16_000
 
 
@@ -28,18 +30,40 @@ class Describer:
     def __init__(self, reader: TranscriptReader) -> None:
         self._reader = reader
 
+    def event(self, exchange: Exchange) -> Event:
+        return self.sighting(exchange).event
+
     def sighting(self, exchange: Exchange) -> Sighting:
-        call, verdict, row = exchange.call or UNKNOWN_CALL, exchange.verdict, exchange.result.row
-        request = exchange.request
-        shortened = _shortened(call.input)
-        masked = Call(call.tool, mask_json(shortened))
-        destination = destination_of(Call(call.tool, shortened))
-        time = row.time or (request and request.row.time) or self._reader.status.st_mtime
+        call, verdict = exchange.call or UNKNOWN_CALL, exchange.verdict
+        clipped = Call(call.tool, _shortened(call.input))
+        masked = Call(call.tool, mask_json(clipped.input))
+        event = self._event(exchange, clipped, masked)
+        kept = None
+        if isinstance(event, Denial) and len(event.reason) < _TEXT_LIMIT and clipped == call:
+            kept = json.dumps(masked.input)
+            kept = kept if len(kept) <= _KEPT_INPUT_LIMIT else None
+        identity = [
+            event.session,
+            _cause(verdict),
+            event.tool,
+            call.stable_input if exchange.call else event.id,
+        ]
+        key = b""
+        if masked.stable_input != call.stable_input:
+            # A short secret could be guessed from its plain hash. This key is in the transcript alone.
+            key = self._session_opening.digest or os.urandom(16)
+        digest = hashlib.blake2b(json.dumps(identity, sort_keys=True).encode(), digest_size=8, key=key)
+        fold = int.from_bytes(digest.digest(), signed=True)
+        return Sighting(event, fold, self._is_copy(exchange, event.time), kept)
+
+    def _event(self, exchange: Exchange, clipped: Call, masked: Call) -> Event:
+        verdict, row, request = exchange.verdict, exchange.result.row, exchange.request
+        destination = destination_of(clipped)
         cwd = (request and request.row.cwd) or row.cwd or self._project or ""
         fields = (
             exchange.id,
-            time,
-            _name(call.tool),
+            row.time or (request and request.row.time) or self._reader.status.st_mtime,
+            _name(masked.tool),
             _clipped(masked.target, _TEXT_LIMIT) if masked.input else "",
             _name(destination.name) if destination else None,
             row.session_id or self._session,
@@ -49,20 +73,11 @@ class Describer:
             cwd,
         )
         location = Location(self._reader.path, *exchange.result[1:], request.start if request else None)
-        event: Event
-        if isinstance(verdict, Rejected):
-            label, reason = verdict.label and _name(verdict.label), _shown(verdict.reason, _TEXT_LIMIT)
-            event = Denial(*fields, verdict.kind, label, reason, verdict.obstacle, location=location)
-            cause = [verdict.kind, label, verdict.obstacle]
-            kept = json.dumps(masked.input)
-            whole = len(kept) <= _KEPT_INPUT_LIMIT and len(reason) < _TEXT_LIMIT and shortened == call.input
-        else:
-            event, cause, kept, whole = Ran(*fields, verdict.by, location=location), [verdict.by], "", False
-        # Only masked text is hashed: a short secret could be guessed from its hash.
-        identity = [event.session, cause, event.tool, masked.stable_input if request else event.id]
-        digest = hashlib.blake2b(json.dumps(identity, sort_keys=True).encode(), digest_size=8).digest()
-        fold = int.from_bytes(digest, signed=True)
-        return Sighting(event, fold, self._is_copy(exchange, time), kept if whole else None)
+        named: dict[str, Any] = {"location": location, "checkout": self._checkout}
+        if not isinstance(verdict, Rejected):
+            return Ran(*fields, verdict.by, **named)
+        label, reason = verdict.label and _name(verdict.label), shown(verdict.reason, _TEXT_LIMIT)
+        return Denial(*fields, verdict.kind, label, reason, verdict.obstacle, **named)
 
     def _is_copy(self, exchange: Exchange, time: float) -> bool:
         """Whether a fork brought these rows here from another session."""
@@ -76,11 +91,21 @@ class Describer:
         return self._reader.opening()
 
     @cached_property
-    def _project(self) -> str | None:
+    def _session_opening(self) -> Opening:
         if self._agent:
             with suppress(OSError), TranscriptReader(main_transcript(self._reader.path)) as main:
-                return main.opening().cwd or self._opening.cwd
-        return self._opening.cwd
+                if (opening := main.opening()).cwd:
+                    return opening
+        return self._opening
+
+    @property
+    def _project(self) -> str | None:
+        return self._session_opening.cwd
+
+    @cached_property
+    def _checkout(self) -> str:
+        checkout = checkout_of(self._project or "")
+        return "" if checkout == self._project else storable(checkout)
 
     @cached_property
     def _session(self) -> str:
@@ -94,6 +119,15 @@ class Describer:
     def _agent_name(self) -> str | None:
         name = agent_name(self._reader.path) if self._agent else None
         return name and _name(name)
+
+
+def _cause(verdict: RecordedDecision) -> list[str | None]:
+    """Retries are stored by the row's key, which is a hash of this: keep its form."""
+    if not isinstance(verdict, Rejected):
+        return [verdict.by]
+    # A label that was read from prose does not count, since the next release may read prose better.
+    is_given = not verdict.reason or verdict.reason.startswith("[")
+    return [verdict.kind, _name(verdict.label) if verdict.label and is_given else None, verdict.obstacle]
 
 
 def _shortened(value: Any) -> Any:
@@ -114,12 +148,13 @@ def _clipped(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-def _shown(text: str, limit: int) -> str:
+def shown(text: str, limit: int) -> str:
+    """Masked, then clipped."""
     return _masked(_shortened(text), limit)
 
 
 def _name(text: str) -> str:
-    return _shown(text, _NAME_LIMIT)
+    return shown(text, _NAME_LIMIT)
 
 
 @lru_cache(maxsize=128)

@@ -12,7 +12,7 @@ from typing import Any, cast
 
 from permdash import __version__
 from permdash.denials.model import Denial, GroupBy, Query, Row
-from permdash.history.catalogue import FOLDS_WITH_EVENTS, Catalogue, conditions
+from permdash.history.catalogue import FOLDS_WITH_EVENTS, Catalogue
 from permdash.history.database import Database
 from permdash.history.records import Cursor, Reading, decode
 from permdash.history.tables import SCHEMA, add_events, mark_events, remove_events
@@ -50,7 +50,7 @@ class Index(Catalogue):
 
     def unseen(self, query: Query) -> int:
         self.mirror_marks()
-        where, parameters = conditions(query)
+        where, parameters = self._conditions(query)
         table = "tallies" if query == Query(query.kinds, query.project) else "folds"
         return int(self._select(f"SELECT total(unseen) FROM {table} WHERE {where}", *parameters)[0][0])
 
@@ -63,7 +63,7 @@ class Index(Catalogue):
         """Raises StateError if the mark cannot be kept."""
         self.mirror_marks()
         if isinstance(what, Query):
-            where, parameters = conditions(what)
+            where, parameters = self._conditions(what)
         else:
             # A repeat that arrived after the row was drawn has not been seen.
             where, parameters = "folds.fold = ? AND events.time <= ?", [int(what.key), what.event.time]
@@ -87,7 +87,7 @@ class Index(Catalogue):
 
     def with_inputs(self, query: Query, since: float = 0) -> Iterator[tuple[Denial, str | None]]:
         """Every denial, unfolded and newest first, with its masked input as JSON where that is kept."""
-        where, parameters = conditions(query)
+        where, parameters = self._conditions(query)
         numbers = self._select(
             f"""SELECT json_group_array(number) FROM (
                 SELECT number FROM {FOLDS_WITH_EVENTS}

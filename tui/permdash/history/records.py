@@ -52,17 +52,17 @@ class Reading:
 def encode(event: Event) -> str:
     at = event.location
     positional = [getattr(event, name) for name in event.__match_args__]
-    return json.dumps([(at.path, at.start, at.end, at.call_start), *positional])
+    return json.dumps([(at.path, at.start, at.end, at.call_start), event.act, event.checkout, *positional])
 
 
 def decode(record: str) -> Event:
     """Raises ValueError if the record is damaged."""
     try:
-        where, *values = json.loads(record)
+        where, act, checkout, *values = json.loads(record)
         if len(values) == len(Ran.__match_args__):
-            return Ran(*values, location=Location(*where))
+            return Ran(*values, location=Location(*where), act=act, checkout=checkout)
         *common, kind, label, reason, obstacle = values
         values = [*common, Kind(kind), label, reason, obstacle and Obstacle(obstacle)]
-        return Denial(*values, location=Location(*where))
+        return Denial(*values, location=Location(*where), act=act, checkout=checkout)
     except TypeError as error:
         raise ValueError("damaged record") from error

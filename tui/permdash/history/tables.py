@@ -2,9 +2,11 @@
 
 `events` holds every copy of an event, one of which is `counted`. `folds` has a line for each row of
 the list, stored in time order with all that a filter needs. `tallies` sums the unseen.
+`prompts` and `titles` hold what else Find searches.
 """
 
 import json
+import os
 from collections.abc import Iterable
 from sqlite3 import Connection
 
@@ -26,23 +28,30 @@ CREATE INDEX IF NOT EXISTS events_by_file ON events (file, end);
 CREATE INDEX IF NOT EXISTS events_by_fold ON events (fold, time, seen, counted) WHERE counted;
 CREATE TABLE IF NOT EXISTS folds (
     time REAL, fold INTEGER, words TEXT, kind TEXT, project TEXT, count, unseen, newest,
-    rule TEXT COLLATE NOCASE, destination TEXT, session TEXT, PRIMARY KEY (time, fold)
+    rule TEXT COLLATE NOCASE, destination TEXT, session TEXT, folder TEXT, prompt INTEGER,
+    PRIMARY KEY (time, fold)
 ) WITHOUT ROWID;
 CREATE UNIQUE INDEX IF NOT EXISTS folds_by_key ON folds (fold);
 CREATE INDEX IF NOT EXISTS folds_by_session ON folds (session, time);
+CREATE INDEX IF NOT EXISTS folds_without_prompt ON folds (time) WHERE prompt IS NULL;
+CREATE TABLE IF NOT EXISTS prompts (
+    number INTEGER PRIMARY KEY, session TEXT, words TEXT, UNIQUE (session, words)
+);
+CREATE TABLE IF NOT EXISTS titles (session TEXT PRIMARY KEY, path BLOB, size INTEGER, words TEXT);
 CREATE TABLE IF NOT EXISTS tallies (
-    kind TEXT, project TEXT, unseen, PRIMARY KEY (kind, project)
+    kind TEXT, project TEXT, folder TEXT, unseen, PRIMARY KEY (kind, project, folder)
 ) WITHOUT ROWID;
 CREATE TRIGGER IF NOT EXISTS fold_added AFTER INSERT ON folds BEGIN
-    INSERT INTO tallies VALUES (new.kind, new.project, new.unseen)
-    ON CONFLICT (kind, project) DO UPDATE SET unseen = unseen + new.unseen;
+    INSERT INTO tallies VALUES (new.kind, new.project, new.folder, new.unseen)
+    ON CONFLICT (kind, project, folder) DO UPDATE SET unseen = unseen + new.unseen;
 END;
 CREATE TRIGGER IF NOT EXISTS fold_changed AFTER UPDATE OF unseen ON folds BEGIN
     UPDATE tallies SET unseen = unseen + new.unseen - old.unseen
-    WHERE kind = old.kind AND project = old.project;
+    WHERE kind = old.kind AND project = old.project AND folder = old.folder;
 END;
 CREATE TRIGGER IF NOT EXISTS fold_removed AFTER DELETE ON folds BEGIN
-    UPDATE tallies SET unseen = unseen - old.unseen WHERE kind = old.kind AND project = old.project;
+    UPDATE tallies SET unseen = unseen - old.unseen
+    WHERE kind = old.kind AND project = old.project AND folder = old.folder;
 END;
 CREATE TABLE IF NOT EXISTS marks (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS marks_revision (revision)
@@ -55,6 +64,11 @@ def words_in(text: str) -> list[str]:
     """How both what is searched and what is sought are spelt."""
     plain = storable(text).replace("\0", " ")
     return list(dict.fromkeys(plain.casefold().split()))
+
+
+def folder_key(folder: str) -> str:
+    """How a folder is spelt for comparing. On Windows, VS Code records `c:` where a shell says `C:`."""
+    return os.path.normcase(storable(folder))
 
 
 def add_events(db: Connection, file: int, sightings: list[Sighting], *, seen: bool = False) -> None:
@@ -87,6 +101,11 @@ def remove_events(db: Connection, file: int) -> None:
     if removed:
         db.execute("DELETE FROM events WHERE file = ?", (file,))
         _refold(db, {fold for _, fold in removed} | _choose_copies(db, [each for each, _ in removed]))
+        # What was asked in a session must not outlive its transcripts.
+        for table in ("prompts", "titles"):
+            db.execute(
+                f"DELETE FROM {table} WHERE NOT EXISTS (SELECT 1 FROM folds WHERE session = {table}.session)"
+            )
 
 
 def mark_events(db: Connection, ids: list[str], seen: bool) -> None:
@@ -125,8 +144,8 @@ def _refold(db: Connection, folds: Iterable[int]) -> None:
     ).fetchall()
     db.executemany(
         """INSERT INTO folds
-        (time, fold, count, unseen, newest, words, kind, project, rule, destination, session)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+        (time, fold, count, unseen, newest, words, kind, project, folder, rule, destination, session)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         [(*summary, *_filter_columns(decode(record))) for *summary, record in summaries],
     )
 
@@ -137,6 +156,8 @@ def _filter_columns(event: Event) -> tuple[str, ...]:
         kind, label, reason = event.kind.value, event.label, event.reason
     elif isinstance(event, Ran):
         kind = event.by
-    searched = (event.tool, event.target, label, reason, event.project, event.agent_name, event.agent, kind)
-    words = " ".join(words_in(" ".join(filter(None, searched))))
-    return words, kind, event.project, label or kind, event.destination or "", event.session
+    call = (event.tool, event.target, event.act)
+    place = (event.project, event.checkout, event.agent_name, event.agent)
+    words = " ".join(words_in(" ".join(filter(None, (*call, label, reason, *place, kind)))))
+    folders = folder_key(event.main_project), folder_key(event.project)
+    return words, kind, *folders, label or kind, event.destination or "", event.session

@@ -80,6 +80,7 @@ class _Follower:
         self._scan = Scan(index)
         self._survey = _Survey(self._scan)
         self._in_doubt = False
+        self._topics_left = True
         # Another pane may update the index first, so what is new is judged by these.
         self._sizes: dict[int, int] = {}
         self._signature = self._marks = 0
@@ -99,7 +100,7 @@ class _Follower:
         with HistoryWatch(self._index.config_dir) as watch:
             watch.wake_at(self._stop)
             while not self._stop.is_set():
-                busy = self._survey.ended is None or self._scan.fraction is not None
+                busy = self._survey.ended is None or self._scan.fraction is not None or self._topics_left
                 rest = _DOUBTING_SECONDS if self._in_doubt else _IDLE_SECONDS
                 paths, unsure = watch.changes(wait=0 if busy else rest)
                 self._in_doubt |= unsure
@@ -150,6 +151,8 @@ class _Follower:
         stepped = self._scan.step(_STEP_SECONDS)
         if stepped and (self._scan.fraction is None or time.monotonic() >= self._next_progress):
             self._report()
+        # A search catches up on the few sessions that change later.
+        self._topics_left = stepped or (self._topics_left and self._index.read_topics(1))
 
     def _check_marks(self) -> None:
         if time.monotonic() >= self._next_marks:

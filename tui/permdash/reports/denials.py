@@ -1,7 +1,6 @@
 """`permdash denials`: every denied call, newest first."""
 
 import json
-import os
 import time
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -72,7 +71,7 @@ def _as_json(denial: Denial, masked_input: str | None) -> str:
 def _for_people(denial: Denial) -> str:
     detail = denial.label or denial.obstacle
     cause = f"{denial.kind}: {detail}" if detail else denial.kind
-    place = " › ".join(filter(None, (_masked(os.path.basename(denial.project)), denial.agent_name)))
+    place = " › ".join(filter(None, (_masked(denial.project_name), denial.agent_name)))
     lines = [
         f"{datetime.fromtimestamp(denial.time):%Y-%m-%d %H:%M}  {cause}  {place}".rstrip(),
         f"  {denial.tool}  {denial.target}",
