@@ -61,7 +61,7 @@ def test_macos_preferences_outrank_the_files(world, monkeypatch):
     world.write("managed", rule("file"))
     plist = world.root / "policy.plist"
     plist.write_bytes(plistlib.dumps(rule("profile"), fmt=plistlib.FMT_BINARY))
-    monkeypatch.setattr(os_policy, "machine_policy", lambda _: [os_policy.read_preferences(plist)])
+    monkeypatch.setattr(os_policy, "machine_policy", lambda: [os_policy.read_preferences(plist)])
     assert allowed(world) == ["profile"]
 
 

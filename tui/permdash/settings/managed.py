@@ -1,11 +1,12 @@
 """Which of the managed sources applies, and how sure that is."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from permdash.phrases import short_path
-from permdash.settings import os_policy
+from permdash.settings import os_policy, wsl
 from permdash.settings.files import Fault, Problem, SettingsFile, read_file, unreadable
 from permdash.settings.places import Places, Scope
 
@@ -14,6 +15,11 @@ CLOUD_PROVIDERS = {
     "CLAUDE_CODE_USE_VERTEX": "Vertex",
     "CLAUDE_CODE_USE_FOUNDRY": "Foundry",
 }
+_INHERITS = "wslInheritsWindowsSettings"
+_NO_POLICY_KEYS = {_INHERITS, "managedSourcesBehavior"}
+
+Source = tuple[str, list[SettingsFile]]
+"""A name for people, and the files that are merged under it."""
 
 
 @dataclass(frozen=True)
@@ -48,13 +54,9 @@ def folder_files(folder: Path) -> list[SettingsFile]:
 
 
 def find_policy(places: Places, folder: list[SettingsFile], config_dir: Path, user: SettingsFile) -> Policy:
-    """The first source that holds anything wins, and the rest are ignored."""
+    """The first source that holds a policy wins, and the rest are ignored."""
     server = read_file(Scope.MANAGED, config_dir / "remote-settings.json")
-    sources = [
-        *((file.name, [file]) for file in os_policy.machine_policy(places.home)),
-        (short_path(places.managed_dir), folder),
-        *((file.name, [file]) for file in os_policy.user_policy()),
-    ]
+    sources = _local_sources(places, folder)
     files: list[SettingsFile] = []
     uncertainties: list[str] = []
     if server.problem:
@@ -71,17 +73,40 @@ def find_policy(places: Places, folder: list[SettingsFile], config_dir: Path, us
     for name, group in sources:
         present = [file for file in group if file.document or file.problem]
         files += [_outranked(file, f"replaced by {winner}") if winner else file for file in present]
-        winner = winner or (name if any(file.data for file in present) else None)
-    for file in files:
-        if file.problem and file.problem.fault is Fault.UNREADABLE:
-            uncertainties.append(f"{file.short_name} {file.problem}.")
-        if file.get("policyHelper"):
-            uncertainties.append("A policyHelper program replaces them, and permdash cannot see its output.")
-        if file.get("managedSourcesBehavior") or file.get("wslInheritsWindowsSettings"):
-            uncertainties.append(
-                f"{file.short_name} changes how managed sources combine, which is not followed here."
-            )
+        winner = winner or (name if any(file.data.keys() - _NO_POLICY_KEYS for file in present) else None)
+    uncertainties += [text for file in files for text in _uncertainties(file)]
     return Policy(tuple(files), winner, tuple(uncertainties))
+
+
+def _local_sources(places: Places, folder: list[SettingsFile]) -> list[Source]:
+    """Strongest first."""
+    above, below = _each_alone(os_policy.machine_policy()), _each_alone(os_policy.user_policy())
+    if wsl.is_wsl():
+        above, below = _inherited_from_windows()
+    return [*above, (short_path(places.managed_dir), folder), *below]
+
+
+def _each_alone(files: list[SettingsFile]) -> list[Source]:
+    return [(file.name, [file]) for file in files]
+
+
+def _inherited_from_windows() -> tuple[list[Source], list[Source]]:
+    """The sources above and below WSL's own folder. An administrator opts in, and for HKCU the user too."""
+    machine, folder = wsl.registry_policy("HKLM"), folder_files(wsl.windows_folder())
+    if not any(file.get(_INHERITS) is True for file in (machine, *folder)):
+        return _each_alone([machine] if machine.problem and not machine.document else []), []
+    user = wsl.registry_policy("HKCU")
+    above = [*_each_alone([machine]), (str(wsl.windows_folder()), folder)]
+    return above, _each_alone([user] if user.get(_INHERITS) is True else [])
+
+
+def _uncertainties(file: SettingsFile) -> Iterator[str]:
+    if file.problem and file.problem.fault is Fault.UNREADABLE:
+        yield f"{file.short_name} {file.problem}."
+    if file.get("policyHelper"):
+        yield "A policyHelper program replaces them, and permdash cannot see its output."
+    if file.get("managedSourcesBehavior"):
+        yield f"{file.short_name} changes how managed sources combine, which is not followed here."
 
 
 def _other_provider(files: list[SettingsFile]) -> str | None:

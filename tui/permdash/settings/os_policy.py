@@ -1,7 +1,9 @@
 """Managed settings that the operating system holds: macOS preferences and the Windows registry."""
 
 import json
+import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from permdash.settings.document import Document
@@ -9,15 +11,20 @@ from permdash.settings.files import SettingsFile, unreadable
 from permdash.settings.places import Scope
 
 _PREFERENCES = "com.anthropic.claudecode.plist"
-_REGISTRY_KEY = r"SOFTWARE\Policies\ClaudeCode"
+REGISTRY_KEY = r"SOFTWARE\Policies\ClaudeCode"
 
 
-def machine_policy(home: Path) -> list[SettingsFile]:
+def machine_policy() -> list[SettingsFile]:
     """The sources that outrank the managed folder, strongest first."""
     sources: list[SettingsFile] = []
     if sys.platform == "darwin":
-        folder = Path("/Library/Managed Preferences")
-        sources = [read_preferences(each / _PREFERENCES) for each in (folder / home.name, folder)]
+        import pwd
+
+        folders = [Path("/Library/Managed Preferences")]
+        # A user's own profile is filed under the account's name, which the home folder need not have.
+        with suppress(KeyError):
+            folders.insert(0, folders[0] / pwd.getpwuid(os.geteuid()).pw_name)
+        sources = [read_preferences(folder / _PREFERENCES) for folder in folders]
     elif sys.platform == "win32":
         sources = [_read_registry("HKEY_LOCAL_MACHINE")]
     return sources
@@ -42,12 +49,12 @@ def read_preferences(path: Path) -> SettingsFile:
 
 
 def _read_registry(hive: str) -> SettingsFile:
-    file = SettingsFile(Scope.MANAGED, f"{hive}\\{_REGISTRY_KEY}", None)
+    file = SettingsFile(Scope.MANAGED, f"{hive}\\{REGISTRY_KEY}", None)
     if sys.platform == "win32":
         import winreg
 
         try:
-            with winreg.OpenKey(getattr(winreg, hive), _REGISTRY_KEY) as key:
+            with winreg.OpenKey(getattr(winreg, hive), REGISTRY_KEY) as key:
                 file = file.holding(Document(str(winreg.QueryValueEx(key, "Settings")[0]).encode()))
         except FileNotFoundError:
             pass
