@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,7 @@ from permdash.rules.switches import switches
 from permdash.settings import writing
 from permdash.settings.document import MAX_BYTES
 from permdash.settings.edits import CannotEdit, Edit, FileEdit, Insert
+from permdash.settings.locking import SaveCancelled
 from permdash.settings.places import Scope
 from permdash.settings.repository import git
 from support.editing import apply, history, take_back
@@ -135,7 +137,7 @@ def test_a_killed_save_leaves_the_old_file_or_the_new(world, step):
     assert [path.name for path in world.config.iterdir()] == ["settings.json"]
 
 
-def test_a_save_waits_for_the_lock_and_builds_on_what_was_written(world, monkeypatch):
+def test_a_save_waits_for_the_lock_and_builds_on_what_was_written(world):
     world.write("user", START)
     shown, lock, waiting = (
         preview(world.setup(), adding(world)),
@@ -143,14 +145,46 @@ def test_a_save_waits_for_the_lock_and_builds_on_what_was_written(world, monkeyp
         threading.Event(),
     )
     lock.mkdir()
-    monkeypatch.setattr(writing.time, "sleep", lambda _: waiting.set())
     with ThreadPoolExecutor() as pool:
-        saving = pool.submit(save, shown, history(world))
+        saving = pool.submit(save, shown, history(world), waiting=lambda _: waiting.set())
         assert waiting.wait(20)
         world.write("user", {"model": "opus", "autoMode": {"allow": ["other", "$defaults"]}})
         lock.rmdir()
         saving.result()
     assert world.read("user") == {"model": "opus", "autoMode": {"allow": ["other", "$defaults", "new"]}}
+
+
+def test_a_save_that_waits_names_the_lock_and_can_be_cancelled(world):
+    world.write("user", START)
+    lock, cancelled, named = world.config / "settings.json.lock", threading.Event(), []
+    lock.mkdir()
+
+    def waiting(path):
+        named.append(path)
+        cancelled.set()
+
+    with pytest.raises(SaveCancelled):
+        save(preview(world.setup(), adding(world)), history(world), waiting=waiting, cancelled=cancelled)
+    assert named == [lock] and lock.is_dir()
+    assert world.read("user") == START and history(world).latest("undo") is None
+
+
+@pytest.mark.parametrize("refusals", [2, 10_000])
+def test_a_file_that_windows_keeps_open_is_tried_again(world, monkeypatch, refusals):
+    world.write("user", START)
+    replace, attempts = os.replace, iter(range(10_000))
+
+    def busy(source, target):
+        if next(attempts) < refusals:
+            raise PermissionError(errno.EACCES, "Access is denied")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", busy)
+    monkeypatch.setattr(writing, "BUSY_SECONDS", 60 if refusals == 2 else 0.05)
+    with nullcontext() if refusals == 2 else pytest.raises(CannotEdit, match=r"keeps .* open"):
+        apply(world, adding(world))
+    assert ("new" in allowed(world)) == (refusals == 2)
+    assert [path.name for path in world.config.iterdir()] == ["settings.json"]
 
 
 def test_a_writer_that_ignores_the_lock_is_not_overwritten(world, monkeypatch):

@@ -13,6 +13,12 @@ class Loosening:
     subject: str
     """The rule, folder or setting that it happens to. Raw."""
     explanation: str = ""
+    projects: tuple[str, ...] = ()
+    """Their names, if it happens in only some of those that an edit changes."""
+
+    @property
+    def line(self) -> str:
+        return f"{self.subject} in {', '.join(self.projects)}" if self.projects else self.subject
 
 
 def paragraphs(loosenings: Iterable[Loosening]) -> list[str]:
@@ -23,7 +29,7 @@ def paragraphs(loosenings: Iterable[Loosening]) -> list[str]:
     texts = []
     for effect, alike in by_effect.items():
         if len(alike) > _MOST_EXPLAINED:
-            texts.append("\n".join([f"{effect}:", *(each.subject for each in alike)]))
+            texts.append("\n".join([f"{effect}:", *(each.line for each in alike)]))
         else:
-            texts += [f"{effect}: {each.subject}\n{each.explanation}".rstrip() for each in alike]
+            texts += [f"{effect}: {each.line}\n{each.explanation}".rstrip() for each in alike]
     return texts

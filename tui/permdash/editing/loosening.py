@@ -12,7 +12,7 @@ from permdash.rules.permissions import permission_rules
 from permdash.rules.switches import classifies_all_shell, default_mode, sandbox_approves, switches
 from permdash.settings.edits import Edit, Keys
 from permdash.settings.places import Scope
-from permdash.settings.planning import plan
+from permdash.settings.planning import Plan, plan
 from permdash.settings.setup import Setup
 
 # Plan mode and dontAsk each stop calls that the other lets through.
@@ -33,8 +33,19 @@ _PROSE_GAINED = {"allow": "The classifier lets through", "environment": "The cla
 
 def edit_loosenings(setup: Setup, edit: Edit) -> list[Loosening]:
     """Raises `CannotEdit`."""
-    planned = plan(setup, edit)
-    return loosenings(planned.before, planned.after)
+    return plan_loosenings(plan(setup, edit))
+
+
+def plan_loosenings(planned: Plan) -> list[Loosening]:
+    """In an edit that spans projects, what loosens in only some of them names those."""
+    where: dict[Loosening, list[str]] = {}
+    for project in planned.projects:
+        for each in loosenings(project.before, project.after):
+            where.setdefault(each, []).append(project.before.root.name)
+    return [
+        each if len(names) == len(planned.projects) else replace(each, projects=tuple(dict.fromkeys(names)))
+        for each, names in where.items()
+    ]
 
 
 def loosenings(before: Setup, after: Setup) -> list[Loosening]:

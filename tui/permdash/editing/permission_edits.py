@@ -20,8 +20,10 @@ def _addition(setup: Setup, behavior: str, scope: Scope, texts: Sequence[str]) -
 
 
 def _removal(rules: Sequence[PermissionRule]) -> FileSteps:
+    # A file with two names lists each entry twice.
+    once = {(rule.file.identity, rule.behavior, rule.text, rule.item.occurrence): rule for rule in rules}
     # Later occurrences first, so that no step changes what a later one names.
-    last_first = sorted(rules, key=lambda rule: -rule.item.occurrence)
+    last_first = sorted(once.values(), key=lambda rule: -rule.item.occurrence)
     return [(rule.file, Remove(rule.keys, rule.item)) for rule in last_first]
 
 

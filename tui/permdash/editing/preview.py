@@ -1,11 +1,12 @@
 """An edit as it is shown before it is saved: what changes, and what follows from that."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from permdash.editing.links import link_caution
 from permdash.editing.loosened import paragraphs
-from permdash.editing.loosening import loosenings
-from permdash.phrases import count
+from permdash.editing.loosening import plan_loosenings
+from permdash.phrases import count, short_path
 from permdash.rules.auto_mode import DEFAULTS, Section, label_of, looks_like_defaults, merge
 from permdash.rules.describe import describe
 from permdash.rules.permissions import permission_rules
@@ -13,7 +14,7 @@ from permdash.rules.switches import default_mode, switches
 from permdash.settings.diff import DiffLine, diff, text_diff
 from permdash.settings.edits import Assign, Edit, Insert, Remove, Replace
 from permdash.settings.files import SettingsFile
-from permdash.settings.planning import FilePlan, Plan, plan
+from permdash.settings.planning import FilePlan, Plan, ProjectPlan, plan
 from permdash.settings.setup import Setup
 from permdash.text import secrets_in
 
@@ -29,6 +30,8 @@ class Consequence:
 class FileDiff:
     file: SettingsFile
     lines: tuple[DiffLine, ...]
+    name: str
+    """What to call the file that is really written."""
 
 
 @dataclass(frozen=True)
@@ -50,39 +53,46 @@ class Preview:
         return secrets("-") - secrets("+")
 
     def shows_the_same_as(self, other: "Preview") -> bool:
-        mine, theirs = ([(each.file.name, each.lines) for each in side.diffs] for side in (self, other))
+        mine, theirs = ([(each.file.target, each.lines) for each in side.diffs] for side in (self, other))
         return mine == theirs and self.consequences == other.consequences
 
 
-def preview(setup: Setup, edit: Edit) -> Preview:
-    """Raises `CannotEdit`."""
-    planned = plan(setup, edit)
+def preview(setup: Setup, edit: Edit, others: Iterable[Setup] = ()) -> Preview:
+    """Raises `CannotEdit`. `others` may hold the other projects that the edit changes."""
+    planned = plan(setup, edit, others)
     before, after = merge(planned.before), merge(planned.after)
-    diffs = tuple(_file_diff(planned.after, each) for each in planned.files)
+    cautions = [link_caution(planned.project_of(each).before, each.file) for each in planned.files]
     consequences = (
+        *(Consequence(text, needs_confirmation=True) for text in (*cautions, *edit.cautions) if text),
         *(each for name in before for each in _section_consequences(before[name], after[name])),
         *_loading_consequences(planned),
-        *_permission_consequences(planned),
+        *(each for project in planned.projects for each in _permission_consequences(planned, project)),
         *_switch_consequences(planned),
         *_loosening_consequences(planned),
     )
-    return Preview(planned, diffs, consequences)
+    diffs = tuple(_file_diff(planned, each) for each in planned.files)
+    return Preview(planned, diffs, tuple(dict.fromkeys(consequences)))
 
 
 def _loosening_consequences(planned: Plan) -> list[Consequence]:
-    found = loosenings(planned.before, planned.after) if planned.edit.confirm_loosening else []
+    found = plan_loosenings(planned) if planned.edit.confirm_loosening else []
     return [Consequence(text, needs_confirmation=True) for text in paragraphs(found)]
 
 
-def _counterpart(after: Setup, file: SettingsFile) -> SettingsFile:
-    return next(each for each in after.files if each.path == file.path)
+def _outcome(planned: Plan, changed: FilePlan) -> SettingsFile:
+    return next(each for each in planned.project_of(changed).after.files if each.path == changed.path)
 
 
-def _file_diff(after: Setup, planned: FilePlan) -> FileDiff:
-    if planned.inverse.steps:
-        return FileDiff(planned.file, tuple(diff(planned.file.data, _counterpart(after, planned.file).data)))
-    text = planned.file.document.text if planned.file.document else ""
-    return FileDiff(planned.file, tuple(text_diff(text, planned.splices)))
+def _file_diff(planned: Plan, changed: FilePlan) -> FileDiff:
+    file, name = changed.file, changed.file.brief_name
+    has_namesake = any(each.file.brief_name == name and each.path != changed.path for each in planned.files)
+    if has_namesake or planned.project_of(changed).before.is_redirected(file):
+        name = short_path(changed.target)
+    if changed.inverse.steps:
+        return FileDiff(file, tuple(diff(file.data, _outcome(planned, changed).data)), name)
+    return FileDiff(
+        file, tuple(text_diff(file.document.text if file.document else "", changed.splices)), name
+    )
 
 
 def _builtins_named(section: Section, texts: list[str]) -> str:
@@ -121,7 +131,7 @@ def _section_consequences(before: Section, after: Section) -> Iterator[Consequen
 
 def _loading_consequences(planned: Plan) -> Iterator[Consequence]:
     for each in planned.files:
-        problem = _counterpart(planned.after, each.file).problem
+        problem = _outcome(planned, each).problem
         if problem:
             text = f"Claude Code discards all of {each.file.short_name}, so nothing in it counts: {problem}."
             yield Consequence(text, needs_confirmation=each.file.loads)
@@ -129,18 +139,19 @@ def _loading_consequences(planned: Plan) -> Iterator[Consequence]:
             yield Consequence(f"Everything in {each.file.short_name} takes effect again.")
 
 
-def _permission_consequences(planned: Plan) -> Iterator[Consequence]:
+def _permission_consequences(planned: Plan, project: ProjectPlan) -> Iterator[Consequence]:
     steps = [
         (each.file, step)
         for each, part in zip(planned.files, planned.edit.parts, strict=True)
+        if planned.project_of(each) is project
         for step in part.steps
+        if step.keys[0] == "permissions"
     ]
-    steps = [(file, step) for file, step in steps if step.keys[0] == "permissions"]
     added = {
         (file.name, step.keys, str(step.value)) for file, step in steps if isinstance(step, Insert | Replace)
     }
     origins = {str(step.item.value): (file, step.keys) for file, step in steps if isinstance(step, Remove)}
-    for rule in permission_rules(planned.after) if added else ():
+    for rule in permission_rules(project.after) if added else ():
         if (rule.file.name, rule.keys, rule.text) not in added:
             continue
         origin, keys = origins.get(rule.text, (None, ()))

@@ -1,13 +1,14 @@
 """Finding a rule that does another rule's job: on every call, and for everyone whom that rule reaches."""
 
+import re
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
 
 from permdash.claude.calls import SHELL_TOOLS
 from permdash.rules.containment import contains, has_path, is_exception, pattern_of
 from permdash.rules.grammar import skip_reason
 from permdash.rules.matching import domains
 from permdash.rules.matching.command_patterns import command_pattern
+from permdash.rules.matching.literal_index import LiteralIndex
 from permdash.rules.permissions import PermissionRule
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
@@ -38,60 +39,67 @@ def reaches_as_far(setup: Setup, other: SettingsFile, file: SettingsFile) -> boo
 
 
 class Coverage:
-    """One project's rules, indexed by the literal text that they start with, so that a look-up scans none."""
+    """One project's rules, indexed by their literal text, so that a look-up scans few."""
 
     def __init__(self, setup: Setup, rules: Iterable[PermissionRule]) -> None:
         self._setup = setup
-        self._by_lead: dict[tuple[str, str], list[PermissionRule]] = {}
-        self._lead_lengths: dict[str, set[int]] = {}
+        self._indexes: dict[str, LiteralIndex[list[PermissionRule]]] = {}
         self._excepted: set[tuple[str, str]] = set()
+        copies: dict[tuple[Scope, str, str, str], list[PermissionRule]] = {}
         for rule in filter(is_loaded, rules):
-            tool, lead = _lead(rule)
-            self._by_lead.setdefault((tool, lead), []).append(rule)
-            self._lead_lengths.setdefault(tool, set()).add(len(lead))
+            alike = copies.setdefault((rule.file.scope, rule.file.name, rule.behavior, rule.text), [])
+            if not alike:
+                tool = _WHOLE_TOOLS if rule.parsed.whole_tool else rule.parsed.tool
+                self._indexes.setdefault(tool, LiteralIndex()).add(alike, _literals(rule))
+            alike.append(rule)
             if is_exception(rule):
-                self._excepted.add((rule.behavior, tool))
+                self._excepted.add((rule.behavior, rule.parsed.tool))
 
     def has_exceptions(self, rule: PermissionRule) -> bool:
         """Whether a `!` pattern shares this path rule's list, which makes order and repetition matter."""
         return has_path(rule) and (rule.behavior, rule.parsed.tool) in self._excepted
 
     def covering(self, rule: PermissionRule) -> Iterator[PermissionRule]:
-        """The rules of any list that match all that this one does, wherever it counts; itself too."""
-        for other in self._candidates(rule):
-            same_file = other.file.name == rule.file.name
-            if (other.ignored and not same_file) or self.has_exceptions(other):
-                continue
-            if rule.behavior == "allow" and other.suspended and not rule.suspended:
-                continue
-            if reaches_as_far(self._setup, other.file, rule.file) and contains(
-                other, rule, self._setup.places
-            ):
-                yield other
+        """The rules of any list that match all that this one does, wherever it counts; itself too.
 
-    def _candidates(self, rule: PermissionRule) -> Iterator[PermissionRule]:
-        for tool, text in dict([(_WHOLE_TOOLS, rule.parsed.tool + "__"), *_specific_lead(rule)]).items():
-            for length in sorted(self._lead_lengths.get(tool, ()), reverse=True):
-                if length <= len(text):
-                    yield from self._by_lead.get((tool, text[:length]), ())
+        Of equal rules in one list only the first two are given. A file covers nothing under another name.
+        """
+        for copies in self._candidates(rule):
+            if self._covers(copies[0], rule):
+                yield from copies[:2]
+
+    def _covers(self, other: PermissionRule, rule: PermissionRule) -> bool:
+        if not contains(other, rule, self._setup.places) or self.has_exceptions(other):
+            return False
+        if rule.behavior == "allow" and other.suspended and not rule.suspended:
+            return False
+        if (other.file.scope, other.file.name) == (rule.file.scope, rule.file.name):
+            return True
+        counts = not other.ignored and not other.file.is_also(rule.file)
+        return counts and reaches_as_far(self._setup, other.file, rule.file)
+
+    def _candidates(self, rule: PermissionRule) -> Iterator[list[PermissionRule]]:
+        tool = rule.parsed.tool
+        if not rule.parsed.whole_tool and tool in self._indexes:
+            yield from self._indexes[tool].candidates(_text(rule))
+        if _WHOLE_TOOLS in self._indexes:
+            yield from self._indexes[_WHOLE_TOOLS].candidates(f"{tool}__")
 
 
-def _specific_lead(rule: PermissionRule) -> list[tuple[str, str]]:
-    return [] if rule.parsed.whole_tool else [_lead(rule)]
-
-
-def _lead(rule: PermissionRule) -> tuple[str, str]:
-    """A rule's tool, and a text with which the lead of every narrower rule starts."""
+def _text(rule: PermissionRule) -> str:
+    """A rule's content in one spelling, with `*` between its literal parts."""
     tool, content = rule.parsed.tool, rule.parsed.content or ""
-    if rule.parsed.whole_tool:
-        return _WHOLE_TOOLS, tool.partition("*")[0]
     if tool in SHELL_TOOLS:
-        return tool, command_pattern(content).pieces[0].rstrip()
+        return "*".join(command_pattern(content).pieces)
     if tool == "WebFetch":
-        return tool, domains.domain_of(content).rpartition("*")[2][::-1]
+        return domains.domain_of(content)
+    return "/".join(pattern_of(rule).segments) if has_path(rule) else content
+
+
+def _literals(rule: PermissionRule) -> list[str]:
+    """What the text of every narrower rule contains."""
+    if rule.parsed.whole_tool:
+        return rule.parsed.tool.split("*")
     if has_path(rule):
-        segments = pattern_of(rule).segments
-        at_any_depth = segments[:1] == ("**",)
-        names = takewhile(lambda name: not set(name) & set("*?["), segments[at_any_depth:])
-        return tool, "/".join(names)
-    return tool, content
+        return re.split(r"\[.*\]|[*?/]", _text(rule))
+    return [piece.rstrip() for piece in _text(rule).split("*")]

@@ -127,6 +127,8 @@ class FileEdit:
     path: Path
     steps: tuple[Step, ...] = ()
     patch: Patch | None = None
+    project: Path | None = None
+    """Whose file this is, in an edit that spans projects."""
 
 
 @dataclass(frozen=True)
@@ -139,6 +141,8 @@ class Edit:
     parts: tuple[FileEdit, ...]
     confirm_loosening: bool = False
     """Set for a repair or clean-up, which the person did not spell out: letting more through takes a yes."""
+    cautions: tuple[str, ...] = ()
+    """What else the person must read and say yes to."""
 
 
 def held_at(data: Any, keys: Keys) -> tuple[Any, ...]:

@@ -1,7 +1,7 @@
 """One settings file, and whether Claude Code loads it."""
 
 import os
-import stat
+import sys
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
@@ -11,6 +11,7 @@ from permdash.phrases import short_path
 from permdash.settings.document import MAX_BYTES, Document, Unparseable
 from permdash.settings.edits import Assign, Keys, ListEntry, held_at, items_of
 from permdash.settings.places import Scope
+from permdash.settings.reading import read_bounded
 
 
 class Fault(Enum):
@@ -46,6 +47,10 @@ class SettingsFile:
     data: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
     """As written, also when the client discards it. Never mutated."""
     problem: Problem | None = None
+    target: Path | None = None
+    """Where its path led when it was read, once links are followed."""
+    place: tuple[int, int, str] | None = field(default=None, repr=False, compare=False)
+    """The target as its folder's device and inode, and its name. Unlike a path, this has one spelling."""
 
     @property
     def loads(self) -> bool:
@@ -74,9 +79,14 @@ class SettingsFile:
         """For a narrow pane: a project's file from the project's folder on."""
         return str(Path(*self.path.parts[-3:])) if self.path and self.scope.in_repository else self.short_name
 
+    @property
+    def identity(self) -> object:
+        """Equal for all the names of one file."""
+        return self.place or self.target or self.name
+
     def is_also(self, other: "SettingsFile") -> bool:
         """Two scopes can be one file: through a link, or when the project is the home folder."""
-        return bool(self.path and other.path) and os.path.realpath(self.name) == os.path.realpath(other.name)
+        return bool(self.path and other.path) and (self.identity == other.identity or self.name == other.name)
 
     def get(self, *keys: str) -> Any:
         """The value as written, or None."""
@@ -95,7 +105,7 @@ class SettingsFile:
 
     def holding(self, document: Document | None) -> "SettingsFile":
         """This file with other content."""
-        file = SettingsFile(self.scope, self.name, self.path, document)
+        file = replace(self, document=document, data={}, problem=None)
         if document is None:
             return file
         if len(document.raw) > MAX_BYTES:
@@ -133,21 +143,27 @@ def is_list_of_texts(value: Any) -> bool:
 
 def read_document(path: Path) -> Document | None:
     try:
-        # A repository can link its settings to a pipe or a device, which would never end.
-        if not stat.S_ISREG(path.stat().st_mode):
-            raise OSError(0, "Not a regular file", os.fspath(path))
-        with path.open("rb") as stream:
-            return Document(stream.read(MAX_BYTES + 1))
+        return Document(read_bounded(path, MAX_BYTES))
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return None
 
 
 def read_file(scope: Scope, path: Path) -> SettingsFile:
-    file = SettingsFile(scope, str(path), path)
+    target = path if "\0" in str(path) else Path(os.path.realpath(path))
+    file = SettingsFile(scope, str(path), path, target=target, place=_place_of(target))
     try:
         return file.holding(read_document(path))
     except OSError as error:
         return unreadable(file, error)
+
+
+def _place_of(target: Path) -> tuple[int, int, str] | None:
+    try:
+        folder = target.parent.stat()
+    except (OSError, ValueError):
+        return None
+    name = target.name if sys.platform == "linux" else target.name.casefold()
+    return (folder.st_dev, folder.st_ino, name) if folder.st_ino else None
 
 
 def unreadable(file: SettingsFile, error: Exception) -> SettingsFile:

@@ -1,12 +1,15 @@
 """What an edit would make of the files as they are. Nothing is written here."""
 
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from permdash.phrases import short_path
 from permdash.settings.document import MAX_BYTES, Document, Unparseable, lenient_spans
 from permdash.settings.edits import CannotEdit, Edit, FileEdit, Patch, Step, copied
 from permdash.settings.files import Fault, SettingsFile
-from permdash.settings.setup import Setup
+from permdash.settings.setup import Setup, reload_setup
 from permdash.settings.splicing import Splice, canonical, splice, splices_between
 
 _NOTHING = Document(b"")
@@ -21,28 +24,72 @@ class FilePlan:
     splices: tuple[Splice, ...]
     inverse: FileEdit
 
+    @property
+    def target(self) -> Path:
+        """The file that is really written."""
+        return self.file.target or self.path
+
+
+@dataclass(frozen=True)
+class ProjectPlan:
+    before: Setup
+    after: Setup
+
 
 @dataclass(frozen=True)
 class Plan:
     edit: Edit
-    before: Setup
-    after: Setup
+    projects: tuple[ProjectPlan, ...]
+    """The edit's own project, then any other that it changes."""
     files: tuple[FilePlan, ...]
 
+    @property
+    def before(self) -> Setup:
+        return self.projects[0].before
 
-def plan(setup: Setup, edit: Edit) -> Plan:
-    """Raises `CannotEdit`."""
-    after, plans = setup, []
+    @property
+    def after(self) -> Setup:
+        return self.projects[0].after
+
+    def project_of(self, file: FilePlan) -> ProjectPlan:
+        folder = file.inverse.project or self.before.places.project
+        return next(each for each in self.projects if each.before.places.project == folder)
+
+
+def plan(setup: Setup, edit: Edit, others: Iterable[Setup] = ()) -> Plan:
+    """Raises `CannotEdit`. Other projects that the edit changes are taken from `others`, or else read."""
+    known = {each.places.project: each for each in (*others, setup)}
+    folders = dict.fromkeys([setup.places.project, *(part.project for part in edit.parts if part.project)])
+    before = {folder: known.get(folder) or reload_setup(setup, folder) for folder in folders}
+    after, plans = before, []
     for part in edit.parts:
-        file = next((file for file in after.files if file.path == part.path), None)
-        if file is None:
-            raise CannotEdit(f"{part.path} is not among this project's settings files.")
-        try:
-            plans.append(_plan_file(file, after.writable_path(file), part))
-        except (RecursionError, Unparseable) as error:
-            raise CannotEdit(f"{file.short_name} holds a value too deep or large to edit.") from error
-        after = after.with_document(part.path, plans[-1].after)
-    return Plan(edit, setup, after, tuple(plans))
+        planned = _plan_part(after[part.project or setup.places.project], part)
+        after = {folder: each.with_document(planned.file, planned.after) for folder, each in after.items()}
+        plans.append(planned)
+    return Plan(edit, tuple(ProjectPlan(before[folder], after[folder]) for folder in folders), tuple(plans))
+
+
+def _plan_part(setup: Setup, part: FileEdit) -> FilePlan:
+    file = next((file for file in setup.files if file.path == part.path), None)
+    if file is None:
+        raise CannotEdit(f"{part.path} is not among this project's settings files.")
+    path = setup.writable_path(file)
+    if file.document is None and setup.is_redirected(file) and not _is_beside_its_link(file):
+        raise CannotEdit(
+            f"{file.brief_name} leads through a link to {short_path(file.target or path)}, which is no "
+            "settings file. Nothing is created through a project's link."
+        )
+    try:
+        return _plan_file(file, path, part)
+    except (RecursionError, Unparseable) as error:
+        raise CannotEdit(f"{file.short_name} holds a value too deep or large to edit.") from error
+
+
+def _is_beside_its_link(file: SettingsFile) -> bool:
+    """Whether only the `.claude` folder is a link, and leads to a folder of the same project."""
+    if not file.path or not file.target or os.path.islink(file.path) or not os.path.isdir(file.path.parent):
+        return False
+    return file.target.is_relative_to(os.path.realpath(file.path.parents[1]))
 
 
 def strict_json_repair(setup: Setup, file: SettingsFile) -> Edit | None:
@@ -75,5 +122,6 @@ def _plan_file(file: SettingsFile, path: Path, part: FileEdit) -> FilePlan:
         raise CannotEdit(f"This would take {file.short_name} past 2 MiB, and Claude Code would ignore it.")
     if not patch and canonical(after.parse()) != canonical(data):
         raise CannotEdit(f"{file.short_name} cannot hold this text unchanged.")
-    inverse = FileEdit(path, tuple(reversed(undoing)), Patch(after.digest, unsplices, file.document is None))
+    unpatch = Patch(after.digest, unsplices, file.document is None)
+    inverse = FileEdit(path, tuple(reversed(undoing)), unpatch, part.project)
     return FilePlan(file, path, None if patch and patch.deletes_file else after, splices, inverse)

@@ -1,22 +1,24 @@
 """All the settings that a session in one project would load."""
 
-import json
 import os
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property
 from pathlib import Path
 
 from permdash.claude.client import Builtins, Version, parse_version
 from permdash.settings.document import Document
-from permdash.settings.edits import CannotEdit, Edit, FileEdit, Step, held_at
+from permdash.settings.edits import CannotEdit, Edit, FileEdit, Step
 from permdash.settings.files import Fault, SettingsFile, read_file
 from permdash.settings.managed import Policy, find_policy, folder_files
-from permdash.settings.places import Places, Scope, is_inline
+from permdash.settings.places import Places, Scope, is_inline, system_managed_dir
 from permdash.settings.repository import Repository, find_repository, is_tracked
+from permdash.settings.trust import is_trusted
+from permdash.settings.trust import trust_file as trust_file
 
 FileSteps = list[tuple[SettingsFile, Step]]
 NOT_ASKED = "not asked yet"
 _LAST_TO_SKIP_BROKEN_MANAGED_FILES = (2, 1, 246)
+_FIRST_TO_READ_THE_ROOTS_LOCAL_FILE = (2, 1, 211)
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,37 @@ class Setup:
     def older_than(self, *version: int) -> bool:
         """An unknown client counts as a current one."""
         return self.version is not None and self.version < version
+
+    def with_client(self, release: str | None, builtins: Builtins | None) -> "Setup":
+        """As this release of the client loads it."""
+        setup = replace(self, release=release, builtins=builtins)
+        if not setup.older_than(*_FIRST_TO_READ_THE_ROOTS_LOCAL_FILE):
+            return setup
+        at_root = self.in_scope(Scope.LOCAL)[1:]
+        return replace(setup, files=tuple(file for file in self.files if file not in at_root))
+
+    @property
+    def root(self) -> Path:
+        """The project that this folder counts with: its repository's main checkout, or else itself."""
+        if self.repository and self.repository.root != self.places.home:
+            return self.repository.root
+        return self.places.project
+
+    def is_alias(self, file: SettingsFile) -> bool:
+        """Whether it is a second name of another of these files, under which its entries are listed."""
+        names = [each for each in self.files if each.is_also(file)]
+        if len(names) < 2:
+            return False
+        first = min(
+            names, key=lambda each: (each.scope.editable, each.scope.in_repository, each.path != each.target)
+        )
+        return (first.scope, first.name) != (file.scope, file.name)
+
+    def is_redirected(self, file: SettingsFile) -> bool:
+        """Whether a project's file, or its `.claude` folder, is a link. `~/.claude` does not count."""
+        if not file.scope.in_repository or not file.path or file.path.parent == self.places.home / ".claude":
+            return False
+        return file.target != Path(os.path.realpath(file.path.parents[1]), *file.path.parts[-2:])
 
     def in_scope(self, *scopes: Scope) -> list[SettingsFile]:
         return [file for file in self.files if file.scope in scopes]
@@ -82,19 +115,22 @@ class Setup:
             raise CannotEdit(f"Read-only: your organisation sets this in {file.short_name}.")
         if file.scope is Scope.FLAG or file.path is None:
             raise CannotEdit("Read-only: this comes from --settings.")
-        target = Path(os.path.realpath(file.path))
-        fixed = [each.path for each in self.in_scope(Scope.MANAGED, Scope.FLAG) if each.path]
-        if any(target.is_relative_to(os.path.realpath(path)) for path in (*fixed, self.places.managed_dir)):
+        target = file.target or file.path
+        is_fixed = any(each.is_also(file) for each in self.in_scope(Scope.MANAGED, Scope.FLAG))
+        if is_fixed or any(target.is_relative_to(folder) for folder in self._policy_folders):
             raise CannotEdit(f"Read-only: {file.short_name} is also a managed or --settings file.")
         return file.path
 
-    def with_document(self, path: Path, document: Document | None) -> "Setup":
-        """How things stand once this file holds this content."""
-        target = os.path.realpath(path)
+    @cached_property
+    def _policy_folders(self) -> list[str]:
+        return [os.path.realpath(folder) for folder in (self.places.managed_dir, system_managed_dir())]
+
+    def with_document(self, changed: SettingsFile, document: Document | None) -> "Setup":
+        """How things stand once this file, under any of its names, holds this content."""
+        if not any(file.is_also(changed) for file in self.files):
+            return self
         files = tuple(
-            file.holding(document).validated().inheriting(file)
-            if file.path and os.path.realpath(file.path) == target
-            else file
+            file.holding(document).validated().inheriting(file) if file.is_also(changed) else file
             for file in self.files
         )
         return replace(self, files=files)
@@ -123,7 +159,7 @@ def load_setup(places: Places) -> Setup:
     elif places.flag:
         own.append(read_file(Scope.FLAG, Path(places.flag)))
     policy = find_policy(places, folder_files(places.managed_dir), config_dir, user)
-    trusted = _is_trusted(places, repository.root if repository else places.project)
+    trusted = is_trusted(places, repository.root if repository else places.project)
     suspects = [file.path for file in local if file.path and file.document and repository and not trusted]
     files = (*(file.validated() for file in own), *policy.files)
     return Setup(
@@ -131,31 +167,17 @@ def load_setup(places: Places) -> Setup:
     )
 
 
+def reload_setup(known: Setup, project: Path | None = None) -> Setup:
+    """The files as they are now, of this project or another, with what the client said of unchanged parts."""
+    fresh = load_setup(known.places.for_project(project or known.places.project))
+    earlier = {(file.scope, file.name): file for file in known.files}
+    files = tuple(file.inheriting(earlier.get((file.scope, file.name))) for file in fresh.files)
+    return replace(fresh, files=files).with_client(known.release, known.builtins)
+
+
 def _local_paths(places: Places, repository: Repository | None) -> list[Path]:
     """The last is where new entries go."""
     folders = [places.project]
-    if repository and repository.root not in (places.project, places.home):
+    if repository and repository.root not in (places.project, places.home) and repository.holds_local_file:
         folders.append(repository.root)
     return [folder / ".claude" / "settings.local.json" for folder in folders]
-
-
-def trust_file(places: Places) -> Path:
-    moved = os.environ.get("CLAUDE_CONFIG_DIR") or places.client_env
-    return (places.config_dir if moved else places.home) / ".claude.json"
-
-
-def _is_trusted(places: Places, root: Path) -> bool:
-    path = trust_file(places)
-    try:
-        status = path.stat()
-        return root.as_posix() in _trusted_roots(path, status.st_ino, status.st_mtime_ns, status.st_size)
-    except (OSError, ValueError, AttributeError):
-        return False
-
-
-@lru_cache(maxsize=1)
-def _trusted_roots(path: Path, *_stamp: int) -> frozenset[str]:
-    projects = json.loads(path.read_bytes()).get("projects", {})
-    return frozenset(
-        root for root in projects if held_at(projects, (root, "hasTrustDialogAccepted")) == (True,)
-    )

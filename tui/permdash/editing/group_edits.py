@@ -1,0 +1,89 @@
+"""The edits that a rule takes in all the projects that hold it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from permdash.editing import permission_edits
+from permdash.editing.combining import combine
+from permdash.phrases import count
+from permdash.rules.containment import has_path, is_exception, pattern_of
+from permdash.rules.groups import PlacedRule, RuleGroup
+from permdash.settings.edits import CannotEdit, Edit, Insert
+from permdash.settings.places import Scope
+from permdash.settings.setup import Setup
+
+
+def why_not_promotable(group: RuleGroup) -> str | None:
+    rules = [copy.rule for copy in group.copies]
+    own = [rule for rule in rules if rule.file.scope.in_repository]
+    if not own:
+        return "It counts in every project already."
+    if _in_user_file(group) and all(rule.file.scope is Scope.PROJECT for rule in own):
+        return "Your user file has it already, and a project's shared file keeps its copy for the team."
+    if is_exception(own[0]):
+        return "A ! pattern counts only beside the rules that it makes an exception to."
+    if has_path(own[0]) and pattern_of(own[0]).start == "/":
+        return "Its path starts at the project, and would mean another folder in your user file."
+    if all(rule.ignored for rule in own):
+        return f"It is not in effect: {own[0].ignored}."
+    return None
+
+
+def common_rules(groups: Sequence[RuleGroup]) -> list[RuleGroup]:
+    """Those that stand in several projects and can move to the user's file."""
+    return [group for group in groups if len(group.projects) > 1 and not why_not_promotable(group)]
+
+
+def promote(setup: Setup, groups: Sequence[RuleGroup]) -> Edit:
+    """Into the user's file and out of the local ones. A project's shared file keeps its copy."""
+    movable = [group for group in groups if not why_not_promotable(group)]
+    if not movable:
+        raise CannotEdit(why_not_promotable(groups[0]) if groups else "No rule stands in several projects.")
+    user = setup.file_for(Scope.USER)
+    new = [group for group in movable if not _in_user_file(group)]
+    addition = setup.edit("", *((user, Insert(("permissions", group.behavior), group.text)) for group in new))
+    local = [copy for group in movable for copy in group.copies if copy.rule.file.scope is Scope.LOCAL]
+    edit = combine(f"Move {count(len(movable), 'rule')} to your user file", [addition, *map(_removal, local)])
+    # An allow rule is named as a loosening. A restriction is none, but it too reaches further.
+    cautions = []
+    for behavior, effect in (("ask", "Asked about"), ("deny", "Blocked")):
+        if texts := [group.text for group in new if group.behavior == behavior]:
+            cautions.append("\n".join([f"{effect} in every project:", *texts]))
+    return replace(edit, confirm_loosening=True, cautions=tuple(cautions))
+
+
+def delete(groups: Sequence[RuleGroup]) -> Edit:
+    """From every file that can be edited."""
+    title = f"Delete {count(len(groups), f'{groups[0].behavior} rule')}"
+    return combine(title, map(_removal, _editable(groups)))
+
+
+def change(groups: Sequence[RuleGroup], behavior: str, text: str | None = None) -> Edit:
+    """Move each copy to this list of its own file, and perhaps reword it."""
+    edits = [
+        permission_edits.change(setup, rule, behavior, rule.file.scope, text or rule.text)
+        for setup, rule in _editable(groups)
+        if (rule.behavior, rule.text) != (behavior, text or rule.text)
+    ]
+    if not edits:
+        raise CannotEdit("Nothing has changed.")
+    moves = behavior != groups[0].behavior
+    return combine(
+        f"Move {count(len(groups), 'rule')} to {behavior}" if moves else f"Edit in {behavior}", edits
+    )
+
+
+def _in_user_file(group: RuleGroup) -> bool:
+    return any(copy.rule.file.scope is Scope.USER for copy in group.copies)
+
+
+def _editable(groups: Sequence[RuleGroup]) -> list[PlacedRule]:
+    copies = [copy for group in groups for copy in group.copies]
+    editable = [copy for copy in copies if copy.rule.file.scope.editable]
+    if not editable:
+        copies[0].setup.writable_path(copies[0].rule.file)
+    return editable
+
+
+def _removal(copy: PlacedRule) -> Edit:
+    return permission_edits.delete(copy.setup, [copy.rule])
