@@ -33,6 +33,7 @@ def test_json_has_the_whole_masked_input(world):
         "kind": "classifier",
         "tool": "Bash",
         "input": {"command": "mysql -p•••", "description": "Run a command"},
+        "act": "mysql -p•••",
         "reason": "[Production Reads] Not asked",
         "label": "Production Reads",
         "session": session.session,

@@ -11,6 +11,7 @@ from permdash.claude.calls import Call
 from permdash.claude.decisions import RecordedDecision, Rejected
 from permdash.claude.reader import Exchange, Opening, TranscriptReader
 from permdash.claude.transcripts import agent_name, agent_of, main_transcript, session_of, storable
+from permdash.denials.act import act_of
 from permdash.denials.destinations import destination_of
 from permdash.denials.model import Denial, Event, Location, Ran
 from permdash.history.records import Sighting
@@ -37,7 +38,8 @@ class Describer:
         call, verdict = exchange.call or UNKNOWN_CALL, exchange.verdict
         clipped = Call(call.tool, _shortened(call.input))
         masked = Call(call.tool, mask_json(clipped.input))
-        event = self._event(exchange, clipped, masked)
+        # A secret may be known only by what stands around it, so the whole call is masked first if it can be.
+        event = self._event(exchange, clipped, masked, masked if clipped == call else call)
         kept = None
         if isinstance(event, Denial) and len(event.reason) < _TEXT_LIMIT and clipped == call:
             kept = json.dumps(masked.input)
@@ -56,7 +58,7 @@ class Describer:
         fold = int.from_bytes(digest.digest(), signed=True)
         return Sighting(event, fold, self._is_copy(exchange, event.time), kept)
 
-    def _event(self, exchange: Exchange, clipped: Call, masked: Call) -> Event:
+    def _event(self, exchange: Exchange, clipped: Call, masked: Call, whole: Call) -> Event:
         verdict, row, request = exchange.verdict, exchange.result.row, exchange.request
         destination = destination_of(clipped)
         cwd = (request and request.row.cwd) or row.cwd or self._project or ""
@@ -75,9 +77,10 @@ class Describer:
         location = Location(self._reader.path, *exchange.result[1:], request.start if request else None)
         named: dict[str, Any] = {"location": location, "checkout": self._checkout}
         if not isinstance(verdict, Rejected):
-            return Ran(*fields, verdict.by, **named)
+            return Ran(*fields, verdict.by, act=_clipped(act_of(whole).masked, _TEXT_LIMIT), **named)
         label, reason = verdict.label and _name(verdict.label), shown(verdict.reason, _TEXT_LIMIT)
-        return Denial(*fields, verdict.kind, label, reason, verdict.obstacle, **named)
+        act = _clipped(act_of(whole, label, reason).masked, _TEXT_LIMIT) if exchange.call else ""
+        return Denial(*fields, verdict.kind, label, reason, verdict.obstacle, act=act, **named)
 
     def _is_copy(self, exchange: Exchange, time: float) -> bool:
         """Whether a fork brought these rows here from another session."""

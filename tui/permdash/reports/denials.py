@@ -59,6 +59,7 @@ def _as_json(denial: Denial, masked_input: str | None) -> str:
             "kind": denial.kind,
             "tool": denial.tool,
             "input": tool_input,
+            "act": denial.act or None,
             "reason": reason,
             "label": denial.label,
             "session": _masked(denial.session),
