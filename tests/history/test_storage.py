@@ -156,7 +156,10 @@ def test_a_large_backlog_goes_to_workers_if_it_can(world, commands, monkeypatch,
 
 
 def test_workers_end_with_a_killed_parent():
-    script = "import time, permdash.history.workers as w\nlist(w.map_in_workers(time.sleep, [99, 99], 2))"
+    script = """if True:
+        import os, time, permdash.history.workers as workers
+        os.cpu_count = lambda: 2
+        list(workers.map_in_workers(time.sleep, [99, 99]))"""
     with subprocess.Popen([sys.executable, "-c", script]) as parent:
         children = wait_for(lambda: len(found := psutil.Process(parent.pid).children(True)) > 1 and found)
         parent.kill()

@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -11,7 +12,10 @@ from permdash.claude.lines import Lines
 from permdash.demo.transcript import Transcript
 from permdash.denials.model import Query
 from permdash.history.index import Index
+from permdash.history.recorded import RecordedCalls
 from permdash.history.scan import scan_everything
+from permdash.rules.matcher import Matcher
+from permdash.settings.setup import load_setup
 
 BLOCKED = "Permission for this action was denied by the Claude Code auto mode classifier. Reason: "
 
@@ -89,3 +93,12 @@ def in_thread(loop):
         if errors:
             raise errors[0]
     assert not thread.is_alive()
+
+
+def calls_since(world, days, **options):
+    return RecordedCalls(world.config, time.time() - days * 86400, **options)
+
+
+def matchers(world, places=None):
+    """Gives each project's matcher, as the files are now."""
+    return lambda project: Matcher(load_setup((places or world.places).for_project(project)))

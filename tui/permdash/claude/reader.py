@@ -1,10 +1,12 @@
 """Finds rows in one transcript. Only lines that hold a telling marker are parsed."""
 
 import hashlib
+import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 from permdash.claude.calls import Call
@@ -24,6 +26,7 @@ _ERROR, _IS_TRUE = b'is_error"', re.compile(rb"\s{0,32}:\s{0,32}true")
 _CALL, _RESULT, _CALL_OR_RESULT = b'"tool_use"', b'"tool_use_id"', b'"tool_use'
 _REQUEST_LOG = b'{"type":"api-request'
 _TIMED = b'"timestamp"'
+_MODE = b'"permissionMode"'
 _PROMPT_MARKERS = (b'"user"', b'"queued_command"')
 _LONGEST_PROMPT_WAIT = 86400
 
@@ -114,6 +117,23 @@ class TranscriptReader(Lines):
         lines = chain(earlier, self.forward(marker, result.end, min(self.size, result.end + LATE_CALL_REACH)))
         return next((each for each in parsed(lines) if call_id in each.row.calls), None)
 
+    def lines_with_calls(self, start: int) -> Iterator[FileLine]:
+        """The lines from an offset on that may hold a call."""
+        return self.forward(_CALL, start, self.size, bulk=True)
+
+    def exchange_from(self, request: Placed, call_id: str) -> Exchange | None:
+        """None if the call has no result yet, or neither ran nor was denied."""
+        marker = marker_for_id(call_id)
+        later = self.forward(marker, request.end, request.end + REACH)
+        earlier = self.backward(marker, request.start - LATE_CALL_REACH, request.start)
+        for placed in parsed(chain(later, earlier)):
+            if result := placed.row.results.get(call_id):
+                verdict = verdict_of(placed.row, result)
+                if verdict is None or is_an_answer(verdict, request.row.calls[call_id]):
+                    return None
+                return Exchange(call_id, verdict, placed, request)
+        return None
+
     def row_at(self, offset: int) -> TranscriptRow | None:
         return parse(self.line_at(offset).data)
 
@@ -175,8 +195,20 @@ class TranscriptReader(Lines):
         return time
 
     def mode_before(self, offset: int) -> str | None:
-        rows = parsed(self.backward(b'"permissionMode"', offset - REACH, offset))
+        rows = parsed(self.backward(_MODE, offset - REACH, offset))
         return next((each.row.permission_mode for each in rows if each.row.permission_mode), None)
+
+    def mode_changes(self, offset: int) -> list[tuple[float, str]]:
+        """The mode at an offset and each one recorded after it, with the time from which it held."""
+        first = self.mode_before(offset)
+        changes = [(0.0, first)] if first else []
+        for row, start, end in parsed(self.forward(_MODE, offset, self.size, bulk=True)):
+            if row.permission_mode and (not changes or changes[-1][1] != row.permission_mode):
+                # A row that only notes the mode has no time of its own.
+                timed = parsed(self.forward(_TIMED, start, end + REACH))
+                time = next((each.row.time for each in timed if each.row.time), math.inf)
+                changes.append((time, row.permission_mode))
+        return sorted(changes, key=itemgetter(0))
 
     def title(self, after: int = 0) -> str | None:
         """The last one near the end, or failing that near the beginning, past an offset."""

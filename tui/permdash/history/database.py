@@ -9,6 +9,7 @@ import sqlite3
 import threading
 import time
 import weakref
+import zlib
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
@@ -26,6 +27,12 @@ _ATTEMPTS = 4
 
 class _OtherVersion(sqlite3.DatabaseError):
     pass
+
+
+def cache_file(folder: Path, name: str, config_dir: Path) -> Path:
+    """Each config folder has caches of its own."""
+    owner = os.fsencode(config_dir)
+    return folder / f"{name}-{zlib.crc32(owner):08x}{zlib.adler32(owner):08x}.sqlite3"
 
 
 def _is_damage(error: Exception) -> bool:
@@ -47,7 +54,7 @@ def _close_all(connections: list[sqlite3.Connection]) -> None:
 
 
 class _Connections:
-    """Those to one incarnation of the file."""
+    """The connections to one file. A file that is replaced gets a new set."""
 
     def __init__(self, path: Path | None) -> None:
         self.path = path

@@ -13,7 +13,7 @@ from typing import Any, cast
 from permdash import __version__
 from permdash.denials.model import Denial, GroupBy, Query, Row
 from permdash.history.catalogue import FOLDS_WITH_EVENTS, Catalogue
-from permdash.history.database import Database
+from permdash.history.database import Database, cache_file
 from permdash.history.records import Cursor, Reading, decode
 from permdash.history.tables import SCHEMA, add_events, mark_events, remove_events
 from permdash.state import State, StateError
@@ -30,8 +30,7 @@ class Index(Catalogue):
     """Safe to share between threads and between panes. Without a state, it knows no seen marks."""
 
     def __init__(self, storage: Storage, state: State | None, config_dir: Path) -> None:
-        name = os.fsencode(config_dir)
-        self.path = storage.cache / f"index-{zlib.crc32(name):08x}{zlib.adler32(name):08x}.sqlite3"
+        self.path = cache_file(storage.cache, "index", config_dir)
         self.config_dir = config_dir
         self._state = state
         super().__init__(Database(self.path, SCHEMA, _VERSION))

@@ -16,7 +16,6 @@ _FILE_COST = 64 << 10
 """What opening a file is worth in bytes read, for the estimate of progress."""
 _BULK_STEP_SECONDS = 0.2
 _WORTH_WORKERS = 200 << 20
-_MOST_WORKERS = 8
 _BATCH_BYTES = 32 << 20
 
 _Task = tuple[str, Cursor | None]
@@ -37,7 +36,8 @@ def _cost(file: Listed) -> int:
     return file.size + _FILE_COST
 
 
-def _batches(files: list[Listed]) -> Iterator[list[Listed]]:
+def batches_of(files: list[Listed]) -> Iterator[list[Listed]]:
+    """Runs of files that each take about as long to read."""
     totals = accumulate(map(_cost, files))
     return (list(batch) for _, batch in groupby(files, lambda _file: next(totals) // _BATCH_BYTES))
 
@@ -95,21 +95,20 @@ class Scan:
 
     def finish(self) -> None:
         """For a caller with nothing else to do and no other thread: a large backlog takes every core."""
-        workers = min(os.cpu_count() or 1, _MOST_WORKERS)
-        if workers > 1 and self._remaining > _WORTH_WORKERS:
-            self._delegate(workers)
+        if self._remaining > _WORTH_WORKERS:
+            self._delegate()
         while self.step(_BULK_STEP_SECONDS):
             pass
 
-    def _delegate(self, workers: int) -> None:
+    def _delegate(self) -> None:
         """What the workers do not deliver stays in the backlog."""
         from permdash.history.workers import map_in_workers
 
-        batches = list(_batches(self._backlog))
+        batches = list(batches_of(self._backlog))
         self._backlog = []
         tasks = [[self._task(file) for file in batch] for batch in batches]
         delivered = 0
-        for readings in map_in_workers(_read_whole, tasks, workers):
+        for readings in map_in_workers(_read_whole, tasks):
             self._store(batches[delivered], readings)
             delivered += 1
         self._backlog += chain.from_iterable(batches[delivered:])

@@ -13,9 +13,14 @@ from typing import TypeVar
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+_MOST_WORKERS = 8
 
-def map_in_workers(work: Callable[[Task], Result], tasks: Iterable[Task], workers: int) -> Iterator[Result]:
-    """Results in order. They stop short if workers cannot be started, or one is killed."""
+
+def map_in_workers(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    """Results in order. They stop short on a single core, if workers cannot start, or if one is killed."""
+    workers = min(os.cpu_count() or 1, _MOST_WORKERS)
+    if workers == 1:
+        return
     with suppress(BrokenExecutor, OSError, NotImplementedError):
         pool = ProcessPoolExecutor(workers, initializer=_start_worker)
         try:

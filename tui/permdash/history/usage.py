@@ -1,0 +1,105 @@
+"""How often each permission rule would have decided a recorded call."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from permdash.claude.calls import Call
+from permdash.history.judges import (
+    Judge,
+    MatcherFor,
+    deciding_rules,
+    digest,
+    in_effect,
+    matcher_at,
+    read_guards,
+    surroundings,
+)
+from permdash.history.recorded import RecordedCalls, answers
+from permdash.rules.matcher import Matcher
+from permdash.rules.permissions import PermissionRule
+from permdash.settings.worktrees import checkout_of
+
+USAGE_SECONDS = 30 * 86400
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    count: int
+    last_used: float | None
+
+
+class Span(NamedTuple):
+    """How much history a count rests on."""
+
+    calls: int
+    days: int
+    """Since the oldest of those calls, rounded up."""
+
+
+@dataclass
+class Usage:
+    counts: Counter[int] = field(default_factory=Counter)
+    latest: dict[int, float] = field(default_factory=dict)
+    calls_by_project: Counter[str] = field(default_factory=Counter)
+    oldest_by_project: dict[str, float] = field(default_factory=dict)
+
+    def of(self, rule: PermissionRule) -> Use:
+        """A rule that is not in effect decides nothing."""
+        if rule.ignored:
+            return Use(0, None)
+        key = _identity(rule)
+        return Use(self.counts[key], self.latest.get(key))
+
+    def span(self, project: Path | str | None = None) -> Span:
+        """Of all projects, or of one with its subfolders and worktrees."""
+        folders = list(self.calls_by_project)
+        if project is not None:
+            top = checkout_of(str(project))
+            folders = [each for each in folders if Path(checkout_of(each)).is_relative_to(top)]
+        oldest = min((self.oldest_by_project[each] for each in folders), default=None)
+        days = 0 if oldest is None else int(max(0, time.time() - oldest - 3600) // 86400) + 1
+        return Span(sum(self.calls_by_project[each] for each in folders), days)
+
+
+def rule_use(calls: RecordedCalls, matcher_for: MatcherFor) -> Usage:
+    """Each call is judged by its own project's rules as they are now, in the mode of its session.
+
+    A compound command counts for every rule that decides a part of it. Raises `Cancelled`.
+    """
+    usage = Usage()
+    latest, oldest = usage.latest, usage.oldest_by_project
+    for answer in answers(calls, lambda project: _UseJudge(matcher_at(project, matcher_for)), "use"):
+        usage.calls_by_project[answer.project] += 1
+        oldest[answer.project] = min(answer.time, oldest.get(answer.project, answer.time))
+        for key in answer.value or ():
+            usage.counts[key] += 1
+            latest[key] = max(answer.time, latest.get(key, 0))
+    return usage
+
+
+def _identity(rule: PermissionRule) -> int:
+    """A worktree's copy of a project's file counts as its repository's."""
+    file = rule.file
+    place = checkout_of(str(file.path.parent.parent)) if file.scope.in_repository and file.path else file.name
+    return digest(rule.behavior, rule.text, rule.item.occurrence, file.scope, place)
+
+
+class _UseJudge(Judge):
+    """Answers with the rules that decide a call."""
+
+    LISTS_EVERY_CALL = True
+
+    def __init__(self, matcher: Matcher) -> None:
+        context = digest(surroundings(matcher.setup), read_guards(matcher))
+        super().__init__([matcher], in_effect(matcher), context)
+        self._matcher = matcher
+        self._identities: dict[PermissionRule, int] = {}
+
+    def _answer(self, call: Call, mode: str | None, cwd: Path | None) -> list[int] | None:
+        deciding = set(deciding_rules(self._matcher.decide(call, mode=mode, cwd=cwd)))
+        for rule in deciding - self._identities.keys():
+            self._identities[rule] = _identity(rule)
+        return [self._identities[rule] for rule in deciding] or None
