@@ -20,6 +20,10 @@ class ListEntry:
     value: Any
     occurrence: int = 0
 
+    def __str__(self) -> str:
+        """Dismissed findings are stored under a hash of this text, so it must not change."""
+        return f"Item(value={self.value!r}, occurrence={self.occurrence})"
+
     def index_in(self, entries: list[Any]) -> int | None:
         index = -1
         try:
