@@ -170,3 +170,13 @@ def test_another_projects_link_is_as_untrusted_as_this_ones(world, folders):
     local.symlink_to(local.rename(world.home / "other.json"))
     shown = preview(world.setup(), group_edits.delete([groups(world)["Bash(done)"]]))
     assert shown.needs_confirmation and "~/other.json, outside the project" in shown.consequences[0].text
+
+
+def test_two_corrections_that_arrive_at_one_rule_write_it_once(world):
+    world.write("local", {"permissions": {"deny": ["Write(a)", "MultiEdit(a)"]}})
+    edits = [
+        permission_edits.change(setup, rule, "deny", rule.file.scope, "Edit(a)")
+        for setup, rule in placed_rules([world.setup()])
+    ]
+    apply(world, combine("Correct", edits))
+    assert world.read("local") == {"permissions": {"deny": ["Edit(a)"]}}

@@ -1,7 +1,7 @@
 """Many edits, of one project or of several, as one that is previewed, saved and undone together."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from permdash.settings.edits import CannotEdit, Edit, FileEdit, Insert, Remove, Replace, Step
@@ -43,7 +43,20 @@ def _merged(parts: Sequence[FileEdit]) -> FileEdit:
     steps: dict[object, Step] = {}
     for step in (step for part in parts for step in part.steps):
         steps.setdefault(_subject(step), step)
-    return replace(parts[0], steps=tuple(sorted(steps.values(), key=_order)))
+    return replace(parts[0], steps=tuple(sorted(_writing_each_once(steps.values()), key=_order)))
+
+
+def _writing_each_once(steps: Iterable[Step]) -> Iterator[Step]:
+    """Two repairs can arrive at the same rule."""
+    written = set()
+    for step in steps:
+        if not isinstance(step, Insert | Replace):
+            yield step
+        elif (entry := (step.keys, canonical(step.value))) not in written:
+            written.add(entry)
+            yield step
+        elif isinstance(step, Replace):
+            yield Remove(step.keys, step.item)
 
 
 def _subject(step: Step) -> object:

@@ -52,7 +52,7 @@ def loosenings(before: Setup, after: Setup) -> list[Loosening]:
     """What gets through `after` that did not `before`: here, in other projects, or for the team."""
     found = [*loosened_rules(before, after), *_directories(before, after), *_hooks(before, after)]
     for scopes in _audiences(before):
-        was, now = (_within(side, scopes) for side in (before, after))
+        was, now = before.within(scopes), after.within(scopes)
         found += [*_mode(was, now), *_switches(was, now)]
         found += _prose(merge(was), merge(now))
     return list(dict.fromkeys(found))
@@ -63,11 +63,6 @@ def _audiences(setup: Setup) -> list[set[Scope]]:
     managed = set() if setup.places.managed_is_draft else {Scope.MANAGED}
     own = [{Scope.USER, Scope.PROJECT, Scope.LOCAL}, {Scope.USER}, {Scope.PROJECT}]
     return [set(Scope), *(scopes | managed for scopes in own)]
-
-
-def _within(setup: Setup, scopes: set[Scope]) -> Setup:
-    files = tuple(file if file.scope in scopes else file.holding(None) for file in setup.files)
-    return replace(setup, files=files)
 
 
 def _directories(before: Setup, after: Setup) -> Iterator[Loosening]:

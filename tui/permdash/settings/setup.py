@@ -1,6 +1,7 @@
 """All the settings that a session in one project would load."""
 
 import os
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -78,6 +79,12 @@ class Setup:
 
     def in_scope(self, *scopes: Scope) -> list[SettingsFile]:
         return [file for file in self.files if file.scope in scopes]
+
+    def within(self, scopes: Container[Scope]) -> "Setup":
+        """As if the files of every other scope did not exist."""
+        return replace(
+            self, files=tuple(file if file.scope in scopes else file.holding(None) for file in self.files)
+        )
 
     def loaded(self, *scopes: Scope) -> list[SettingsFile]:
         """The files in effect, of these scopes or of all."""
