@@ -24,7 +24,7 @@ Verdicts = dict[str, list[str]]
 def verified(setup: Setup, client: Client, *, wait_for_client: bool = True) -> Setup:
     """The client is asked about a content once; unless `wait_for_client`, only those answers count."""
     release, builtins, failure = client.installation(wait_for_client=wait_for_client)
-    setup = replace(setup, release=release, builtins=builtins)
+    setup = setup.with_client(release, builtins)
     verdicts = _read_verdicts(client)
     unknown = _unjudged(setup, verdicts)
     question = tuple(_key(setup, file) for file in unknown)

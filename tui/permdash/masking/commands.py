@@ -1,0 +1,125 @@
+"""Values that are secret by their place in a command: `mysql -pVALUE`, `echo VALUE | sudo -S`."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from permdash.masking.named import cookie_values
+from permdash.masking.names import Secrecy
+from permdash.masking.source import Source, Span, regex
+from permdash.masking.values import GAP, QUOTES, secret_at
+
+_WORD = r"""(?:[^\s"'\\;&|]|\\.|'[^']{0,2000}+'|"(?:[^"\\]|\\[\s\S]){0,2000}+")++"""
+_ARGUMENTS = rf"(?:{GAP}{_WORD}|{GAP}(?=[\"'])){{0,100}}+[\"']?[^\s;&|]{{0,100}}"
+_USER = rf"""{QUOTES}[^\s:"'%]{{0,100}}"""
+_LAST_WORD = rf"{GAP}(?={_WORD}[ \t]*(?:$|[\n;&|)\"']))"
+_OPTIONS = rf"(?:{GAP}-[\w-]+)*+"
+
+
+def _option(names: str) -> str:
+    return rf"\s(?:{names})(?:{GAP}|=)?"
+
+
+def _operand(skipped: int) -> str:
+    return rf"{_OPTIONS}(?:{GAP}(?!-){_WORD}){{{skipped}}}{_OPTIONS}{GAP}(?![<>]|\d>)"
+
+
+# By the word that names a program or its action: what leads up to the secret, later in that command.
+# `\A` is the end of that word.
+_LEADS = {
+    "mysql|mysql(?:dump|admin|import|check|sh|pump)|mariadb(?:-dump|-admin)?": r"\s-p(?![\d.]+:\d|\s)",
+    "7z[azr]?|rar|unrar": r"\s-h?p(?!\s)",
+    "sshpass": rf"\A{GAP}-p(?:{GAP})?",
+    "login|mongo(?:sh|dump|restore|export|import)?|cqlsh|cypher-shell|twine|unlock-keychain|create-keychain"
+    "|wrangler|nmcli": rf"\s-p(?:{GAP}|=)(?![\d.]+:\d)",
+    "sqlcmd|bcp|osql|isql|zip|unzip|mosquitto_[ps]ub|ipmitool|import|snowsql": _option("-P"),
+    "ldap(?:search|add|modify|delete|passwd|whoami)|add-(?:generic|internet)-password|beeline": _option("-w"),
+    "redis-cli|valkey-cli": _option("-a") + rf"|\s(?i:auth)(?:{GAP}[a-z]+(?= \w))?{GAP}",
+    "curl|wget|http|https|xh": _option(r"-[A-Za-z]{0,6}[uU]|-a|--user|--proxy-user|--auth")
+    + rf"{_USER}:(?!//)",
+    "smbclient|rpcclient": _option("-U|--user") + rf"{_USER}%",
+    "lftp": _option("-u") + rf"{_USER},",
+    "etcdctl|skopeo|podman|buildah": _option(r"--user|--(?:src-|dest-)?creds") + rf"{_USER}:(?!\d+\s)",
+    "sqlplus|rman|expdp|impdp": rf"\A{_OPTIONS}{GAP}\w+/",
+    "snmp(?:walk|get|set)": _option("-c|-A|-X"),
+    "openssl": rf"\s(?:pass:|-[kK]{GAP}|-hmac{GAP})|\A passwd{_OPTIONS}{_LAST_WORD}",
+    "ssh-keygen": _option("-N|-P"),
+    "htpasswd": rf"\A{GAP}-\w*b\w*(?:{GAP}{_WORD}){{1,4}}?{_LAST_WORD}",
+    "add_user|change_password|wpa_passphrase": r"\A" + _operand(1),
+    "secrets?|user-secrets|put-secret-value|put-parameter|keyvault|variable": (
+        rf"\s(?:-b|--body|--value){GAP}|\s--(?:body|value)=|\s--from-literal[ =]{QUOTES}[\w.-]+="
+    ),
+    "ConvertTo-SecureString": rf"\A(?:{GAP}-\w+)*{GAP}",
+    "identified|IDENTIFIED": r"(?i:\A (?:with \w+ )?by (?:password )?)",
+}
+# The same, where only a value that looks like a secret is one.
+_LIKELY_LEADS = {
+    "curl": _option("-[A-Za-z]{0,6}u|--user") + rf"(?={QUOTES}[\w-]+:[\s\"'])",
+    "vault|bao": rf"\A login{_OPTIONS}{GAP}|\A operator unseal{GAP}",
+    "kv|secrets": rf"\s{QUOTES}(?!-)[\w.-]+=",
+    "user-secrets": r"\A set" + _operand(1),
+    "net": rf"\A user{_operand(1)}|\A use .*?/user:\S+ ",
+}
+_READS_A_SECRET = (
+    r"sudo(?: -\w+)* -\w*S|--[\w-]*(?:password|token|pass|key)-stdin|--with-token|--passphrase-fd|\bchpasswd"
+    r"|\b(?:passwd|smbpasswd|kinit|cryptsetup|login)\b|\bsecrets? (?:set|put|create|versions add)|\benv add"
+)
+_CREDENTIAL_PAIR = rf"""\({QUOTES}[^\s"']{{1,100}}\\*["'], ?(?=\\*["'])"""
+
+
+@lru_cache(maxsize=256)
+def _leads_for(word: str) -> list[tuple[str, Secrecy]]:
+    tables = ((_LEADS, Secrecy.CERTAIN), (_LIKELY_LEADS, Secrecy.LIKELY))
+    return [
+        (lead, secrecy)
+        for table, secrecy in tables
+        for words, lead in table.items()
+        if regex(words).fullmatch(word)
+    ]
+
+
+def takes_secrets(word: str) -> bool:
+    """Whether the word names a program or an action that may be given a secret."""
+    return bool(regex("|".join((*_LEADS, *_LIKELY_LEADS))).fullmatch(word.removesuffix(".exe")))
+
+
+def argument_secrets(source: Source, word: re.Match[str]) -> Iterator[Span]:
+    """The secrets among the arguments that follow this word."""
+    start = word.end()
+    if start <= source.arguments_read.get(word[0], -1) or not (arguments := source.match(_ARGUMENTS, start)):
+        return
+    source.arguments_read[word[0]] = arguments.end()
+    for lead, secrecy in _leads_for(word[0].removesuffix(".exe")):
+        for found in regex(lead).finditer(arguments[0]):
+            yield from secret_at(source, start + found.end(), secrecy, own_word=True)
+    if word[0] == "curl":
+        for found in regex(_option("-b")).finditer(arguments[0]):
+            yield from cookie_values(source, start + found.end())
+
+
+def piped_secrets(source: Source, word: re.Match[str]) -> Iterator[Span]:
+    """What `echo` or `printf` hands to a program that reads a secret."""
+    formats = r"""(?: +["']?%s(?:\\n)?["']?)?"""
+    found = source.match(
+        rf"(?: -[neE]+)?{formats} +(?=({_WORD})\s*\|(?!\|)\s*([^\n;&|]{{0,200}}))", word.end()
+    )
+    if not found:
+        return
+    user = source.match(rf"{_USER}:(?!//)", found.end())
+    if regex(_READS_A_SECRET).search(found[2]):
+        start = user.end() if user and "chpasswd" in found[2] else found.end()
+        yield from secret_at(source, start, Secrecy.CERTAIN, own_word=True)
+    elif user and regex(r"base64(?! +-+[dD])").match(found[2]):
+        yield from secret_at(source, user.end(), Secrecy.CERTAIN)
+
+
+def here_string_secrets(source: Source) -> Iterator[Span]:
+    for found in regex(r"<<< ?").finditer(source.text):
+        if source.before(rf"(?:{_READS_A_SECRET})[^\n;&|]*", found.start(), 200):
+            yield from secret_at(source, found.end(), Secrecy.CERTAIN, own_word=True)
+
+
+def paired_secrets(source: Source, word: re.Match[str]) -> list[Span]:
+    """The password in code such as `auth=("user", "password")` or `login("user", "password")`."""
+    found = source.match(rf"(?: ?= ?)?{_CREDENTIAL_PAIR}", word.end())
+    return secret_at(source, found.end(), Secrecy.CERTAIN) if found else []

@@ -1,0 +1,94 @@
+"""Runs over a text once, and asks each kind of search only where a word calls for it."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+
+from permdash.masking import addresses, commands, tokens
+from permdash.masking.named import named_secrets
+from permdash.masking.names import NAME_HINT, secrecy_of
+from permdash.masking.source import Source, Span, regex
+
+WordSearch = Callable[[Source, re.Match[str]], Iterable[Span]]
+
+_WORD = r"[A-Za-z0-9_.-]+"
+_WORDS_APART = bytes(code if chr(code).isalnum() or chr(code) in "_.-" else 32 for code in range(256))
+_BY_MARK: tuple[tuple[str, Callable[[Source], Iterable[Span]]], ...] = (
+    ("://", addresses.address_secrets),
+    ("@tcp(", addresses.driver_secrets),
+    ("<<<", commands.here_string_secrets),
+    ("-----BEGIN ", tokens.key_block_secrets),
+    ("Private-Lines", tokens.key_block_secrets),
+)
+_LONGEST_REMEMBERED = 100
+_MOST_REMEMBERED = 20_000
+_ordinary: set[bytes] = set()
+"""Words known to call for no search. Most texts hold no others, and cost one set operation."""
+
+
+def secret_spans(text: str) -> list[Span]:
+    """Where the secrets are, in order and without overlap."""
+    words = text.encode("ascii", "replace").translate(_WORDS_APART).split()
+    spans = [] if _ordinary.issuperset(words) else _at_words(Source(text), _searches_by_word(words))
+    for mark, search in _BY_MARK:
+        if mark in text:
+            spans += search(Source(text))
+    return _merged(spans) if spans else spans
+
+
+def _at_words(source: Source, searches: dict[str, tuple[WordSearch, ...]]) -> list[Span]:
+    spans: list[Span] = []
+    value_end = 0
+    for word in regex(_WORD).finditer(source.text) if searches else ():
+        if word[0] not in searches or word.end() <= value_end:
+            continue
+        for search in searches[word[0]]:
+            found = list(search(source, word))
+            spans += found
+            if found and search is named_secrets:
+                value_end = found[-1][1]
+    return spans
+
+
+def _searches_by_word(words: list[bytes]) -> dict[str, tuple[WordSearch, ...]]:
+    if len(_ordinary) > _MOST_REMEMBERED:
+        _ordinary.clear()
+    searches = {}
+    for word in set(words) - _ordinary:
+        if word.isdigit():
+            continue
+        name = word.decode()
+        if len(word) > _LONGEST_REMEMBERED:
+            searches[name] = _searches.__wrapped__(name)
+        elif found := _searches(name):
+            searches[name] = found
+        else:
+            _ordinary.add(word)
+    return searches
+
+
+@lru_cache(maxsize=1024)
+def _searches(word: str) -> tuple[WordSearch, ...]:
+    found: list[WordSearch] = []
+    lowered = word[-80:].lower()
+    if regex(NAME_HINT).search(lowered) and secrecy_of(word[-80:]):
+        found.append(named_secrets)
+    if lowered.endswith(("auth", "login", "credential", "credentials", "authentication")):
+        found.append(commands.paired_secrets)
+    if word in ("echo", "printf"):
+        found.append(commands.piped_secrets)
+    if commands.takes_secrets(word):
+        found.append(commands.argument_secrets)
+    if len(word) >= tokens.SHORTEST_TOKEN and regex(r"[A-Za-z0-9]{12}|\d[a-f]+\d").search(word):
+        found.append(tokens.token_secrets)
+    return tuple(found)
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged
