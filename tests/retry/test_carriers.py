@@ -13,6 +13,7 @@ import pytest
 from permdash.claude.sessions import Session, live_sessions
 from permdash.retry.carriers import inbox, tmux
 from permdash.retry.carriers.base import Undeliverable
+from permdash.retry.carriers.prompt_box import read_prompt_box
 from support.terminal import Tmux
 from support.world import wait_for
 
@@ -122,12 +123,36 @@ def test_a_pane_in_copy_mode_is_refused(server):
     ],
 )
 def test_only_an_empty_prompt_box_takes_a_paste(line, column, fault):
-    found = tmux.prompt_box_fault(f"text\n{RULE}\n{line}\n{RULE}\n", column, 2)
+    try:
+        found = "not empty" if read_prompt_box(f"text\n{RULE}\n{line}\n{RULE}\n", column, 2).text else None
+    except Undeliverable as error:
+        found = str(error)
     assert (found is None) if fault is None else (fault in found)
 
 
+@pytest.mark.parametrize(
+    ("lines", "column", "row", "is_ours"),
+    [
+        ("❯ I approve the\n  blocked 日本", 14, 2, True),
+        ("❯ I approve the\n  blocked 日本", 12, 2, False),
+        ("❯ I approve the\n  blocked 日本", 15, 1, False),
+        ("❯ I approve the\n  blocked 日本 no", 17, 2, False),
+    ],
+)
+def test_only_an_untouched_approval_is_added_to(lines, column, row, is_ours):
+    box = read_prompt_box(f"{RULE}\n{lines}\n{RULE}\n", column, row)
+    assert box.holds_just("I approve the blocked 日本") == is_ours
+
+
+def test_a_pane_that_was_opened_after_the_first_search_is_found(server):
+    for _ in range(3):
+        pane, pid = open_box(server)
+        assert tmux.find_pane(session(pid)).id == pane.id
+
+
 def test_a_shell_prompt_is_no_prompt_box():
-    assert tmux.prompt_box_fault(f"{RULE}\n❯ \n{RULE}\n❯ \n\n", 2, 3)
+    with pytest.raises(Undeliverable, match="not in view"):
+        read_prompt_box(f"{RULE}\n❯ \n{RULE}\n❯ \n\n", 2, 3)
 
 
 def test_a_note_goes_only_to_the_sessions_own_socket(world):

@@ -7,6 +7,7 @@ from permdash.denials.explanation import explain
 from permdash.denials.model import Query
 from permdash.history.index import Index
 from permdash.history.scan import Scan
+from permdash.retry.mod import Mod
 from permdash.retry.service import Retries
 from permdash.rules.matcher import Matcher
 
@@ -14,7 +15,7 @@ from permdash.rules.matcher import Matcher
 class Retrying:
     def __init__(self, world):
         self.world, self.copied = world, []
-        self.service = Retries(world.state, world.config, self.inspect, self.copied.append)
+        self.service = Retries(world.state, Mod(world.places, world.client), self.inspect, self.copied.append)
 
     def inspect(self, event):
         context = context_of(event)

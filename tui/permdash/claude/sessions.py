@@ -1,6 +1,7 @@
 """The registry of running Claude Code sessions."""
 
 import os
+import re
 import sys
 from contextlib import suppress
 from functools import lru_cache
@@ -46,6 +47,15 @@ class Session(BaseModel):
     @property
     def status_since(self) -> float:
         return (self.status_updated_at or self.started_at or 0) / 1000
+
+    @property
+    def release(self) -> str | None:
+        found = re.match(r"\d+\.\d+\.\d+", self.version or "")
+        return found[0] if found else None
+
+    @property
+    def inbox_name(self) -> str:
+        return Path(self.messaging_socket_path or "").name
 
     @property
     def headless(self) -> bool:

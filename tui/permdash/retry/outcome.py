@@ -24,6 +24,8 @@ class Delivery(StrEnum):
 class Attempt(NamedTuple):
     delivery: Delivery
     time: float
+    cleared: bool = False
+    """The approval has left the prompt box, sent or not."""
 
 
 class Outcome(StrEnum):
@@ -33,13 +35,15 @@ class Outcome(StrEnum):
     RUNNING = "tried again"
     RAN = "ran on retry"
     RAN_LATER = "ran later"
+    RAN_SIMILAR = "ran a similar call"
     DENIED = "denied again"
+    NOT_SENT = "cleared, not sent"
     NOT_RETRIED = "not retried"
     NOT_DELIVERED = "not delivered"
 
     @property
     def has_run(self) -> bool:
-        return self in (Outcome.RAN, Outcome.RAN_LATER)
+        return self in (Outcome.RAN, Outcome.RAN_LATER, Outcome.RAN_SIMILAR)
 
     @property
     def is_pending(self) -> bool:
@@ -61,7 +65,9 @@ class Outcome(StrEnum):
 class Tracked(NamedTuple):
     outcome: Outcome
     difference: str = ""
-    """How a similar call that ran differs from the denied one. Raw, so mask it to show it."""
+    """How a similar call that ran differs from the denied one. Masked."""
+    ran: bool = False
+    """The call itself has run since it was denied, whatever came of the latest attempt."""
 
 
 _FIRST_OUTCOMES = {
@@ -88,15 +94,23 @@ def outcome_of(
             return Outcome.DENIED
     if What.REPEATED in happened:
         return Outcome.RUNNING
+    # A similar call from before the approval arrived is not what came of it.
+    if What.SIMILAR_RAN in happened[arrived or 0 :]:
+        return Outcome.RAN_SIMILAR
     if arrived is not None:
+        if What.SIMILAR_DENIED in happened[arrived:]:
+            return Outcome.DENIED
         return Outcome.SENT if live and What.TURN_ENDED not in happened[arrived:] else Outcome.NOT_RETRIED
-    if not attempt:
-        return None
-    if live and What.QUEUED in happened:
+    if attempt and live and What.QUEUED in happened:
         return Outcome.SENT
-    if not live or now - attempt.time > (
-        _NOTE_SECONDS if attempt.delivery is Delivery.NOTE else _ENTER_SECONDS
-    ):
+    return _before_arrival(attempt, live, now) if attempt else None
+
+
+def _before_arrival(attempt: Attempt, live: bool, now: float) -> Outcome:
+    if attempt.cleared:
+        return Outcome.NOT_SENT
+    patience = _NOTE_SECONDS if attempt.delivery is Delivery.NOTE else _ENTER_SECONDS
+    if not live or now - attempt.time > patience:
         return Outcome.NOT_DELIVERED
     return _FIRST_OUTCOMES[attempt.delivery]
 

@@ -8,9 +8,9 @@ from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind
 from permdash.claude.sessions import Session
 from permdash.denials.explanation import Explanation, Prospect
-from permdash.denials.model import Denial
+from permdash.denials.model import Denial, Row
 from permdash.retry import messages
-from permdash.retry.outcome import Outcome
+from permdash.retry.outcome import Outcome, Tracked
 from permdash.text import mask_json
 
 
@@ -18,12 +18,11 @@ from permdash.text import mask_json
 class Blocked:
     """A denied call, and all that is known of it now."""
 
-    key: str
-    """Its row's."""
+    row: Row
     denial: Denial
     call: Call
     explanation: Explanation
-    outcome: Outcome | None = None
+    tracked: Tracked | None = None
     fixed: bool = False
     in_view: bool = False
 
@@ -91,10 +90,12 @@ def decide(
 
 
 def _cautions(blocked: Blocked, as_note: bool) -> list[str]:
-    found = []
-    if blocked.outcome and blocked.outcome.has_run:
+    found, tracked = [], blocked.tracked
+    if tracked and tracked.ran:
         found.append("It has run since it was denied. This would run it again.")
-    elif blocked.outcome in (Outcome.SENT, Outcome.RUNNING):
+    elif tracked and tracked.difference:
+        found.append(f"A similar call has run since ({tracked.difference}). This could do it twice.")
+    elif tracked and tracked.outcome in (Outcome.SENT, Outcome.RUNNING):
         found.append("A retry is under way. This could run it twice.")
     if not as_note and not blocked.in_view:
         found.append("Part of it was out of view. Read all of it.")

@@ -1,8 +1,8 @@
 """Plans, delivers and tracks retries. Its methods block, and any thread may call them."""
 
+import threading
 import time
 from collections.abc import Callable, Container, Sequence
-from pathlib import Path
 from typing import Protocol
 
 from permdash.claude.calls import Call
@@ -10,12 +10,16 @@ from permdash.claude.sessions import live_sessions
 from permdash.denials.context import Context
 from permdash.denials.explanation import Explanation
 from permdash.denials.model import Denial, Event, Row
-from permdash.retry import messages
+from permdash.retry import messages, navigation
 from permdash.retry.carriers import inbox
 from permdash.retry.carriers.base import Carrier, Undeliverable
 from permdash.retry.carriers.clipboard import ClipboardCarrier
+from permdash.retry.carriers.mod import ModCarrier
 from permdash.retry.carriers.tmux import TmuxCarrier
-from permdash.retry.outcome import Attempt, Delivery
+from permdash.retry.delivering import Approvals
+from permdash.retry.mod import Mod
+from permdash.retry.navigation import Attach
+from permdash.retry.outcome import Attempt, Delivery, Outcome, Tracked
 from permdash.retry.plans import Blocked, Confirm, Plan, Refuse, Report, Send, decide
 from permdash.retry.tracking import Tracker
 from permdash.state import State
@@ -35,17 +39,19 @@ class Retries:
     def __init__(
         self,
         state: State,
-        config_dir: Path,
+        mod: Mod,
         inspect: Callable[[Event], Inspected],
         copy_in_terminal: Callable[[str], object],
     ) -> None:
-        self._state, self._config_dir, self._inspect = state, config_dir, inspect
+        self.mod, self._inspect = mod, inspect
         self._tracker = Tracker(state)
         self._settled_at: dict[str, float] = {}
-        self._deaf: set[int] = set()
+        self._unanswering_inboxes: set[int] = set()
+        self._delivering = threading.Lock()
         clipboard = ClipboardCarrier(copy_in_terminal)
-        self._carriers: list[Carrier] = [TmuxCarrier(), clipboard]
-        self.copy, self.track = clipboard.copy, self._tracker.track
+        self.copy = clipboard.copy
+        carriers: list[Carrier] = [ModCarrier(mod), TmuxCarrier(), clipboard]
+        self._approvals = Approvals(carriers, self._tracker, state)
 
     def mark_fixed(self, row: Row) -> None:
         """A rule that lets this row's call through has just been saved."""
@@ -62,20 +68,21 @@ class Retries:
         """Reads everything afresh. `in_view` holds the calls that were wholly on screen."""
         if len({row.event.session for row in rows}) != 1:
             return Refuse("Nothing sent: one approval goes to one session.")
-        session = live_sessions(self._config_dir).get(rows[0].event.session)
-        tracked = Tracker(self._state).track(rows, [session.session_id] if session else [])
+        sessions = live_sessions(self.mod.config_dir)
+        session, tracked = sessions.get(rows[0].event.session), self._tracker.read(rows, sessions)
         blocked = []
         for row in rows:
-            found = self._inspect(row.event)
-            if not isinstance(row.event, Denial):
-                return Refuse("This call was not denied.")
+            if not isinstance(denial := row.event, Denial):
+                return Refuse("Nothing sent: this call was not denied.")
+            found = self._inspect(denial)
             if (call := found.context.call) is None:
                 return Refuse("Nothing sent: the call is no longer in its transcript.")
-            outcome = tracked[row.event.id].outcome if row.event.id in tracked else None
             fixed, shown = row.key in self._settled_at, call in in_view
-            blocked.append(Blocked(row.key, row.event, call, found.explanation, outcome, fixed, shown))
-        takes_notes = session is not None and inbox.exists(session) and session.pid not in self._deaf
-        plan = decide(blocked, session, takes_notes=takes_notes, confirmed=confirmed, unattended=unattended)
+            blocked.append(
+                Blocked(row, denial, call, found.explanation, tracked.get(denial.id), fixed, shown)
+            )
+        notes = session is not None and inbox.exists(session) and session.pid not in self._unanswering_inboxes
+        plan = decide(blocked, session, takes_notes=notes, confirmed=confirmed, unattended=unattended)
         unsettled = max(self._settled_at.get(row.key, 0) for row in rows) - time.monotonic()
         if isinstance(plan, Send) and unsettled > 0:
             time.sleep(unsettled)
@@ -83,20 +90,28 @@ class Retries:
         return plan
 
     def deliver(self, plan: Send) -> Report:
-        started, reason = time.time(), ""
-        if plan.as_note:
-            return self._send_notes(plan)
-        text = " ".join(messages.approval(each.denial, each.call).text for each in plan.blocked)
-        for carrier in self._carriers:
-            try:
-                where = carrier.carry(plan.session, text)
-            except Undeliverable as error:
-                reason = f"Not typed, as {error}. "
-                continue
-            for each in plan.blocked:
-                self._tracker.record(each.key, Attempt(carrier.delivery, started))
-            return Report(reason + where, "warning" if reason else "plain")
-        return Report(reason, "warning", sent=False)
+        with self._delivering:
+            if plan.as_note:
+                return self._send_notes(plan)
+            return self._approvals.place(plan.session, plan.blocked)
+
+    def track(
+        self, rows: Sequence[Row], live: Container[str], grown: Container[str] | None = None
+    ) -> dict[str, Tracked]:
+        """By denial id. A transcript is reread if its session is in `grown`, or if that is None."""
+        tracked = self._tracker.track(rows, live, grown)
+        unsent = {denial_id for denial_id, each in tracked.items() if each.outcome is Outcome.AWAITING_ENTER}
+        with self._delivering:
+            cleared = self._approvals.notice_cleared(
+                {row.event.session for row in rows if row.event.id in unsent}
+            )
+        return self._tracker.track(rows, live) if cleared else tracked
+
+    def go_to(self, event: Event) -> Report | Attach:
+        session = live_sessions(self.mod.config_dir).get(event.session)
+        if session is None:
+            return Report("The session has ended.", "warning", sent=False)
+        return navigation.go_to(session, self.mod)
 
     def _send_notes(self, plan: Send) -> Report:
         for each in plan.blocked:
@@ -104,9 +119,9 @@ class Retries:
             try:
                 inbox.send(plan.session, messages.note(each.denial, each.call, fixed=each.fixed))
             except Undeliverable as error:
-                self._deaf.add(plan.session.pid)
+                self._unanswering_inboxes.add(plan.session.pid)
                 return Report(f"Nothing sent, as {error}. Press r to approve it.", "warning", sent=False)
-            self._tracker.record(each.key, Attempt(Delivery.NOTE, started))
+            self._tracker.record(each.row.key, Attempt(Delivery.NOTE, started))
             # A note is no approval, so if the call is blocked again the next r offers one.
-            self._settled_at.pop(each.key, None)
+            self._settled_at.pop(each.row.key, None)
         return Report("Sent the session a note that it may try the call again.")

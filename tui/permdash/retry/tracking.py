@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Container, Iterable
 
-from permdash.denials.followup import Followup, Moment
+from permdash.denials.followup import Followup, Moment, What
 from permdash.denials.model import Denial, Row
 from permdash.retry.outcome import ROUNDING, Attempt, Delivery, Outcome, Tracked, outcome_of
 from permdash.state import State
@@ -14,6 +14,7 @@ _ATTEMPTS_KEPT = 500
 
 class Tracker:
     def __init__(self, state: State) -> None:
+        self._state = state
         self._attempts = state.shelf("retries", _ATTEMPTS_KEPT)
         self._followed: dict[str, tuple[Followup, list[Moment]]] = {}
         self._lock = threading.Lock()
@@ -21,6 +22,15 @@ class Tracker:
     def record(self, key: str, attempt: Attempt) -> None:
         """By the key of a row, not by denial, so that the row still knows when a repeat joins it."""
         self._attempts.put(key, list(attempt))
+
+    def record_cleared(self, key: str) -> None:
+        stored = self._attempts.get(key)
+        if stored and stored[0] == Delivery.PASTE:
+            self.record(key, Attempt(Delivery.PASTE, stored[1], cleared=True))
+
+    def read(self, rows: Iterable[Row], live: Container[str]) -> dict[str, Tracked]:
+        """As `track`, but it neither uses nor changes what is being followed."""
+        return Tracker(self._state).track(rows, live)
 
     def track(
         self, rows: Iterable[Row], live: Container[str], grown: Container[str] | None = None
@@ -36,17 +46,22 @@ class Tracker:
                 if grown is None or denial.session in grown or denial.id not in earlier:
                     moments = followup.moments()
                 self._followed[denial.id] = followup, moments
-                if tracked := _judged(denial, moments, attempts.get(str(row.key)), denial.session in live):
+                stored = attempts.get(str(row.key))
+                attempt = Attempt(Delivery(stored[0]), *stored[1:3]) if stored else None
+                if tracked := _judged(denial, moments, attempt, denial.session in live):
                     found[denial.id] = tracked
         return found
 
 
-def _judged(
-    denial: Denial, moments: list[Moment], stored: tuple[str, float] | None, live: bool
-) -> Tracked | None:
-    attempt = Attempt(Delivery(stored[0]), stored[1]) if stored else None
+def _judged(denial: Denial, moments: list[Moment], attempt: Attempt | None, live: bool) -> Tracked | None:
     if attempt and denial.time >= attempt.time - ROUNDING:
         # This denial is itself what came of the attempt.
-        return Tracked(outcome_of(moments, None, live=live, now=time.time()) or Outcome.DENIED)
-    outcome = outcome_of(moments, attempt, live=live, now=time.time())
-    return Tracked(outcome) if outcome else None
+        outcome: Outcome | None = outcome_of(moments, None, live=live, now=time.time()) or Outcome.DENIED
+    else:
+        outcome = outcome_of(moments, attempt, live=live, now=time.time())
+    if outcome is None:
+        return None
+    similar = [moment.difference for moment in moments if moment.what is What.SIMILAR_RAN]
+    if any(moment.what is What.RAN for moment in moments):
+        return Tracked(outcome, ran=True)
+    return Tracked(outcome, similar[-1] if similar else "")

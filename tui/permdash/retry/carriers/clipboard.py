@@ -6,18 +6,24 @@ import pyperclip
 
 from permdash.claude.sessions import Session
 from permdash.retry.carriers import tmux
+from permdash.retry.carriers.base import PASTE_LIMIT
 from permdash.retry.outcome import Delivery
 from permdash.text import visible
 
 
 class ClipboardCarrier:
     delivery = Delivery.CLIPBOARD
+    limit = PASTE_LIMIT
 
     def __init__(self, copy_in_terminal: Callable[[str], object]) -> None:
         self._copy_in_terminal = copy_in_terminal
 
-    def carry(self, session: Session, text: str) -> str:
-        return f"{self.copy(text)} Paste the approval there and press Enter."
+    def carry(self, session: Session, text: str, after: str) -> str:
+        return self.copy(text)
+
+    def holds(self, session: Session, text: str) -> bool:
+        """The person may have pasted it already, so a later copy proves nothing."""
+        return True
 
     def copy(self, text: str) -> str:
         """Says where the text is known to have arrived."""

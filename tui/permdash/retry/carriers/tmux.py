@@ -1,7 +1,6 @@
 """Putting text in a session's prompt box through tmux. No key is ever sent."""
 
 import os
-import re
 import subprocess
 import sys
 import time
@@ -11,23 +10,24 @@ from dataclasses import dataclass
 import psutil
 
 from permdash.claude.sessions import Session
-from permdash.retry.carriers.base import Undeliverable
+from permdash.programs import find_program, program_environment
+from permdash.retry.carriers.base import IN_THE_BOX, PASTE_LIMIT, Unavailable, Undeliverable
+from permdash.retry.carriers.prompt_box import PromptBox, read_prompt_box
 from permdash.retry.outcome import Delivery
 
 _REPAINT_SECONDS = 0.2
-_STYLE = re.compile(r"\x1b\[[\d;:]*m")
-# A dim suggestion may fill an empty box; the cursor then sits on its first character.
-_SUGGESTION = re.compile(r"(?:\x1b\[7m(?:\x1b\[[\d;]*m)*[^\x1b](?:\x1b\[[\d;]*m)*?)?\x1b\[(?:0;)?2m.*")
 
 
 class TmuxCarrier:
     delivery = Delivery.PASTE
+    limit = PASTE_LIMIT
 
-    def carry(self, session: Session, text: str) -> str:
-        pane = find_pane(session)
-        paste(pane, text)
-        there = "" if focus(pane) else f" in tmux pane {pane.id}"
-        return f"The approval is in the prompt box{there}. Enter sends it."
+    def carry(self, session: Session, text: str, after: str) -> str:
+        paste(find_pane(session), text, after)
+        return IN_THE_BOX
+
+    def holds(self, session: Session, text: str) -> bool:
+        return find_pane(session).prompt_box().shows_part_of(text)
 
 
 @dataclass(frozen=True)
@@ -40,17 +40,33 @@ class TmuxPane:
 
     @property
     def tmux_session(self) -> str:
-        return self.run("display-message", "-p", "-t", self.id, "#{session_id}")
+        return self.run("display-message", "-p", "-t", self.id, "#{session_id}").strip()
+
+    def prompt_box(self) -> PromptBox:
+        # One tmux command, so that the cursor and the screen are of the same instant.
+        fields = "#{pane_in_mode} #{pane_input_off} #{cursor_x} #{cursor_y}"
+        capture = ("capture-pane", "-p", "-e", "-t", self.id)
+        status, _, screen = self.run("display-message", "-p", "-t", self.id, fields, ";", *capture).partition(
+            "\n"
+        )
+        busy, deaf, column, row = map(int, status.split())
+        if busy or deaf:
+            raise Undeliverable("its pane is in copy mode or takes no input")
+        return read_prompt_box(screen, column, row)
 
 
 def _tmux(server: str, *arguments: str, text: str | None = None) -> str:
+    program = find_program("tmux")
+    if program is None:
+        raise Undeliverable("tmux is not on PATH")
     try:
         return subprocess.run(
-            ["tmux", "-u", "-S", server, *arguments],
+            [program, "-u", "-S", server, *arguments],
             input=text or "",
             capture_output=True,
             encoding="utf-8",
             errors="replace",
+            env=program_environment(),
             timeout=3,
             check=True,
         ).stdout
@@ -62,80 +78,64 @@ def _server_in(variable: str | None) -> str | None:
     return variable.rsplit(",", 2)[0] if variable else None
 
 
+def own_pane() -> TmuxPane | None:
+    """The pane that permdash runs in."""
+    server, pane = _server_in(os.environ.get("TMUX")), os.environ.get("TMUX_PANE")
+    return TmuxPane(server, pane) if server and pane else None
+
+
 def find_pane(session: Session) -> TmuxPane:
-    """The pane proven to run this session: its terminal is the session's, and its process an ancestor."""
-    if sys.platform == "win32":
-        raise Undeliverable("the session is not in tmux")
+    """The pane proven to run this session.
+
+    A pane's first process leads a POSIX session, and only the processes in that have its terminal.
+    """
+    if sys.platform == "win32" or session.job_id:
+        raise Unavailable("the session is not in tmux")
     try:
-        process = psutil.Process(session.pid)
-        lineage = {str(each.pid) for each in (process, *process.parents())}
-        terminal, stopped = process.terminal(), process.status() == psutil.STATUS_STOPPED
+        process, leader = psutil.Process(session.pid), os.getsid(session.pid)
+        stopped = process.status() == psutil.STATUS_STOPPED
         # The registry names no server, and in older releases no pane either.
         server = _server_in(process.environ().get("TMUX"))
-    except psutil.Error as error:
-        raise Undeliverable("its process cannot be inspected") from error
+    except (psutil.Error, OSError) as error:
+        raise Unavailable("its process cannot be inspected") from error
     if not server:
-        raise Undeliverable("the session is not in tmux")
+        raise Unavailable("the session is not in tmux")
     if session.parked_job_id:
         raise Undeliverable("the session has moved to the background")
     if stopped:
         raise Undeliverable("the session is suspended")
-    for line in _tmux(server, "list-panes", "-a", "-F", "#{pane_id} #{pane_pid} #{pane_tty}").splitlines():
-        pane_id, pid, tty = line.split(" ", 2)
-        if pid in lineage and tty == terminal:
+    for line in _tmux(server, "list-panes", "-a", "-F", "#{pane_id} #{pane_pid}").splitlines():
+        pane_id, _, pid = line.partition(" ")
+        if pid == str(leader):
             return TmuxPane(server, pane_id)
-    raise Undeliverable("no tmux pane is proven to run it")
+    raise Unavailable("no tmux pane is proven to run it")
 
 
-def prompt_box_fault(screen: str, column: int, row: int) -> str | None:
-    """Why this screen, captured with its styles, does not show an empty prompt box under the cursor."""
-    lines = screen.split("\n")
-    around = [_STYLE.sub("", line) for line in lines[max(0, row - 1) : row + 2]]
-    if len(around) < 3 or not (around[0].startswith("─") and around[2].startswith("─")):
-        return "its prompt box is not empty, or not in view"
-    if around[1].startswith("!"):
-        return "its prompt box is in shell mode"
-    if "Message @" in around[1]:
-        return "its prompt box is addressed to a subagent"
-    if column != 2 or _STYLE.sub("", _SUGGESTION.sub("", lines[row])).strip() not in ("❯", ">"):
-        return "its prompt box is not empty"
-    return None
-
-
-def _fault_now(pane: TmuxPane) -> str | None:
-    # One tmux command, so that the cursor and the screen are of the same instant.
-    fields = "#{pane_in_mode} #{pane_input_off} #{cursor_x} #{cursor_y}"
-    answer = pane.run(
-        "display-message", "-p", "-t", pane.id, fields, ";", "capture-pane", "-p", "-e", "-t", pane.id
-    )
-    status, _, screen = answer.partition("\n")
-    busy, deaf, column, row = map(int, status.split())
-    return (
-        "its pane is in copy mode or takes no input"
-        if busy or deaf
-        else prompt_box_fault(screen, column, row)
-    )
-
-
-def paste(pane: TmuxPane, text: str) -> None:
+def paste(pane: TmuxPane, text: str, after: str = "") -> None:
+    """Into an empty prompt box, or one that holds just `after`."""
     # The client may be halfway through a repaint.
     deadline = time.monotonic() + _REPAINT_SECONDS
-    while fault := _fault_now(pane):
-        if time.monotonic() > deadline:
-            raise Undeliverable(fault)
-        time.sleep(0.02)
+    while True:
+        try:
+            box = pane.prompt_box()
+            if box.text and not box.holds_just(after):
+                raise Undeliverable("its prompt box is not empty")
+            break
+        except Undeliverable:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
     buffer = f"permdash-{os.urandom(4).hex()}"
     pasting = ("paste-buffer", "-p", "-d", "-b", buffer, "-t", pane.id)
-    pane.run("load-buffer", "-b", buffer, "-", ";", *pasting, text=text)
+    pane.run("load-buffer", "-b", buffer, "-", ";", *pasting, text=f" {text}" if box.text else text)
 
 
 def focus(pane: TmuxPane) -> bool:
     """Whether the person's keys now go to that pane."""
     with suppress(Undeliverable):
         pane.run("select-window", "-t", pane.id, ";", "select-pane", "-t", pane.id)
-        own = os.environ.get("TMUX_PANE")
-        if own and _server_in(os.environ.get("TMUX")) == pane.server:
-            if TmuxPane(pane.server, own).tmux_session != pane.tmux_session:
+        if (own := own_pane()) and own.server == pane.server:
+            if own.tmux_session != pane.tmux_session:
                 pane.run("switch-client", "-t", pane.id)
             return True
     return False
@@ -143,8 +143,8 @@ def focus(pane: TmuxPane) -> bool:
 
 def copy(text: str) -> bool:
     """Inside tmux: fill its paste buffer, and through it the outer terminal's clipboard."""
-    if server := _server_in(os.environ.get("TMUX")):
+    if own := own_pane():
         with suppress(Undeliverable):
-            _tmux(server, "load-buffer", "-w", "-", text=text)
+            own.run("load-buffer", "-w", "-", text=text)
             return True
     return False
