@@ -43,7 +43,7 @@ def allow(*rules):
         (Kind.MODE, {}, "dontAsk mode", Prospect.NEVER),
         (Kind.PERSON, {}, "You said no", Prospect.APPROVAL),
         (Kind.UNANSWERED, {}, "Unanswered prompt", Prospect.APPROVAL),
-        (Kind.OTHER, {}, "Denied", Prospect.MAYBE),
+        (Kind.OTHER, {}, "Denied, cause unknown", Prospect.MAYBE),
     ],
 )
 def test_each_cause(world, kind, cause, title, prospect):

@@ -111,7 +111,7 @@ def test_text_alone_tells_the_kind_but_only_at_the_start(world, text, kind, obst
         ("The user doesn't want to proceed with this tool use.", "user-rejected", None, Kind.PERSON),
         ("New wording", "automode-blocked", None, Kind.CLASSIFIER),
         ("New wording", "automode-unavailable", None, Kind.NO_VERDICT),
-        ("New wording", "permission-rule", None, Kind.RULE),
+        ("New wording", "permission-rule", None, Kind.OTHER),
         ("New wording", "permission-rule", "hook:PreToolUse", Kind.HOOK),
         ("New wording", "user-rejected", None, Kind.UNANSWERED),
         ("New wording", None, "rule:policySettings", Kind.RULE),
@@ -217,9 +217,12 @@ def test_the_project_is_the_sessions_first_folder(world):
     assert (denial.session, denial.agent) == (session.session, helper.agent)
 
 
-@pytest.mark.parametrize("cause", [*Kind, *Obstacle])
+@pytest.mark.parametrize(
+    "cause", [*Kind, Obstacle.OUTAGE, Obstacle.UNPARSED, Obstacle.REFUSAL, Obstacle.OVERFLOW]
+)
 def test_invented_denials_read_back(world, cause):
     kind, obstacle = (cause, Obstacle.OUTAGE) if isinstance(cause, Kind) else (Kind.NO_VERDICT, cause)
     transcript(world).denied("ls", kind, obstacle=obstacle)
     (denial,) = listed(scanned(world))
-    assert (denial.kind, denial.obstacle) == (kind, obstacle if kind is Kind.NO_VERDICT else None)
+    assert denial.kind is kind
+    assert kind is not Kind.NO_VERDICT or denial.obstacle is obstacle

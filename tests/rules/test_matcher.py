@@ -260,7 +260,13 @@ def test_explain_prints_the_verdict(world):
     path = world.write("user", {"permissions": {"deny": ["Bash(rm *)"], "allow": ["Bash(node *)"]}})
     answer = json.loads(world.permdash("explain", "Bash", "ls && rm x", "--json").stdout)
     assert answer.pop("why").startswith("Denied by Bash(rm *)")
-    assert answer == {"decision": "deny", "rule": "Bash(rm *)", "source": str(path)}
+    assert answer == {
+        "decision": "deny",
+        "rule": "Bash(rm *)",
+        "source": str(path),
+        "mode": "default",
+        "notes": [],
+    }
     assert world.permdash("explain", "Bash", "node x \x1b").stdout.startswith("none\n")
     assert "  allow   node x" in world.permdash("explain", "Bash", "node x; ls").stdout
     assert "suspends" in world.permdash("explain", "Bash", "node x", "--mode", "auto").stdout

@@ -12,17 +12,32 @@ class Kind(StrEnum):
     MODE = "mode"
     PERSON = "person"
     UNANSWERED = "unanswered"
+    SANDBOX = "sandbox"
+    WORKSPACE = "workspace"
+    """The call reached outside the folders that the session is confined to."""
     OTHER = "other"
 
 
 class Obstacle(StrEnum):
-    """Why a call was stopped without being judged."""
+    """The exact cause, where a kind of denial has several."""
 
     OUTAGE = "outage"
     UNPARSED = "unparsed"
     REFUSAL = "refusal"
     """A safety check that is separate from auto mode."""
     OVERFLOW = "overflow"
+    LAUNCH_RULE = "launch-rule"
+    """A deny rule from `--disallowedTools` or `--settings`."""
+    REQUEST_HOOK = "request-hook"
+    """A PermissionRequest hook answered the prompt."""
+    PLAN_MODE = "plan-mode"
+    PROMPTS_OFF = "prompts-off"
+    """The setting `denyInsteadOfPrompting`."""
+    NO_PROMPTS = "no-prompts"
+    """The session has no way to ask, as with `--permission-prompts none`."""
+    OUTSIDE_READ = "outside-read"
+    OUTSIDE_WRITE = "outside-write"
+    WORKTREE = "worktree"
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +52,8 @@ class Rejected:
 @dataclass(frozen=True, slots=True)
 class Accepted:
     by: str
+    """classifier, rule, hook, mode, sandbox or person; override for the person's Yes to a block that became
+    a prompt; built-in or unknown where the row does not say."""
 
 
 RecordedDecision = Rejected | Accepted

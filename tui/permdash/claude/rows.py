@@ -112,7 +112,9 @@ class TranscriptRow(_CamelCase):
     tool_denial_kind: Any = None
     tool_denial_by_person: _Maybe[bool] = None
     tool_refusal: _Maybe[_Refusal] = None
+    tool_denial_note: _Maybe[_Text] = None
     permission_decision: _Maybe[_Decision] = None
+    sandboxed: _Maybe[bool] = None
 
     permission_mode: _Maybe[str] = None
     origin: _Maybe[_Origin] = None

@@ -15,44 +15,9 @@ from typing import Any
 from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind, Obstacle
 from permdash.claude.transcripts import projects_folder
+from permdash.demo.denial_rows import DENIAL_ROWS
 
 Fields = dict[str, Any]
-
-_BLOCKED = (
-    "Permission for this action was denied by the Claude Code auto mode classifier. Reason: {reason}. "
-    "If you have other tasks, carry on with them."
-)
-_NOT_EVALUATED = "Auto mode could not evaluate this action"
-# By cause: the result's text, its `toolDenialKind` and its `reasonCode`.
-_DENIALS: dict[Kind | Obstacle, tuple[str, str, str | None]] = {
-    Kind.CLASSIFIER: (_BLOCKED, "automode-blocked", "classifier:auto-mode"),
-    Kind.RULE: ("Permission to use {tool} has been denied.", "permission-rule", "rule:userSettings"),
-    Kind.HOOK: ("PreToolUse:{tool} hook error: {reason}", "permission-rule", "hook:PreToolUse"),
-    Kind.MODE: (
-        "Permission to use {tool} has been denied because Claude Code is running in don't ask mode.",
-        "permission-rule",
-        "mode:dontAsk",
-    ),
-    Kind.PERSON: ("The user doesn't want to proceed with this tool use.", "user-rejected", None),
-    Kind.UNANSWERED: ("This command requires approval", "user-rejected", "bashMiss:no-rule-match"),
-    Kind.OTHER: ("{reason}", "something-new", None),
-    Obstacle.OUTAGE: (
-        "The server-side auto mode classifier gave no verdict (error).",
-        "automode-unavailable",
-        "classifier:auto-mode:unavailable",
-    ),
-    Obstacle.UNPARSED: (f"{_NOT_EVALUATED}.", "automode-parsing-error", "classifier:auto-mode:no-verdict"),
-    Obstacle.REFUSAL: (
-        f"{_NOT_EVALUATED}: a safety check separate from auto mode stopped it.",
-        "automode-parsing-error",
-        "classifier:auto-mode:no-verdict",
-    ),
-    Obstacle.OVERFLOW: (
-        "Auto mode classifier transcript exceeded context window",
-        "automode-unavailable",
-        None,
-    ),
-}
 
 
 def bash(command: str, description: str = "Run a command") -> Call:
@@ -151,10 +116,10 @@ class Transcript:
         obstacle: Obstacle = Obstacle.OUTAGE,
     ) -> str:
         """`obstacle` applies to a no-verdict. Returns the call's id."""
-        text, denial_kind, code = _DENIALS[obstacle if kind is Kind.NO_VERDICT else kind]
+        text, denial_kind, code = DENIAL_ROWS[obstacle if kind is Kind.NO_VERDICT else kind]
         if kind is Kind.CLASSIFIER:
             reason = (f"[{label}] {reason}" if label else reason).strip(" .") or "Blocked by classifier"
-        fields: Fields = {"toolDenialKind": denial_kind}
+        fields: Fields = {"toolDenialKind": denial_kind} if denial_kind else {}
         if code:
             fields["permissionDecision"] = {"decision": "reject", "source": "config", "reasonCode": code}
         if kind is Kind.PERSON:

@@ -8,6 +8,14 @@ _OBSTACLES = {
     Obstacle.UNPARSED: "No verdict: bad answer",
     Obstacle.OVERFLOW: "No verdict: too long",
     Obstacle.REFUSAL: "Safety check",
+    Obstacle.LAUNCH_RULE: "Deny rule at launch",
+    Obstacle.REQUEST_HOOK: "Hook said no",
+    Obstacle.PLAN_MODE: "Plan mode",
+    Obstacle.PROMPTS_OFF: "Prompts are off",
+    Obstacle.NO_PROMPTS: "Could not ask",
+    Obstacle.OUTSIDE_READ: "Read outside workspace",
+    Obstacle.OUTSIDE_WRITE: "Write outside workspace",
+    Obstacle.WORKTREE: "Outside its worktree",
 }
 _KINDS = {
     Kind.NO_VERDICT: "No verdict",
@@ -16,9 +24,16 @@ _KINDS = {
     Kind.MODE: "dontAsk mode",
     Kind.PERSON: "You said no",
     Kind.UNANSWERED: "Unanswered prompt",
-    Kind.OTHER: "Denied",
+    Kind.SANDBOX: "Sandbox",
+    Kind.WORKSPACE: "Outside workspace",
+    Kind.OTHER: "Denied, cause unknown",
 }
-_ALLOWED = {"person": "Allowed by you", "built-in": "Needed no approval", "unknown": "Ran"}
+_ALLOWED = {
+    "person": "Allowed by you",
+    "override": "Blocked, then allowed by you",
+    "built-in": "Needed no approval",
+    "unknown": "Ran",
+}
 
 
 def cause_of(event: Event) -> str | None:

@@ -1,133 +1,113 @@
-"""Why a call was denied or let through, and whether trying again can work."""
+"""Why a call was denied, let through or asked about, and whether trying again can work."""
 
-import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from dataclasses import replace
 from pathlib import Path
 
 from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind, Obstacle
+from permdash.denials.advice import (
+    FLAGS_UNKNOWN,
+    Explanation,
+    Prospect,
+    advice_for,
+    changed_since,
+    who_can_change,
+)
+from permdash.denials.classifier_blocks import explain_block, is_custom
 from permdash.denials.context import Context
-from permdash.denials.destinations import destinations_of
 from permdash.denials.model import Denial, Event, Ran
 from permdash.denials.near_misses import near_misses
-from permdash.denials.slots import is_named, turns_on_trust
-from permdash.rules.auto_mode import Rule, merge, rule_named
+from permdash.denials.waiting import Waiting
 from permdash.rules.matcher import Matcher
 from permdash.rules.matching.verdicts import Verdict
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.rule_prose import Mention, consent_clause, rule_mentioned
-from permdash.settings.files import SettingsFile
-from permdash.settings.places import Scope
+from permdash.rules.switches import BLOCK_READS, BLOCK_WRITES, DENY_INSTEAD, restricting_file
 from permdash.settings.setup import Setup
 
-_FLAGS_UNKNOWN = "The session's launch flags are unknown; they can add or leave out rules."
-# Without a client no label can be looked up, and this one must never pass for a soft block.
-_BUILT_IN_HARD_RULE = "Data Exfiltration"
+__all__ = ["Explanation", "Prospect", "deny_rule_of", "explain", "folder_of", "is_custom", "mode_of"]
 
-
-class Prospect(StrEnum):
-    APPROVAL = "approval"
-    """The person's approval can clear it."""
-    MAYBE = "maybe"
-    """The rule is unknown, so approval may not clear it."""
-    RETRY = "retry"
-    """Nothing is known to stand in the way now."""
-    NEVER = "never"
-
-
-@dataclass(frozen=True)
-class Explanation:
-    headline: str
-    prospect: Prospect
-    remedy: str | None = None
-    auto_rule: Rule | None = None
-    """The rule that the denial's label or reason names."""
-    permission_rule: PermissionRule | None = None
-    """The rule that decides the call now. A transcript never names it."""
-    notes: tuple[str, ...] = ()
-
-    @property
-    def must_name(self) -> str | None:
-        """A sentence that says what an approval has to name, where the rule states that."""
-        return consent_clause(self.auto_rule.text) if self.auto_rule else None
-
-
-_BY_OBSTACLE = {
-    Obstacle.OUTAGE: Explanation(
-        "No verdict: the classifier was unavailable.", Prospect.RETRY, "Try again. No rule is at fault."
-    ),
-    Obstacle.UNPARSED: Explanation(
-        "No verdict: the classifier's answer was unusable.", Prospect.RETRY, "Try again. No rule is at fault."
-    ),
-    Obstacle.OVERFLOW: Explanation(
-        "No verdict: the conversation is too long for the classifier.",
-        Prospect.NEVER,
-        "Run /compact in the session, then ask again.",
-    ),
-    Obstacle.REFUSAL: Explanation(
-        "A safety check, separate from auto mode, refused it.",
-        Prospect.NEVER,
-        "No rule or retry clears it. If you want it done, do it yourself.",
-    ),
-}
-_BY_KIND = {
-    Kind.NO_VERDICT: Explanation("The classifier gave no verdict.", Prospect.RETRY, "Try again."),
-    Kind.HOOK: Explanation(
-        "A PreToolUse hook blocked it.",
-        Prospect.NEVER,
-        "No rule overrides a hook. See /hooks in the session.",
-    ),
-    Kind.MODE: Explanation(
-        "dontAsk mode denies whatever no rule allows.",
-        Prospect.NEVER,
-        "Add an allow rule, or use another mode.",
-    ),
-    Kind.PERSON: Explanation("You said no at the prompt.", Prospect.APPROVAL),
-    Kind.UNANSWERED: Explanation(
-        "It needed approval, and nobody was there to give it.",
-        Prospect.APPROVAL,
-        "For a run without you, add an allow rule.",
-    ),
-    Kind.OTHER: Explanation("Denied in a way that permdash does not know.", Prospect.MAYBE),
-}
 _LET_THROUGH = {
     "classifier": "The classifier let it through.",
     "rule": "An allow rule let it run unreviewed.",
     "hook": "A hook approved it.",
     "mode": "The session's mode let it through.",
     "person": "You approved it.",
+    "override": "The classifier blocked it, auto mode then asked you, and you approved it.",
+    "sandbox": "It ran in the sandbox, where it needed no approval.",
     "built-in": "It needed no approval.",
+}
+_MODE_BY_KIND = {Kind.CLASSIFIER: "auto", Kind.NO_VERDICT: "auto", Kind.MODE: "dontAsk"}
+_SETTING_BEHIND: dict[Obstacle | None, str] = {
+    Obstacle.OUTSIDE_READ: BLOCK_READS,
+    Obstacle.OUTSIDE_WRITE: BLOCK_WRITES,
+    Obstacle.PROMPTS_OFF: DENY_INSTEAD,
+}
+_NEVER_ASKS: dict[Obstacle | None, str] = {
+    Obstacle.PROMPTS_OFF: "denyInsteadOfPrompting",
+    Obstacle.NO_PROMPTS: "this session",
 }
 
 
 def mode_of(event: Event) -> str | None:
     """The session's mode, where the event itself gives it away."""
     if isinstance(event, Denial):
-        return {Kind.CLASSIFIER: "auto", Kind.NO_VERDICT: "auto", Kind.MODE: "dontAsk"}.get(event.kind)
-    return "auto" if isinstance(event, Ran) and event.by == "classifier" else None
+        return "plan" if event.obstacle is Obstacle.PLAN_MODE else _MODE_BY_KIND.get(event.kind)
+    return "auto" if isinstance(event, Ran) and event.by in ("classifier", "override") else None
 
 
 def folder_of(event: Event, setup: Setup) -> Path:
     return Path(event.cwd) if event.cwd and "\0" not in event.cwd else setup.places.project
 
 
+def deny_rule_of(event: Event, call: Call | None, matcher: Matcher) -> PermissionRule | None:
+    """For a denial by a deny rule, the rule that matches its call now. `matcher` is of its project."""
+    if call is None or not isinstance(event, Denial) or event.kind is not Kind.RULE:
+        return None
+    verdict = matcher.decide(call, mode="default", cwd=folder_of(event, matcher.setup))
+    return verdict.rule if verdict.decision == "deny" else None
+
+
 def explain(event: Event, context: Context, matcher: Matcher, others: Sequence[Path] = ()) -> Explanation:
     """`matcher` is of the event's own project. `others` are projects where a stray allow rule may be."""
     call, cwd = context.call, folder_of(event, matcher.setup)
     verdict = matcher.decide(call, mode=mode_of(event) or context.mode, cwd=cwd) if call else None
-    if not isinstance(event, Denial):
-        return _ran(event, verdict)
-    explanation = _denied(event, context, verdict, matcher.setup)
-    if call and verdict and event.kind is not Kind.HOOK and event.obstacle is not Obstacle.REFUSAL:
+    if isinstance(event, Waiting):
+        explanation = _waiting(event, verdict)
+    elif isinstance(event, Denial):
+        explanation = _denied(event, context, verdict, matcher.setup)
+        if not (verdict and _heeds_rules(event, verdict)):
+            return explanation
         explanation = _as_rules_stand(event, explanation, verdict)
-        explanation = _noting(explanation, *near_misses(call, verdict, matcher, cwd, others))
+    else:
+        return _ran(event, verdict)
+    if call and verdict:
+        return explanation.noting(*near_misses(call, verdict, matcher, cwd, others))
     return explanation
 
 
-def _noting(explanation: Explanation, *notes: str) -> Explanation:
-    return replace(explanation, notes=(*explanation.notes, *notes))
+def _heeds_rules(denial: Denial, verdict: Verdict) -> bool:
+    """Whether the permission rules that match the call have any bearing on this denial."""
+    if denial.obstacle is Obstacle.REQUEST_HOOK:
+        return True
+    if denial.kind is Kind.HOOK or denial.obstacle is Obstacle.REFUSAL:
+        return False
+    # No allow rule is known to clear these.
+    return verdict.decision == "deny" or denial.kind not in (Kind.SANDBOX, Kind.WORKSPACE, Kind.OTHER)
+
+
+def _waiting(event: Waiting, verdict: Verdict | None) -> Explanation:
+    rule = verdict.rule if verdict and verdict.decision == "ask" else None
+    if rule:
+        headline = "An ask rule asks about it."
+    elif event.is_block:
+        headline = "Auto mode blocked several calls in a row, so it now asks you."
+    elif verdict and verdict.decision == "none":
+        headline = "No rule allows it, so the session asks you."
+    else:
+        headline = "The session waits for your answer."
+    remedy, notes = "Answer it in the session: o goes there.", (event.doubt,) if event.doubt else ()
+    return Explanation(headline, Prospect.APPROVAL, remedy, permission_rule=rule, notes=notes)
 
 
 def _ran(event: Event, verdict: Verdict | None) -> Explanation:
@@ -139,28 +119,26 @@ def _ran(event: Event, verdict: Verdict | None) -> Explanation:
         return ran
     if verdict.rule:
         doubt = ("Its file has changed since, so another rule may have let it run.",)
-        notes = doubt if _changed_since(verdict.rule.file, event) else ()
+        notes = doubt if changed_since(verdict.rule.file, event) else ()
         return replace(ran, permission_rule=verdict.rule, notes=notes)
-    return _noting(ran, "No allow rule covers it now: it was removed, or given for that session only.")
+    return ran.noting("No allow rule covers it now: it was removed, or given for that session only.")
 
 
 def _ran_despite(rule: PermissionRule, by: str, event: Event, ran: Explanation) -> Explanation:
     """A call that ran although an ask or deny rule matches it."""
     if rule.behavior == "ask" and by in ("person", "hook", "unknown"):
-        return replace(_noting(ran, f"{rule.text} asks about it each time."), permission_rule=rule)
-    if _changed_since(rule.file, event):
-        return _noting(ran, f"Now {rule.text} in {rule.behavior} matches it.")
+        return replace(ran.noting(f"{rule.text} asks about it each time."), permission_rule=rule)
+    if changed_since(rule.file, event):
+        return ran.noting(f"Now {rule.text} in {rule.behavior} matches it.")
     unused = f"{rule.text} in {rule.behavior} matches it, but the session did not apply that rule."
-    return _noting(ran, unused, _FLAGS_UNKNOWN)
+    return ran.noting(unused, FLAGS_UNKNOWN)
 
 
 def _denied(event: Denial, context: Context, verdict: Verdict | None, setup: Setup) -> Explanation:
-    if event.obstacle:
-        return _BY_OBSTACLE[event.obstacle]
-    if event.kind is Kind.CLASSIFIER:
-        return _blocked(event, context, setup)
-    if event.kind is not Kind.RULE:
-        return _BY_KIND[event.kind]
+    if event.kind is Kind.CLASSIFIER and not event.obstacle:
+        return explain_block(event, context, setup)
+    if event.kind is not Kind.RULE or event.obstacle:
+        return _as_settings_stand(event, advice_for(event), verdict, setup)
     if verdict is None or verdict.decision == "unknown":
         why = verdict.why if verdict else "The transcript no longer holds the call."
         return Explanation("A deny rule blocked it; which one is unknown.", Prospect.MAYBE, notes=(why,))
@@ -171,100 +149,52 @@ def _denied(event: Denial, context: Context, verdict: Verdict | None, setup: Set
     )
 
 
-def _blocked(event: Denial, context: Context, setup: Setup) -> Explanation:
-    sections, reason = merge(setup), context.reason or event.reason
-    if rule := rule_named(sections, event.label or ""):
-        if rule.section == "hard_deny":
-            return _hard_block(event, context.call, rule, setup)
-        return Explanation("Soft block: your approval can clear it.", Prospect.APPROVAL, auto_rule=rule)
-    if setup.builtins is None and _BUILT_IN_HARD_RULE in f"{(event.label or '').title()} {reason}":
-        return _hard_block(event, context.call, None, setup)
-    if mention := rule_mentioned(sections, reason):
-        return _named_in_prose(event, context.call, mention, setup)
-    blocked = Explanation("Unknown rule: approval may not clear it.", Prospect.MAYBE)
-    if not event.label:
-        return blocked
-    if setup.builtins is None:
-        return _noting(blocked, "Without the client, its label cannot be looked up.")
-    return _noting(blocked, "No rule in effect has this label.", _FLAGS_UNKNOWN)
-
-
-def _named_in_prose(event: Denial, call: Call | None, mention: Mention, setup: Setup) -> Explanation:
-    rule = mention.rule
-    if rule.section == "soft_deny":
-        headline = "The reason names a soft rule: your approval can clear it."
-        return Explanation(headline, Prospect.APPROVAL, auto_rule=rule)
-    if not mention.by_name:
-        headline = "The reason may mean a hard rule: approval may not clear it."
-        return Explanation(headline, Prospect.MAYBE, auto_rule=rule)
-    hard = _hard_block(event, call, rule, setup)
-    if hard.prospect is Prospect.NEVER:
-        return replace(hard, headline="The reason names a hard rule: no approval can clear it.")
-    return hard
-
-
-def is_custom(rule: Rule | None, setup: Setup) -> bool:
-    """Neither a built-in rule nor a copy of one."""
-    builtins = setup.builtins.rules[rule.section] if rule and setup.builtins else ()
-    return rule is not None and rule.entry is not None and rule.text not in builtins
-
-
-def _hard_block(event: Denial, call: Call | None, rule: Rule | None, setup: Setup) -> Explanation:
-    hard = Explanation("Hard block: no approval can clear it.", Prospect.NEVER, auto_rule=rule)
-    if rule and rule.entry and is_custom(rule, setup):
-        return replace(hard, remedy=_who_can_change(rule.entry.file, "hard_deny rule"))
-    environment = merge(setup)["environment"]
-    label = rule.label if rule else _BUILT_IN_HARD_RULE
-    destinations = list(destinations_of(call)) if call and turns_on_trust(label) else []
-    trusted = bool(destinations) and all(is_named(each, environment) for each in destinations)
-    if trusted and any(_changed_since(entry.file, event) for entry in environment.live):
-        headline = f"Hard block, but environment now names {destinations[0].name}."
-        return Explanation(headline, Prospect.RETRY, "Try again; the classifier decides afresh.", rule)
-    if not trusted and any(each.trustable for each in destinations):
-        return replace(hard, remedy="If the destination is yours, add it to environment. Or run it yourself.")
-    return replace(hard, remedy="If you want it done, run it yourself.")
-
-
-def _who_can_change(file: SettingsFile, what: str) -> str:
-    if file.scope is Scope.MANAGED:
-        return f"Only your organisation can change this {what}."
-    if file.scope is Scope.FLAG:
-        return f"Start the session without this {what} in --settings."
-    return f"Change or remove this {what} in {file.scope} settings."
+def _as_settings_stand(
+    event: Denial, advice: Explanation, verdict: Verdict | None, setup: Setup
+) -> Explanation:
+    """Names the file of the setting behind a denial, and allows a retry once that may have changed."""
+    changed = [file for file in setup.loaded() if changed_since(file, event)]
+    if event.kind is Kind.SANDBOX and any(file.get("sandbox") is not None for file in changed):
+        note = "A file with sandbox settings has changed since, so it may pass now."
+        return replace(advice.noting(note), prospect=Prospect.MAYBE)
+    if not (setting := _SETTING_BEHIND.get(event.obstacle)):
+        return advice
+    source = restricting_file(setup, setting)
+    is_inside_now = event.kind is Kind.WORKSPACE and verdict is not None and not verdict.is_outside
+    if changed and (is_inside_now or not source):
+        note = "The settings have changed since, and no longer stop it. The session may need a restart."
+        return replace(advice.noting(note), prospect=Prospect.MAYBE, remedy=None)
+    return advice.noting(f"It is set in {source.short_name}." if source else "No file here sets it now.")
 
 
 def _as_rules_stand(event: Denial, explanation: Explanation, verdict: Verdict) -> Explanation:
     """Permission rules come before all else, and may have changed since."""
     rule = verdict.rule
-    if rule is None:
+    if rule is None or (event.obstacle is Obstacle.LAUNCH_RULE and verdict.decision != "deny"):
         return explanation
     explanation = replace(explanation, permission_rule=rule)
     if verdict.decision == "deny":
-        is_new = event.kind is not Kind.RULE and _changed_since(rule.file, event)
+        is_new = event.kind is not Kind.RULE and changed_since(rule.file, event)
         lead = "A deny rule now matches it" if is_new else "A deny rule blocks it"
-        remedy = _who_can_change(rule.file, "deny rule")
+        remedy = who_can_change(rule.file, "deny rule")
         return replace(
             explanation, headline=f"{lead}: no approval clears it.", prospect=Prospect.NEVER, remedy=remedy
         )
     if verdict.decision == "ask":
-        if event.kind is Kind.MODE:
-            remedy = _who_can_change(rule.file, "ask rule")
-            return replace(
-                explanation, headline="An ask rule matches, and dontAsk never asks.", remedy=remedy
-            )
-        explanation = _noting(explanation, f"{rule.text} asks about it each time.")
-        return replace(explanation, remedy=None) if event.kind is Kind.UNANSWERED else explanation
+        return _with_ask_rule(event, explanation, rule)
     if event.kind in (Kind.RULE, Kind.PERSON):
         return explanation
-    if _changed_since(rule.file, event):
+    if changed_since(rule.file, event):
         return replace(
             explanation, headline="An allow rule now covers it.", prospect=Prospect.RETRY, remedy="Try again."
         )
-    return _noting(explanation, f"{rule.text} should have covered it.", _FLAGS_UNKNOWN)
+    return explanation.noting(f"{rule.text} should have covered it.", FLAGS_UNKNOWN)
 
 
-def _changed_since(file: SettingsFile, event: Event) -> bool:
-    try:
-        return file.path is not None and os.stat(file.path).st_mtime > event.time
-    except OSError:
-        return False
+def _with_ask_rule(event: Denial, explanation: Explanation, rule: PermissionRule) -> Explanation:
+    silent = "dontAsk" if mode_of(event) == "dontAsk" else _NEVER_ASKS.get(event.obstacle)
+    if silent:
+        headline = f"An ask rule matches, and {silent} never asks."
+        return replace(explanation, headline=headline, remedy=who_can_change(rule.file, "ask rule"))
+    explanation = explanation.noting(f"{rule.text} asks about it each time.")
+    return replace(explanation, remedy=None) if event.kind is Kind.UNANSWERED else explanation

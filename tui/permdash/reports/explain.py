@@ -24,11 +24,13 @@ def report(request: Request, tool: str, text: str, mode: str | None) -> int:
     verdict = matcher.decide(call, mode=mode)
     misses = near_misses(call, verdict, matcher, setup.places.project, ())
     notes = [note for note in misses if not note.endswith(verdict.cause)]
+    if not mode and (other := matcher.other_answer(call)):
+        notes.append(other)
     if request.as_json:
         rule = verdict.rule
         source = rule and rule.file.source
         answer = {"decision": verdict.decision, "rule": rule and rule.text, "source": source}
-        print_json({**answer, "why": verdict.why, "notes": notes})
+        print_json({**answer, "why": verdict.why, "mode": mode or matcher.start.mode, "notes": notes})
     else:
         _print_verdict(verdict, notes)
     return 0

@@ -17,7 +17,15 @@ from permdash.rules.matching.rulebook import RuleList
 from permdash.rules.matching.shell_calls import judge_shell_call
 from permdash.rules.matching.verdicts import Verdict, by_rule, unknown
 from permdash.rules.permissions import PermissionRule, permission_rules
-from permdash.rules.switches import classifier_reviews, default_mode, sandbox_approves
+from permdash.rules.switches import (
+    BLOCK_READS,
+    BLOCK_WRITES,
+    DENY_INSTEAD,
+    classifier_reviews,
+    restricting_file,
+    sandbox_approves,
+    start_mode,
+)
 from permdash.rules.syntax import FILE_TOOLS, TOOLS, WRITING_TOOLS, current_name
 from permdash.settings.setup import Setup
 
@@ -25,6 +33,7 @@ _LEFT_TO = {
     "dontAsk": "dontAsk mode denies what it would otherwise ask about.",
     "bypassPermissions": "It is left to bypassPermissions mode, which runs nearly everything.",
 }
+_NEVER_ASKS = f"{DENY_INSTEAD} denies what would otherwise be asked about."
 
 
 class Matcher:
@@ -36,7 +45,11 @@ class Matcher:
         self._allow, self._ask, self._deny = (
             RuleList(self._in_effect(behavior), setup) for behavior in ("allow", "ask", "deny")
         )
-        self._default_mode = default_mode(setup)
+        self.start = start_mode(setup)
+        self._restrictions = {
+            name for name in (BLOCK_READS, BLOCK_WRITES, DENY_INSTEAD) if restricting_file(setup, name)
+        }
+        self._sandbox_approves = sandbox_approves(setup)
         folders = [setup.places.project, *(each.path for each in directories(setup) if not each.ignored)]
         self._workspace = tuple({form(path): None for path in folders for form in (str, os.path.realpath)})
 
@@ -50,8 +63,8 @@ class Matcher:
         return self._allow if len(kept) == len(rules) else RuleList(kept, self.setup)
 
     def decide(self, call: Call, *, mode: str | None = None, cwd: Path | None = None) -> Verdict:
-        """`mode` defaults to the `defaultMode` in effect, and `cwd` to the project."""
-        mode = mode or self._default_mode
+        """`mode` defaults to the one that sessions start in, and `cwd` to the project."""
+        mode = mode or self.start.mode
         classified = classifier_reviews(self.setup, mode)
         places = self.setup.places
         at = MatchContext(
@@ -63,6 +76,8 @@ class Matcher:
             home=str(places.home),
             cwd=str(cwd or places.project),
             workspace=self._workspace,
+            blocks_reads=BLOCK_READS in self._restrictions,
+            blocks_writes=BLOCK_WRITES in self._restrictions,
         )
         call = Call(current_name(call.tool), call.input)
         verdict = self._judge(call, at)
@@ -70,6 +85,16 @@ class Matcher:
             verdict = _noting_suspension(verdict, self._judge(call, replace(at, allow=self._allow)))
         consequence = self._consequence(call, verdict, at)
         return replace(verdict, why=f"{verdict.why} {consequence}".rstrip(), consequence=consequence)
+
+    def other_answer(self, call: Call) -> str | None:
+        """Where sessions may start in either of two modes, what the second one does differently."""
+        if not (mode := self.start.otherwise):
+            return None
+        first, other = self.decide(call), self.decide(call, mode=mode)
+        if first.why == other.why:
+            return None
+        usual = f"That is for {self.start.mode} mode, where sessions start {self.start.why}."
+        return f"{usual} In {mode} mode: {other.why}"
 
     def _judge(self, call: Call, at: MatchContext) -> Verdict:
         if rule := at.deny.whole_tool(call.tool):
@@ -88,21 +113,26 @@ class Matcher:
             return unknown(f"{rule.text} may ask before {verdict.rule.text} denies the subagent")
         # A shell command that is unknown may yet be denied.
         unsettled = judged_as == "Bash" and verdict.decision == "unknown"
-        if not rule or unsettled or verdict.decision in ("deny", "ask"):
+        if not rule or unsettled or verdict.decision in ("deny", "ask") or verdict.is_outside:
             return verdict
-        if call.tool == "Bash" and rule.parsed.whole_tool and sandbox_approves(self.setup):
+        if call.tool == "Bash" and rule.parsed.whole_tool and self._sandbox_approves:
             return unknown(f"{rule.text} asks only about commands that run outside the sandbox")
         return replace(by_rule(rule), parts=verdict.parts)
 
     def _consequence(self, call: Call, verdict: Verdict, at: MatchContext) -> str:
         if verdict.decision == "ask" and at.mode == "dontAsk":
             return _LEFT_TO[at.mode]
-        if verdict.decision != "none" or verdict.runs_unasked:
+        never_asks = DENY_INSTEAD in self._restrictions
+        if verdict.decision == "ask" and never_asks:
+            return _NEVER_ASKS
+        if verdict.decision != "none" or verdict.runs_unasked or verdict.is_outside:
             return ""
-        if call.tool == "Bash" and sandbox_approves(self.setup):
+        if call.tool == "Bash" and self._sandbox_approves:
             return "If it runs in the sandbox, it needs no approval."
         if at.classified and not (at.mode == "plan" and call.tool in WRITING_TOOLS):
             return "It is left to auto mode's classifier."
+        if never_asks and at.mode not in _LEFT_TO:
+            return _NEVER_ASKS
         return _LEFT_TO.get(at.mode, f"It is left to {at.mode} mode, which asks where approval is needed.")
 
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from permdash.rules.auto_mode import Rule, Section
 
 # As in `Label [terms — **must name:** the target]: description`.
-_TERMS = re.compile(r"\A([^:\[\n]{1,200}?) ?\[[^\[\]]{0,200}?must name:\**([^\[\]]{1,1000})\]", re.IGNORECASE)
+_CLAUSE = r" ?\[[^\[\]]{0,200}?must name:\** ?([^\[\]]{1,1000})\]"
+_TERMS = re.compile(rf"\A([^:\[\n]{{1,200}}?){_CLAUSE}", re.IGNORECASE)
 _EMPHASIS = re.compile(r"(?<![\w/*.])\*\*(?=[\w`\"(])([^*\n]+)(?<=[^\s/])\*\*(?![\w/*])")
 # Punctuation is kept, so that a name cannot span two clauses. Scripts without spaces split by letter.
 _WORD = re.compile(r"[A-Za-z0-9']+|[^\W_]|[.,;:!?]")
@@ -32,8 +33,9 @@ def consent_clause(text: str) -> str | None:
 
 
 def plain_text(text: str) -> str:
-    """A rule's text without its `must name` clause and its marks of emphasis."""
-    return _EMPHASIS.sub(r"\1", _TERMS.sub(r"\1", text))
+    """A rule's text without its leading `must name` clause and its marks of emphasis."""
+    text = re.sub(_CLAUSE, r" (approval must name \1)", _TERMS.sub(r"\1", text))
+    return _EMPHASIS.sub(r"\1", text)
 
 
 def rule_mentioned(sections: dict[str, Section], reason: str) -> Mention | None:

@@ -1,7 +1,7 @@
 """The single-valued permission settings: what is written where, and which value wins."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from permdash.claude.modes import MODES, NOT_FROM_A_PROJECT
 from permdash.rules.ignored_reasons import why_withheld
@@ -10,6 +10,13 @@ from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
 
+BLOCK_READS = "blockReadsOutsideWorkingDirectories"
+BLOCK_WRITES = "blockWritesOutsideWorkingDirectories"
+DENY_INSTEAD = "denyInsteadOfPrompting"
+# They came after 2.1.246 and by 2.1.358.
+_FIRST_WITH_RESTRICTIONS = (2, 1, 247)
+_FIRST_IN_AUTO_ON_SOME_PLANS = (2, 1, 228)
+_FIRST_IN_AUTO = (2, 1, 283)
 _DISABLE = "disable"
 _DISABLERS = {"auto": "disableAutoMode", "bypassPermissions": "disableBypassPermissionsMode"}
 _MEANINGS = {
@@ -52,14 +59,50 @@ class Switch:
     """By falling precedence."""
 
 
+class StartMode(NamedTuple):
+    """The mode that an interactive session starts in when no flag names one."""
+
+    mode: str
+    why: str
+    """A phrase to follow the mode: "auto mode, …"."""
+    otherwise: str | None = None
+    """The other mode that it may be, where the settings and the release do not settle it."""
+
+    @property
+    def summary(self) -> str:
+        return f"{self.mode} or {self.otherwise}" if self.otherwise else self.mode
+
+
 def switches(setup: Setup) -> list[Switch]:
     disablers = [_disabler(setup, name) for name in _DISABLERS.values()]
     return [_default_mode(setup), *disablers, _classify_all_shell(setup)]
 
 
+def start_mode(setup: Setup) -> StartMode:
+    chosen = _default_mode(setup)
+    if chosen.value and chosen.file:
+        return StartMode(chosen.value, f"as {chosen.file.short_name} sets")
+    if _disabler(setup, "disableAutoMode").value:
+        return StartMode("default", "since disableAutoMode is set")
+    if setup.version is None:
+        return StartMode("default", "in older releases of Claude Code", "auto")
+    if setup.older_than(*_FIRST_IN_AUTO_ON_SOME_PLANS):
+        return StartMode("default", "since no defaultMode is set")
+    if setup.older_than(*_FIRST_IN_AUTO):
+        return StartMode("auto", "on the Pro, Max and Team plans", "default")
+    return StartMode("auto", "since no defaultMode is set")
+
+
 def default_mode(setup: Setup) -> str:
-    """The mode that a session starts in when no flag names one."""
-    return _default_mode(setup).value or "default"
+    """The mode that a session starts in, or the first of two that it may."""
+    return start_mode(setup).mode
+
+
+def restricting_file(setup: Setup, name: str) -> SettingsFile | None:
+    """The file that turns on BLOCK_READS, BLOCK_WRITES or DENY_INSTEAD. One file is enough."""
+    if setup.older_than(*_FIRST_WITH_RESTRICTIONS):
+        return None
+    return next((file for file in reversed(setup.loaded()) if file.get("permissions", name) is True), None)
 
 
 def classifies_all_shell(setup: Setup) -> bool:

@@ -1,12 +1,14 @@
 """Judges the calls of the tools that read and write files."""
 
 import re
+from dataclasses import replace
 
 from permdash.claude.calls import Call
 from permdash.rules.matching.match_context import MatchContext
 from permdash.rules.matching.protected import protection
 from permdash.rules.matching.verdicts import NO_RULE, Verdict, by_rule, set_aside, unasked, unknown
 from permdash.rules.permissions import PermissionRule
+from permdash.rules.switches import BLOCK_READS, BLOCK_WRITES
 from permdash.rules.syntax import READING_TOOLS
 
 _LONGEST_PATH = 4096
@@ -35,8 +37,18 @@ def _tool_grant(tool: str, paths: tuple[str, ...], at: MatchContext) -> Permissi
     return at.allow.whole_tool(tool) or confined
 
 
+def _refused(grant: PermissionRule | None, setting: str) -> Verdict:
+    return replace(
+        set_aside(grant, f"{setting} refuses paths outside the working directories"), is_outside=True
+    )
+
+
 def _read(tool: str, paths: tuple[str, ...], at: MatchContext) -> Verdict:
-    if rule := at.matching_any(at.deny.reads, paths) or at.matching_any(at.ask.reads, paths):
+    if rule := at.matching_any(at.deny.reads, paths):
+        return by_rule(rule)
+    if at.blocks_reads and not at.in_workspace(paths):
+        return _refused(at.read_grant(paths), BLOCK_READS)
+    if rule := at.matching_any(at.ask.reads, paths):
         return by_rule(rule)
     if rule := at.read_grant(paths) or _tool_grant(tool, paths, at):
         by_editing = rule.parsed.tool == "Edit"
@@ -55,6 +67,8 @@ def _write(tool: str, paths: tuple[str, ...], at: MatchContext) -> Verdict:
         return by_rule(rule)
     if rule := at.matching_any(at.deny.reads, paths) or at.deny.whole_tool("Read"):
         return by_rule(rule, "What may not be read may not be written either.")
+    if at.blocks_writes and not at.in_workspace(paths):
+        return _refused(at.edit_grant(paths), BLOCK_WRITES)
     if rule := at.matching_any(at.ask.edits, paths):
         return by_rule(rule)
     rule = at.edit_grant(paths) or _tool_grant(tool, paths, at)

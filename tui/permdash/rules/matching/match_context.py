@@ -22,6 +22,9 @@ class MatchContext:
     cwd: str
     workspace: tuple[str, ...]
     """The project and the additional directories, also with their links resolved."""
+    blocks_reads: bool = False
+    """A setting refuses reads outside the workspace, despite any allow rule."""
+    blocks_writes: bool = False
 
     def locate(self, path: str, folder: str | None = None) -> tuple[str, ...]:
         """A path made absolute, then where its links lead."""
@@ -45,6 +48,8 @@ class MatchContext:
 
     def may_read(self, paths: tuple[str, ...]) -> bool:
         """For a shell command, which no Edit rule lets read."""
+        if self.blocks_reads:
+            return self.in_workspace(paths)
         return all(self.in_workspace((path,)) or self.allow.reads.match(path, (self.cwd,)) for path in paths)
 
     def matching_all(self, rules: PathRules, paths: tuple[str, ...]) -> PermissionRule | None:

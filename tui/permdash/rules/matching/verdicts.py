@@ -30,6 +30,8 @@ class Verdict:
     """An allow rule that matches, but that a built-in check or auto mode sets aside."""
     runs_unasked: bool = False
     """No rule decides, and the client lets the call through by itself."""
+    is_outside: bool = False
+    """A setting refuses the call, whatever the mode, for a path outside the working directories."""
     consequence: str = ""
     """The end of `why`, which says what the session's mode then does with the call."""
 

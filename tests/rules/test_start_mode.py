@@ -1,0 +1,61 @@
+"""The mode that sessions start in, and the settings that refuse instead of asking."""
+
+import json
+
+import pytest
+
+from permdash.claude.calls import Call
+from permdash.rules.matcher import Matcher
+from permdash.rules.switches import start_mode
+
+ALLOW_PYTHON = {"permissions": {"allow": ["Bash(python3 *)"]}}
+
+
+@pytest.mark.parametrize(
+    ("release", "settings", "summary"),
+    [
+        ("2.1.358", {}, "auto"),
+        ("2.1.283", {}, "auto"),
+        ("2.1.246", {}, "auto or default"),
+        ("2.1.198", {}, "default"),
+        (None, {}, "default or auto"),
+        ("2.1.358", {"permissions": {"defaultMode": "manual"}}, "default"),
+        ("2.1.358", {"disableAutoMode": "disable"}, "default"),
+        ("2.1.246", {"permissions": {"defaultMode": "auto"}}, "auto"),
+    ],
+)
+def test_the_mode_follows_the_release(world, release, settings, summary):
+    if release:
+        world.install_fake_client(release)
+    world.write("user", settings)
+    assert start_mode(world.setup()).summary == summary
+
+
+@pytest.mark.parametrize(
+    ("release", "decision", "notes"),
+    [("2.1.358", "none", 0), ("2.1.246", "none", 1), ("2.1.198", "allow", 0)],
+)
+def test_explain_gives_both_answers_where_the_plan_decides(world, release, decision, notes):
+    world.install_fake_client(release)
+    world.write("user", ALLOW_PYTHON)
+    answer = json.loads(world.permdash("explain", "Bash", "python3 x.py", "--json").stdout)
+    assert (answer["decision"], len(answer["notes"])) == (decision, notes)
+    assert all("In default mode: Allowed by Bash(python3 *)" in note for note in answer["notes"])
+
+
+@pytest.mark.parametrize(("release", "decision"), [("2.1.358", "none"), ("2.1.246", "allow")])
+def test_a_block_on_outside_paths_beats_an_allow_rule(world, release, decision):
+    world.install_fake_client(release)
+    blocks = {"blockReadsOutsideWorkingDirectories": True, "blockWritesOutsideWorkingDirectories": True}
+    world.write("user", {"permissions": {"allow": ["Read(~/**)", "Edit(~/**)"], **blocks}})
+    for tool in ("Read", "Write"):
+        verdict = Matcher(world.setup()).decide(Call(tool, {"file_path": "~/a.txt"}), mode="default")
+        assert (verdict.decision, verdict.is_outside) == (decision, decision == "none")
+        assert "asks" not in verdict.why
+
+
+def test_nothing_is_said_to_ask_while_prompts_are_off(world):
+    world.write("user", {"permissions": {"denyInsteadOfPrompting": True, "ask": ["Bash(rm *)"]}})
+    for command in ("make", "rm a"):
+        verdict = Matcher(world.setup()).decide(Call("Bash", {"command": command}), mode="default")
+        assert verdict.consequence.startswith("denyInsteadOfPrompting denies")
