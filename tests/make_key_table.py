@@ -2,19 +2,19 @@
 
 from pathlib import Path
 
-from permdash.ui.browser import Browser
-from permdash.ui.dialogs.dialog import Confirm
-from permdash.ui.dialogs.editor import Editor
-from permdash.ui.dialogs.help import TAB_KEYS
-from permdash.ui.dialogs.review import Review
-from permdash.ui.dialogs.tester import Tester
-from permdash.ui.keys import key_name, own_keys
-from permdash.ui.page import Page
-from permdash.ui.pages.checks import Findings
-from permdash.ui.pages.environment import Slots
-from permdash.ui.pages.fixes import Fixes
-from permdash.ui.pages.groups import Groups
-from permdash.ui.pages.guards import Guards
+from permdash.ui.auto_mode.environment import Slots
+from permdash.ui.checks.guards import Guards
+from permdash.ui.checks.page import Findings
+from permdash.ui.editing.editor import Editor
+from permdash.ui.editing.review import Review
+from permdash.ui.fixes.page import Fixes
+from permdash.ui.frame.browser import Browser
+from permdash.ui.frame.dialogs import Confirm
+from permdash.ui.frame.page import Page
+from permdash.ui.help.keys import TAB_KEYS
+from permdash.ui.history.groups import Groups
+from permdash.ui.rules.tester import Tester
+from permdash.ui.widgets.keys import key_name, own_keys
 
 PAGE = Path(__file__).parents[1] / "docs/keys.md"
 PLACES = {

@@ -11,7 +11,7 @@ from rich.style import Style
 from rich.terminal_theme import TerminalTheme
 
 from permdash.demo.scene import demo_scene
-from permdash.live.desk import Desk
+from permdash.live.services import Services
 from support.pane import running
 
 FOLDER = Path(__file__).parents[1] / "screenshots"
@@ -66,7 +66,7 @@ def save(name, rows, theme):
 
 async def shoot(name, size, theme, keys, ready):
     with demo_scene() as scene:
-        async with running(Desk(*scene), size) as pane:
+        async with running(Services(*scene), size) as pane:
             pane.app.theme = f"permdash-{theme}"
             await pane.see("2 live", "ran on retry")
             await pane.press(*keys)

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from textual import events
 from textual.keys import _character_to_key
 
-from permdash.live.desk import Desk
+from permdash.live.services import Services
 from permdash.ui.app import Pane
 from permdash.ui.widgets.canvas import Canvas
 
@@ -100,16 +100,16 @@ class Driver:
 
 
 @asynccontextmanager
-async def running(desk, size=(48, 30), checked=True):
+async def running(services, size=(48, 30), checked=True):
     try:
-        async with Pane(desk).run_test(size=size) as pilot:
+        async with Pane(services).run_test(size=size) as pilot:
             driver = Driver(pilot)
             await driver.until(lambda: not checked or pilot.app.findings is not None)
             yield driver
     finally:
-        desk.close()
+        services.close()
 
 
 def open_pane(world, size=(48, 30), checked=True):
     """With `checked`, waits until the client has answered and the checks have run."""
-    return running(Desk(world.places, world.storage, world.client), size, checked)
+    return running(Services(world.places, world.storage, world.client), size, checked)

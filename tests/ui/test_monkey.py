@@ -6,7 +6,7 @@ import random
 import pytest
 
 from permdash.demo.scene import demo_scene
-from permdash.live.desk import Desk
+from permdash.live.services import Services
 from support.pane import running
 
 KEYS = [
@@ -26,7 +26,7 @@ async def test_monkey(seed):
     with demo_scene() as (places, storage, client):
         managed = places.managed_dir / "managed-settings.json"
         before = managed.read_bytes()
-        async with running(Desk(places, storage, client)) as pane:
+        async with running(Services(places, storage, client)) as pane:
             pane.app.action_quit = lambda: None
             for _ in range(120):
                 if chance.random() < 0.08:

@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.color import ColorSystem
 
-from permdash.ui.dialogs.help import help_for
-from permdash.ui.dialogs.palette import commands_of
-from permdash.ui.keys import key_name, keys_of
-from permdash.ui.markup import Para, Span, para
-from permdash.ui.page import Page
+from permdash.ui.frame.page import Page
+from permdash.ui.help.keys import help_for
+from permdash.ui.help.palette import commands_of
 from permdash.ui.widgets.canvas import Canvas
 from permdash.ui.widgets.field import Field
+from permdash.ui.widgets.keys import key_name, keys_of
+from permdash.ui.widgets.markup import Para, Span, para
 from permdash.ui.widgets.typesetting import wrap
 from support.pane import open_pane
 from support.tour import JAPANESE, SIZES, STOPS, touring, visit

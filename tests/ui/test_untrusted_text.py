@@ -9,7 +9,7 @@ from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind
 from permdash.demo.session import register
 from permdash.demo.transcript import Transcript
-from permdash.ui.tabs.denied import Denied
+from permdash.ui.denials.tab import Denied
 from support.pane import open_pane
 
 SECRET = "Pl4nt3d" * 5

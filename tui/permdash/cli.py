@@ -105,10 +105,10 @@ def _open_pane(places: Places, storage: Storage, client: Client, *, demo: bool) 
     sys.setswitchinterval(0.0005)
     # Textual holds a paint back until a frame after the last one.
     os.environ.setdefault("TEXTUAL_FPS", "240")
-    from permdash.live.desk import Desk
+    from permdash.live.services import Services
     from permdash.ui.app import run
 
-    run(Desk(places, storage, client, demo=demo))
+    run(Services(places, storage, client, demo=demo))
     return 0
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from permdash.denials.model import Query
-from permdash.live.desk import Desk
+from permdash.live.services import Services
 
 if TYPE_CHECKING:
     from permdash.checks.model import Finding
@@ -28,54 +28,56 @@ class Listener(NamedTuple):
     failure: Callable[[Exception], None]
 
 
-def start_feeds(desk: Desk, listener: Listener) -> None:
+def start_feeds(services: Services, listener: Listener) -> None:
     # With nothing to show yet, the newest denials get the interpreter to themselves.
     denials_shown = threading.Event()
-    if desk.index.rows(Query(), 1):
+    if services.index.rows(Query(), 1):
         denials_shown.set()
 
     def history(progress: "Progress") -> None:
         listener.history(progress)
         denials_shown.set()
 
-    def guarded(feed: Callable[[Desk, Listener], None]) -> None:
+    def guarded(feed: Callable[[Services, Listener], None]) -> None:
         try:
             if feed is not _follow_history:
                 denials_shown.wait(_HEAD_START_SECONDS)
-            feed(desk, listener._replace(history=history))
+            feed(services, listener._replace(history=history))
         except Exception as error:
-            if not desk.closed.is_set():
+            if not services.closed.is_set():
                 listener.failure(error)
 
     for feed in (_follow_history, _follow_settings, _follow_sessions):
-        desk.threads.append(threading.Thread(target=guarded, args=(feed,), name=feed.__name__, daemon=True))
-        desk.threads[-1].start()
+        services.threads.append(
+            threading.Thread(target=guarded, args=(feed,), name=feed.__name__, daemon=True)
+        )
+        services.threads[-1].start()
 
 
-def _follow_history(desk: Desk, listener: Listener) -> None:
+def _follow_history(services: Services, listener: Listener) -> None:
     from permdash.live.history import follow_history
 
-    follow_history(desk.index, desk.closed, listener.history, desk.give_way)
+    follow_history(services.index, services.closed, listener.history, services.give_way)
 
 
-def _follow_sessions(desk: Desk, listener: Listener) -> None:
+def _follow_sessions(services: Services, listener: Listener) -> None:
     from permdash.claude.sessions import live_sessions, registry_folder
     from permdash.live.watching import CALM, watch
 
     known = None
-    folders = [registry_folder(desk.config_dir)]
+    folders = [registry_folder(services.config_dir)]
     for _ in watch(
-        lambda: folders, desk.closed, recursive=False, reconcile_seconds=_RECONCILE_SECONDS, pace=CALM
+        lambda: folders, services.closed, recursive=False, reconcile_seconds=_RECONCILE_SECONDS, pace=CALM
     ):
-        if (sessions := live_sessions(desk.config_dir)) != known:
+        if (sessions := live_sessions(services.config_dir)) != known:
             listener.sessions(known := sessions)
 
 
-def _follow_settings(desk: Desk, listener: Listener) -> None:
+def _follow_settings(services: Services, listener: Listener) -> None:
     from permdash.live.settings import sources_of, stamp
     from permdash.live.watching import CALM, watch
 
-    snapshot = desk.snapshot_of()
+    snapshot = services.snapshot_of()
     listener.settings(snapshot)
     sources = sources_of(snapshot.setup)
     stamps, checked = None, None
@@ -83,22 +85,24 @@ def _follow_settings(desk: Desk, listener: Listener) -> None:
     def folders() -> set[Path]:
         return {path.parent for path in sources} | {path for path in sources if path.is_dir()}
 
-    for _ in watch(folders, desk.closed, recursive=False, reconcile_seconds=_RECONCILE_SECONDS, pace=CALM):
-        current = {path: stamp(path) for path in (*sources, desk.client.path)}
+    for _ in watch(
+        folders, services.closed, recursive=False, reconcile_seconds=_RECONCILE_SECONDS, pace=CALM
+    ):
+        current = {path: stamp(path) for path in (*sources, services.client.path)}
         if current == stamps:
             continue
         stamps = current
         for wait_for_client in (False, True):
-            before, snapshot = snapshot, desk.snapshot_of(wait_for_client=wait_for_client)
+            before, snapshot = snapshot, services.snapshot_of(wait_for_client=wait_for_client)
             if snapshot.setup != before.setup:
                 listener.settings(snapshot)
         sources = sources_of(snapshot.setup)
         if snapshot.setup != checked:
             checked = snapshot.setup
-            listener.findings(*_check(desk, snapshot))
+            listener.findings(*_check(services, snapshot))
 
 
-def _check(desk: Desk, snapshot: "Snapshot") -> tuple[Sequence["Finding"], frozenset[str]]:
+def _check(services: Services, snapshot: "Snapshot") -> tuple[Sequence["Finding"], frozenset[str]]:
     from permdash.checks import builtin_history
     from permdash.checks.dismissals import Dismissals
     from permdash.checks.run import run_checks
@@ -106,8 +110,8 @@ def _check(desk: Desk, snapshot: "Snapshot") -> tuple[Sequence["Finding"], froze
 
     try:
         if snapshot.setup.builtins:
-            builtin_history.remember(desk.state, snapshot.setup.builtins)
-        known, dismissed = builtin_history.known(desk.state), frozenset(Dismissals(desk.state).keys())
+            builtin_history.remember(services.state, snapshot.setup.builtins)
+        known, dismissed = builtin_history.known(services.state), frozenset(Dismissals(services.state).keys())
     except StateError:
         known, dismissed = [], frozenset()
     return run_checks(snapshot.matcher, known), dismissed

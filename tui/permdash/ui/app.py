@@ -17,17 +17,17 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.timer import Timer
 
-from permdash.live.desk import Desk
+from permdash.live.services import Services
 from permdash.settings.edits import CannotEdit
 from permdash.state import StateError
 from permdash.text import safe_line, visible
+from permdash.ui.frame.screen import PaneScreen
+from permdash.ui.frame.terminal import Terminal
+from permdash.ui.frame.themes import DARK, LIGHT, first_theme
 from permdash.ui.home import Home
-from permdash.ui.keys import Refusal
-from permdash.ui.markup import Para, Role, bullet
 from permdash.ui.part import Part
-from permdash.ui.screen import PaneScreen
-from permdash.ui.terminal import Terminal
-from permdash.ui.themes import DARK, LIGHT, first_theme
+from permdash.ui.widgets.keys import Refusal
+from permdash.ui.widgets.markup import Para, Role, bullet
 
 if TYPE_CHECKING:
     from permdash.checks.model import Finding
@@ -45,22 +45,22 @@ class Pane(App[None], Part, inherit_bindings=False):
     VERTICAL_BREAKPOINTS = [(0, "-short"), (22, "-tall")]
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (70, "-medium"), (100, "-wide")]
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, services: Services) -> None:
         # Otherwise Textual turns the terminal's default colours into black on black under NO_COLOR.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
-        self.own_desk = desk
+        self.own_services = services
         self.snapshot: Snapshot | None = None
         self.findings: Sequence[Finding] | None = None
         self.dismissed: frozenset[str] = frozenset()
         self.sessions: Mapping[str, Session] = {}
-        self.terminal = Terminal(self._write_raw, desk.state.preferences)
+        self.terminal = Terminal(self._write_raw, services.state.preferences)
         self.notice: Para | None = None
         self.failure: str | None = None
         self._notice_timer: Timer | None = None
         self.animation_level = "none"
         self.register_theme(DARK)
         self.register_theme(LIGHT)
-        remembered = desk.state.preferences.get("theme")
+        remembered = services.state.preferences.get("theme")
         self.theme = first_theme(
             remembered if remembered in self.available_themes else None, no_color=self.no_color
         )
@@ -74,7 +74,7 @@ class Pane(App[None], Part, inherit_bindings=False):
 
         gc.freeze()
         gc.enable()
-        if aside := self.desk.state.set_aside:
+        if aside := self.services.state.set_aside:
             self.say(f"permdash's state was corrupt. It is kept as {aside}.", "warning")
         listener = Listener(
             history=self.from_thread(self.home.denied.history_changed),
@@ -83,18 +83,18 @@ class Pane(App[None], Part, inherit_bindings=False):
             sessions=self.from_thread(self._take_sessions),
             failure=self.from_thread(self._fail),
         )
-        start_feeds(self.desk, listener)
+        start_feeds(self.services, listener)
 
     async def choose_theme(self, name: str) -> None:
         self.theme = name
-        self.desk.state.preferences.put("theme", name)
+        self.services.state.preferences.put("theme", name)
 
     def exit(self, *arguments: Any, **options: Any) -> None:
         self.terminal.restore_title()
         super().exit(*arguments, **options)
 
     def on_unmount(self) -> None:
-        self.desk.closed.set()
+        self.services.closed.set()
 
     def _write_raw(self, text: str) -> None:
         if self._driver:
@@ -122,7 +122,7 @@ class Pane(App[None], Part, inherit_bindings=False):
         return [each for each in self.screen_stack if isinstance(each, PaneScreen) and each.is_mounted]
 
     async def reread_settings(self) -> None:
-        self._take(await asyncio.to_thread(self.desk.snapshot_of))
+        self._take(await asyncio.to_thread(self.services.snapshot_of))
 
     async def settings(self) -> "Snapshot":
         """Waits for the first snapshot, if a key beats it."""
@@ -150,7 +150,7 @@ class Pane(App[None], Part, inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
         if typed:
-            self.desk.hurry()
+            self.services.hurry()
         if typed and self.notice:
             self.say(None)
         receiver = self.focused if typed else None
@@ -198,11 +198,11 @@ class Pane(App[None], Part, inherit_bindings=False):
         self.panic()
 
 
-def run(desk: Desk) -> None:
-    pane = Pane(desk)
+def run(services: Services) -> None:
+    pane = Pane(services)
     try:
         pane.run()
     finally:
-        desk.close()
+        services.close()
     if pane.failure:
         raise RuntimeError(pane.failure)

@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Sequence
 
-from permdash.ui.browser import Browser
-from permdash.ui.markup import Para, para
+from permdash.ui.frame.browser import Browser
 from permdash.ui.widgets.header import TabName
+from permdash.ui.widgets.markup import Para, para
 from permdash.ui.widgets.rows import Item
 
 _PATIENCE_SECONDS = 0.25

@@ -3,27 +3,27 @@
 from collections.abc import Sequence
 
 from permdash.phrases import count
-from permdash.ui.browser import Browser
-from permdash.ui.markup import Span
-from permdash.ui.page import Page, Tab
-from permdash.ui.tabs.denied import Denied
+from permdash.ui.denials.tab import Denied
+from permdash.ui.frame.browser import Browser
+from permdash.ui.frame.page import Page, Tab
 from permdash.ui.widgets.header import TabName
+from permdash.ui.widgets.markup import Span
 
 
 def _permissions(name: TabName) -> Browser:
-    from permdash.ui.tabs.permissions import Permissions
+    from permdash.ui.rules.permissions import Permissions
 
     return Permissions(name)
 
 
 def _auto_mode(name: TabName) -> Browser:
-    from permdash.ui.tabs.auto_mode import AutoMode
+    from permdash.ui.auto_mode.tab import AutoMode
 
     return AutoMode(name)
 
 
 def _workspace(name: TabName) -> Browser:
-    from permdash.ui.tabs.workspace import Workspace
+    from permdash.ui.rules.workspace import Workspace
 
     return Workspace(name)
 

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from permdash.denials.explanation import Explanation
-from permdash.ui.keys import Refusal
-from permdash.ui.page import Page
-from permdash.ui.tabs.auto_mode import AutoMode
-from permdash.ui.tabs.permissions import Permissions
+from permdash.ui.auto_mode.tab import AutoMode
+from permdash.ui.frame.page import Page
+from permdash.ui.rules.permissions import Permissions
+from permdash.ui.widgets.keys import Refusal
 
 if TYPE_CHECKING:
     from permdash.ui.app import Pane
@@ -19,7 +19,7 @@ async def go_to_rule(pane: "Pane", project: str, explanation: Explanation) -> No
     if not permission and not prose:
         raise Refusal("No rule is known to have decided this call.")
     await pane.reread_settings()
-    if permission and permission.file.scope.in_repository and Path(project) != pane.desk.places.project:
+    if permission and permission.file.scope.in_repository and Path(project) != pane.services.places.project:
         page = Page.titled(permission.behavior.title(), partial(Permissions, project=project))
         await pane.push_screen(page)
         tab = page.browser

@@ -10,7 +10,7 @@ from textual.dom import DOMNode
 if TYPE_CHECKING:
     from textual.worker import WorkType
 
-    from permdash.live.desk import Desk
+    from permdash.live.services import Services
     from permdash.ui.app import Pane
 
 P = ParamSpec("P")
@@ -23,8 +23,8 @@ class Part(DOMNode):
         return cast("Pane", self.app)
 
     @property
-    def desk(self) -> "Desk":
-        return self.pane.own_desk
+    def services(self) -> "Services":
+        return self.pane.own_services
 
     @cached_property
     def _jobs(self) -> dict[str, tuple[Callable[[], Any], Callable[[Any], object]] | None]:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from textual.timer import Timer
 
-from permdash.ui.tabs.event_rows import EventRow, project_name
-from permdash.ui.tabs.events import Events
+from permdash.ui.calls.call_list import Events
+from permdash.ui.calls.rows import EventRow, project_name
 
 if TYPE_CHECKING:
     from permdash.history.streaks import Streak
@@ -43,7 +43,7 @@ class Following(Events):
     def follow(self) -> None:
         if self.pane.snapshot:
             rows = [item.row for item in self.rows.in_view if isinstance(item, EventRow)]
-            work = partial(self.desk.follow, rows, frozenset(self.known.sessions))
+            work = partial(self.services.follow, rows, frozenset(self.known.sessions))
             self.in_background("follow", work, self._take_news)
 
     def _tick(self) -> None:

@@ -10,13 +10,13 @@ from permdash.denials.model import Event
 if TYPE_CHECKING:
     from permdash.claude.sessions import Session
     from permdash.history.streaks import Streak
-    from permdash.live.desk import Study
+    from permdash.live.services import CallDetail
     from permdash.retry.outcome import Outcome
 
 
 @dataclass
 class Knowledge:
-    studies: dict[Event, "Study"] = field(default_factory=dict)
+    studies: dict[Event, "CallDetail"] = field(default_factory=dict)
     outcomes: dict[str, "Outcome | None"] = field(default_factory=dict)
     """By denial id."""
     sessions: Mapping[str, "Session"] = field(default_factory=dict)

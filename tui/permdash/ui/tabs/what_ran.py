@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from permdash.history.ran import RanCalls
-from permdash.live.desk import WEEK
+from permdash.live.services import WEEK
 from permdash.ui.part import Part
 
 
@@ -18,7 +18,7 @@ class WhatRan:
         self._grown = grown
         self._cancelled = threading.Event()
         since, progress = time.time() - WEEK, owner.from_thread(self._advance)
-        reading = partial(self.calls.read, owner.desk.config_dir, since, progress, self._cancelled)
+        reading = partial(self.calls.read, owner.services.config_dir, since, progress, self._cancelled)
         owner.in_background("ran", reading, self._advance)
 
     def _advance(self, fraction: float | None) -> None:

@@ -11,7 +11,7 @@ from textual.markup import parse_style
 from textual.strip import Strip
 from textual.widget import Widget
 
-from permdash.ui.markup import Role, Span
+from permdash.ui.widgets.markup import Role, Span
 
 _ROLES: dict[Role, str] = {
     "plain": "",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from permdash.ui.markup import Para, Span
+from permdash.ui.widgets.markup import Para, Span
 
 
 @dataclass

@@ -7,9 +7,9 @@ from textual.binding import Binding
 from textual.geometry import Region, Size
 from textual.strip import Strip
 
-from permdash.ui.keys import key_name
-from permdash.ui.markup import Para, Span
 from permdash.ui.widgets.canvas import Canvas
+from permdash.ui.widgets.keys import key_name
+from permdash.ui.widgets.markup import Para, Span
 from permdash.ui.widgets.typesetting import width_of, wrap
 
 

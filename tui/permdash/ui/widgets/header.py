@@ -7,8 +7,8 @@ from typing import NamedTuple
 from textual.geometry import Region
 from textual.strip import Strip
 
-from permdash.ui.markup import Line, Span
 from permdash.ui.widgets.canvas import Canvas
+from permdash.ui.widgets.markup import Line, Span
 from permdash.ui.widgets.typesetting import fit, width_of
 
 

@@ -6,8 +6,8 @@ from itertools import islice
 from textual.geometry import Size
 from textual.strip import Strip
 
-from permdash.ui.markup import Line, Para, Span
 from permdash.ui.widgets.canvas import Canvas
+from permdash.ui.widgets.markup import Line, Para, Span
 from permdash.ui.widgets.typesetting import fit, wrap
 
 

@@ -6,8 +6,8 @@ from typing import TypeVar
 from textual import events
 from textual.strip import Strip
 
-from permdash.ui.markup import Line, Para, Span
 from permdash.ui.widgets.canvas import Canvas
+from permdash.ui.widgets.markup import Line, Para, Span
 from permdash.ui.widgets.typesetting import fit, scrollbar, wrap
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from rich.cells import cell_len, chop_cells
 
 from permdash.text import safe, safe_line, secrets_in
-from permdash.ui.markup import Line, Para, Span
+from permdash.ui.widgets.markup import Line, Para, Span
 
 MAX_SHOWN = 100_000
 _LONGEST_TOKEN = 200

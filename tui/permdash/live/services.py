@@ -1,0 +1,127 @@
+"""Everything that the pane works with, and no widget. Heavy modules load on first use, after first paint."""
+
+import itertools
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from permdash.claude.client import Client
+from permdash.history.index import Index
+from permdash.settings.places import Places
+from permdash.settings.setup import find_config_dir, load_setup
+from permdash.state import State
+from permdash.storage import Storage
+
+if TYPE_CHECKING:
+    from permdash.denials.context import Context
+    from permdash.denials.explanation import Explanation
+    from permdash.denials.model import Event, Row
+    from permdash.editing.history import History, Record
+    from permdash.editing.preview import Preview
+    from permdash.history.streaks import Streak
+    from permdash.live.settings import Snapshot
+    from permdash.retry.outcome import Outcome, Retries
+    from permdash.settings.edits import Edit
+
+WEEK = 7 * 86400
+_PROJECTS_KEPT = 4
+_KEY_SECONDS = 0.015
+
+
+@dataclass(frozen=True)
+class CallDetail:
+    """A call, reread from its transcript and explained under its own project's settings."""
+
+    context: "Context"
+    explanation: "Explanation"
+    snapshot: "Snapshot"
+
+
+class Services:
+    def __init__(self, places: Places, storage: Storage, client: Client, *, demo: bool = False) -> None:
+        self.places = places
+        self.demo = demo
+        self.client = client
+        self.closed = client.closed
+        self.threads: list[threading.Thread] = []
+        self.config_dir = find_config_dir(places)
+        self.state = State(storage.state)
+        self.index = Index(storage, self.state, self.config_dir)
+        self._hurried_until = 0.0
+        self._numbers = itertools.count()
+        self._snapshots: dict[Path, Snapshot] = {}
+
+    def hurry(self) -> None:
+        """A key is being handled, so background work should stand back."""
+        self._hurried_until = time.monotonic() + _KEY_SECONDS
+
+    def give_way(self) -> None:
+        time.sleep(max(0, self._hurried_until - time.monotonic()))
+
+    def close(self) -> None:
+        self.closed.set()
+        deadline = time.monotonic() + 1
+        for thread in self.threads:
+            thread.join(max(0, deadline - time.monotonic()))
+
+    @cached_property
+    def history(self) -> "History":
+        from permdash.editing.history import History
+
+        return History(self.state, self.config_dir)
+
+    @cached_property
+    def retries(self) -> "Retries":
+        from permdash.retry.outcome import Retries
+
+        return Retries(self.state)
+
+    def snapshot_of(self, project: Path | str | None = None, *, wait_for_client: bool = False) -> "Snapshot":
+        """Rereads the files. Unless `wait_for_client`, it does not wait for the client to judge new ones."""
+        from permdash.live.settings import Snapshot
+        from permdash.settings.verification import verified
+
+        number = next(self._numbers)
+        places = self.places.for_project(project or self.places.project)
+        setup = verified(load_setup(places), self.client, wait_for_client=wait_for_client)
+        known = self._snapshots.get(places.project)
+        snapshot = (
+            replace(known, number=number) if known and known.setup == setup else Snapshot.of(setup, number)
+        )
+        recent = [*self._snapshots.items()][-_PROJECTS_KEPT:]
+        self._snapshots = dict(
+            [*(each for each in recent if each[0] != places.project), (places.project, snapshot)]
+        )
+        return snapshot
+
+    def inspect(self, event: "Event", *, wait_for_client: bool = False) -> CallDetail:
+        from permdash.denials.context import context_of
+        from permdash.denials.explanation import explain
+
+        context, snapshot = (
+            context_of(event),
+            self.snapshot_of(event.project, wait_for_client=wait_for_client),
+        )
+        return CallDetail(context, explain(event, context, snapshot.matcher, [self.places.project]), snapshot)
+
+    def follow(
+        self, rows: Sequence["Row"], live: frozenset[str]
+    ) -> tuple[dict[str, "Outcome | None"], dict[str, "Streak"]]:
+        """What came of these denials, and how near each live session is to prompting."""
+        from permdash.history.streaks import streak
+
+        return self.retries.outcomes(rows, live), {session: streak(self.index, session) for session in live}
+
+    def preview(self, edit: "Edit") -> "Preview":
+        from permdash.editing.preview import preview
+
+        return preview(self.snapshot_of(edit.project).setup, edit)
+
+    def save(self, shown: "Preview", replaying: "Record | None") -> str | None:
+        from permdash.editing.saving import save
+
+        return save(shown, self.history, replaying)

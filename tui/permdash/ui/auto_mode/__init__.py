@@ -1,0 +1,1 @@
+"""The Auto mode tab, its environment form and the critique."""

@@ -1,0 +1,1 @@
+"""Rows and details of recorded calls, which the features share."""

@@ -1,0 +1,1 @@
+"""The checks: findings, readiness, guards and changes to the built-ins."""

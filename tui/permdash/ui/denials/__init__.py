@@ -1,0 +1,1 @@
+"""The Recently denied tab."""

@@ -1,0 +1,1 @@
+"""The editor, the preview and undo, which the features share."""

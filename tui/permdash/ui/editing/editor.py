@@ -1,0 +1,154 @@
+"""Typing an entry, with the change that it makes shown underneath."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+from textual.widget import Widget
+
+from permdash.editing.preview import Consequence, Preview, preview
+from permdash.settings.edits import CannotEdit, Edit
+from permdash.settings.setup import Setup
+from permdash.ui.editing.review import describe, save_or_review
+from permdash.ui.frame.dialogs import Dialog, Then
+from permdash.ui.frame.external import edit_text
+from permdash.ui.widgets.choice import Choice
+from permdash.ui.widgets.field import Field
+from permdash.ui.widgets.keys import Refusal, key
+from permdash.ui.widgets.markup import GAP, Para, bullet
+from permdash.ui.widgets.prose import Prose
+
+
+class Draft:
+    """What is being written, and how it becomes an edit."""
+
+    title: str
+    text = ""
+    placeholder = ""
+    multiline = False
+    place: Choice | None = None
+    scope: Choice | None = None
+    warnings: Sequence[Consequence] = ()
+    replayable = False
+
+    def edit(self, setup: Setup, text: str) -> Edit:
+        """Raises `CannotEdit`."""
+        raise NotImplementedError
+
+    def explain(self, setup: Setup, text: str) -> list[Para]:
+        return []
+
+    def complete(self, text: str) -> str:
+        return ""
+
+    async def replay(self, editor: "Editor", setup: Setup, text: str) -> None:
+        raise Refusal("Only a rule can be replayed.")
+
+
+class Editor(Dialog):
+    BINDINGS = [
+        key("enter", "submit", "save", "Save; ctrl+j starts a new line, and tab completes"),
+        key("ctrl+s", "submit_document", "save", "Save a document"),
+        key("shift+tab", "next('place')", "list", "Choose the list or section"),
+        key("ctrl+o", "next('scope')", "file", "Choose the file"),
+        key(
+            "ctrl+r", "replay", "replay", "Replay the rule; for a prose rule, list the denials with its label"
+        ),
+        key("ctrl+g", "external", "$EDITOR", "Continue in $VISUAL or $EDITOR"),
+        key("escape", "close", "cancel", "Cancel; twice if there is a draft"),
+    ]
+
+    def __init__(self, draft: Draft, project: Path, then: Then | None = None) -> None:
+        super().__init__(draft.title)
+        self._draft, self._project, self._then = draft, project, then
+        self.field = Field(
+            draft.text,
+            self.settings_changed,
+            placeholder=draft.placeholder,
+            entered=(lambda: self.field.insert("\n")) if draft.multiline else None,
+            complete=draft.complete,
+        )
+        self._choices = Prose(self._choice_rows(), classes="choices")
+        self._shown_for: object = None
+        self._shown: Preview | CannotEdit = CannotEdit()
+        self._warned_at: str | None = None
+        self.set_class(draft.multiline, "document")
+
+    def controls(self) -> Iterable[Widget]:
+        return self._choices, self.field
+
+    def hints(self) -> Sequence[str]:
+        draft = self._draft
+        optional = {"next('place')": draft.place, "next('scope')": draft.scope, "replay": draft.replayable}
+        saving = "submit_document" if draft.multiline else "submit"
+        return [saving, *(action for action, there in optional.items() if there), "external", "close"]
+
+    def on_mount(self) -> None:
+        self.set_focus(self.field)
+        self.settings_changed()
+
+    def _choice_rows(self) -> list[Para]:
+        return [choice.paragraph() for choice in (self._draft.place, self._draft.scope) if choice]
+
+    @property
+    def _typed(self) -> tuple[str, list[Para]]:
+        return self.field.value, self._choice_rows()
+
+    def settings_changed(self) -> None:
+        self.in_background("preview", partial(self._look, self.field.value), partial(self._show, self._typed))
+
+    def _look(self, text: str) -> tuple[Preview | CannotEdit, list[Para]]:
+        setup = self.services.snapshot_of(self._project).setup
+        about = self._draft.explain(setup, text)
+        about += [GAP] if about else []
+        try:
+            shown = preview(setup, self._draft.edit(setup, text))
+        except CannotEdit as error:
+            untouched = text == self._draft.text
+            return error, about if untouched else [bullet("✗", str(error), "bad"), GAP, *about]
+        return shown, about + describe(shown, self._draft.warnings)
+
+    def _show(self, typed: object, looked: tuple[Preview | CannotEdit, list[Para]]) -> None:
+        self._shown_for, self._shown = typed, looked[0]
+        self.prose.show(looked[1], anew=False)
+
+    def action_next(self, which: str) -> None:
+        choice = self._draft.place if which == "place" else self._draft.scope
+        if not choice:
+            raise Refusal("There is nothing to choose here.")
+        choice.advance()
+        self._choices.show(self._choice_rows())
+        self.settings_changed()
+
+    async def action_replay(self) -> None:
+        await self._draft.replay(self, self.services.snapshot_of(self._project).setup, self.field.value)
+
+    def action_external(self) -> None:
+        text = edit_text(self.pane, self.field.value)
+        self.field.value = text if self._draft.multiline else text.removesuffix("\n")
+
+    def action_close(self) -> None:
+        if self.field.value not in (self._draft.text, self._warned_at):
+            self._warned_at = self.field.value
+            raise Refusal("Press esc again to discard the draft.")
+        self.close()
+
+    async def action_submit_document(self) -> None:
+        await self.action_submit()
+
+    async def action_submit(self) -> None:
+        seen = self._shown_for == self._typed and not isinstance(self._shown, CannotEdit)
+        if not seen:
+            self._show(self._typed, await asyncio.to_thread(self._look, self.field.value))
+        if isinstance(shown := self._shown, CannotEdit):
+            raise shown
+        warnings = self._draft.warnings
+        unread = not seen and bool(shown.consequences or warnings)
+        in_view = self.prose.has_in_view(self.prose.paragraphs) and not unread
+        await save_or_review(self.pane, shown, self._saved, warnings, in_view=in_view)
+
+    async def _saved(self) -> None:
+        self.close()
+        if self._then:
+            await self._then()

@@ -1,0 +1,138 @@
+"""Showing a change, and saving it once it is confirmed."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from permdash.editing.history import Record, Stack
+from permdash.editing.preview import Consequence, Preview
+from permdash.settings.diff import DiffLine
+from permdash.settings.edits import CannotEdit, Edit
+from permdash.ui.frame.dialogs import Confirm, Reader, Then
+from permdash.ui.widgets.keys import Refusal, key
+from permdash.ui.widgets.markup import GAP, Para, Span, bullet, caution, para
+
+if TYPE_CHECKING:
+    from permdash.ui.app import Pane
+
+
+def describe(shown: Preview, warnings: Sequence[Consequence] = ()) -> list[Para]:
+    paragraphs = [part for each in (*warnings, *shown.consequences) for part in (caution(each.text), GAP)]
+    for change in shown.diffs:
+        name = change.file.brief_name
+        paragraphs.append(
+            Para([Span(name, "strong"), Span("" if change.file.document else " (new)", "muted")])
+        )
+        paragraphs += map(_diff_line, change.lines)
+    return paragraphs
+
+
+def _diff_line(line: DiffLine) -> Para:
+    if line.mark == "keys":
+        return para(line.text, "muted")
+    return bullet(
+        line.mark, line.text, "good" if line.mark == "+" else "bad" if line.mark == "-" else "muted"
+    )
+
+
+def _takes_a_yes(shown: Preview, warnings: Sequence[Consequence]) -> bool:
+    return shown.needs_confirmation or any(each.needs_confirmation for each in warnings)
+
+
+async def commit(pane: "Pane", shown: Preview, then: Then, replaying: Record | None = None) -> None:
+    """Save, then call `then`. Raises `CannotEdit`; either way the pane rereads the files."""
+    try:
+        warning = await asyncio.to_thread(pane.services.save, shown, replaying)
+    finally:
+        await pane.reread_settings()
+    done = {"undo": "Undone", "redo": "Redone"}[replaying.stack] if replaying else "Saved"
+    hint = "U redoes it" if done == "Undone" else "u undoes it"
+    pane.say(warning or f"{done}: {shown.plan.edit.title}. {hint}.", "warning" if warning else "good")
+    await then()
+    if secrets := shown.removed_secrets:
+        question = [
+            para("That removed a secret, which permdash's undo history still holds."),
+            para("Forget the changes that hold it? They cannot be undone then."),
+        ]
+        forget = partial(asyncio.to_thread, pane.services.history.forget_mentions, secrets)
+        await pane.push_screen(Confirm("Forget this change?", question, forget))
+
+
+class Review(Reader):
+    BINDINGS = [
+        key("enter", "enter", "save", "Save the change"),
+        key("y", "save", "save", "Save a change that needs a yes of its own"),
+        key("escape,n", "close", "cancel", "Leave the files as they are"),
+    ]
+    HINTS = ("reveal", "close")
+
+    def __init__(
+        self,
+        shown: Preview,
+        then: Then | None = None,
+        warnings: Sequence[Consequence] = (),
+        replaying: Record | None = None,
+    ) -> None:
+        title = shown.plan.edit.title
+        super().__init__(
+            f"{replaying.stack.title()}: {title}" if replaying else title, describe(shown, warnings)
+        )
+        self._shown, self._then, self._warnings, self._replaying = shown, then, warnings, replaying
+
+    @property
+    def _needs_confirmation(self) -> bool:
+        return _takes_a_yes(self._shown, self._warnings)
+
+    def hints(self) -> Sequence[str]:
+        return ["save" if self._needs_confirmation else "enter", *super().hints()]
+
+    async def action_enter(self) -> None:
+        if self._needs_confirmation:
+            raise Refusal("This one needs a y.")
+        await self.action_save()
+
+    async def action_save(self) -> None:
+        try:
+            await commit(self.pane, self._shown, self._saved, self._replaying)
+        except CannotEdit:
+            if self.is_active:
+                self._shown = await asyncio.to_thread(self.services.preview, self._shown.plan.edit)
+                self.prose.show(describe(self._shown, self._warnings))
+                self.footer.redraw()
+            raise
+
+    async def _saved(self) -> None:
+        self.close()
+        if self._then:
+            await self._then()
+
+
+async def save_or_review(
+    pane: "Pane", shown: Preview, then: Then, warnings: Sequence[Consequence], *, in_view: bool
+) -> None:
+    """A change that is all in view is not shown a second time, unless it takes a yes of its own."""
+    if in_view and not _takes_a_yes(shown, warnings):
+        await commit(pane, shown, then)
+    else:
+        await pane.push_screen(Review(shown, then, warnings))
+
+
+async def propose(
+    pane: "Pane", edit: Edit, then: Then | None = None, warnings: Sequence[Consequence] = ()
+) -> None:
+    await pane.push_screen(Review(await asyncio.to_thread(pane.services.preview, edit), then, warnings))
+
+
+async def take_back(pane: "Pane", stack: Stack) -> None:
+    record = pane.services.history.latest(stack)
+    if not record:
+        raise Refusal(f"There is nothing to {stack}.")
+    try:
+        shown = await asyncio.to_thread(pane.services.preview, record.edit)
+    except CannotEdit as error:
+        question = [para(str(error)), GAP, para("Forget this change, to reach the ones before it?")]
+        forget = partial(asyncio.to_thread, pane.services.history.forget, record)
+        await pane.push_screen(Confirm(f"Cannot {stack}: {record.edit.title}", question, forget))
+    else:
+        await pane.push_screen(Review(shown, replaying=record))

@@ -1,0 +1,176 @@
+"""What the tabs that show settings share: their snapshot, files in trouble, and `$EDITOR`."""
+
+from collections.abc import Hashable, Sequence
+
+from permdash.editing.reordering import shift
+from permdash.live.settings import Snapshot
+from permdash.settings.edits import Edit, Keys, ListEntry
+from permdash.settings.files import SettingsFile
+from permdash.settings.places import Scope
+from permdash.settings.setup import NOT_ASKED, Setup
+from permdash.ui.editing.editor import Draft, Editor
+from permdash.ui.editing.review import propose
+from permdash.ui.frame.browser import Browser
+from permdash.ui.frame.dialogs import Then
+from permdash.ui.frame.external import edit_settings
+from permdash.ui.widgets.header import TabName
+from permdash.ui.widgets.keys import Refusal, key
+from permdash.ui.widgets.markup import GAP, Line, Para, Span, caution, field, para
+from permdash.ui.widgets.rows import Item, PlainItem
+
+
+class WrittenRow(Item):
+    """An entry of a list in a file."""
+
+    __slots__ = ("file", "item", "keys")
+
+    def __init__(self, file: SettingsFile, keys: Keys, item: ListEntry) -> None:
+        self.file, self.keys, self.item = file, keys, item
+
+    @property
+    def key(self) -> Hashable:
+        return self.file.scope, self.file.name, self.keys, self.text, self.item.occurrence
+
+    @property
+    def text(self) -> str:
+        return str(self.item.value)
+
+    def line(self, mark: Span, flag: str | None, *, ignored: bool) -> Line:
+        text = (
+            Span(self.text, "gone" if ignored else "plain") if self.text.strip() else Span("(blank)", "muted")
+        )
+        return Line([mark, text], [*([Span(f"{flag} ", "warning")] if flag else []), source_tag(self.file)])
+
+
+def source_tag(file: SettingsFile) -> Span:
+    return Span(file.scope, "muted") if file.scope.editable else Span(f"◆ {file.scope}", "accent")
+
+
+def source_fields(setup: Setup, file: SettingsFile, ignored: str | None) -> list[Para]:
+    paragraphs = [caution(f"Not in effect: {ignored}."), GAP] if ignored else []
+    paragraphs.append(field("Source", file.brief_name))
+    if file.scope is Scope.MANAGED:
+        paragraphs += (
+            field("Access", "◆ read-only: your organisation sets it"),
+            field("Policy", str(setup.policy)),
+        )
+    elif file.scope is Scope.FLAG:
+        paragraphs.append(field("Access", "◆ read-only: it comes from --settings"))
+    return paragraphs
+
+
+class TroubleRow(PlainItem):
+    """A file that Claude Code does not load."""
+
+    def __init__(self, file: SettingsFile, refusal: str | None) -> None:
+        self.file = file
+        detail = [
+            para(f"Nothing in {file.brief_name} is in effect.", "bad"),
+            para(str(file.problem)),
+            *([caution(f"Claude Code will not start: {refusal}.")] if refusal else []),
+            GAP,
+            para(
+                "Press o to open it in your editor, or ! for a fix." if file.scope.editable else "Read-only.",
+                "muted",
+            ),
+        ]
+        line = Line([Span(f"✗ {file.scope} file not in effect: ", "bad"), Span(str(file.problem))])
+        super().__init__(("trouble", file.scope, file.name), line, detail)
+
+
+class SettingsTab(Browser):
+    BINDINGS = [
+        key("a", "add", "add", "Add an entry"),
+        key("e", "edit", "edit", "Edit the entry"),
+        key("d,delete", "delete", "delete", "Delete the entry"),
+        key("J,shift+down", "shift(1)", "down", "Move the entry down in its file"),
+        key("K,shift+up", "shift(-1)", "up", "Move the entry up in its file"),
+        key("o", "open_file", "file", "Open the entry's file in $VISUAL or $EDITOR"),
+    ]
+
+    def __init__(self, name: TabName, project: str | None = None) -> None:
+        """`project` is for looking at another project than the pane's."""
+        super().__init__(name)
+        self._project = project
+        self._foreign: Snapshot | None = None
+
+    @property
+    def snapshot(self) -> Snapshot:
+        snapshot = self._foreign or self.pane.snapshot
+        assert snapshot, "a tab of settings opens only once they are read"
+        return snapshot
+
+    @property
+    def setup(self) -> Setup:
+        return self.snapshot.setup
+
+    def entries(self) -> Sequence[Item]:
+        raise NotImplementedError
+
+    def summary(self) -> str:
+        raise NotImplementedError
+
+    def entry_hints(self) -> Sequence[str]:
+        raise NotImplementedError
+
+    def hints(self) -> Sequence[str]:
+        if isinstance(selected := self.rows.selected, TroubleRow):
+            return ["open_file", "checks"] if selected.file.scope.editable else ["checks"]
+        return self.entry_hints()
+
+    def is_own_entry_selected(self) -> bool:
+        return isinstance(self.rows.selected, WrittenRow) and self.rows.selected.file.scope.editable
+
+    def items(self) -> Sequence[Item]:
+        if self._project:
+            self._foreign = self.services.snapshot_of(self._project)
+        setup = self.setup
+        rows: list[Item] = [TroubleRow(file, setup.refusal) for file in setup.files if file.is_broken]
+        if setup.policy.uncertainties:
+            line = Line([Span("? Managed rules may differ from these", "warning")])
+            rows.append(PlainItem("policy", line, [para(str(setup.policy))]))
+        return [*self.matching(rows), *self.entries()]
+
+    def status(self) -> Sequence[Span]:
+        doubt = "loading unverified · " if self.setup.unverified not in (None, NOT_ASKED) else ""
+        return [Span(doubt, "warning"), Span(self.summary(), "muted")]
+
+    def editable(self, otherwise: str) -> WrittenRow:
+        """The selected entry, if the person may change it."""
+        if isinstance(self.rows.selected, TroubleRow):
+            raise Refusal("This file does not load. Press o to open it in your editor, or ! for a fix.")
+        written = self.chosen(WrittenRow, otherwise)
+        self.setup.writable_path(written.file)
+        return written
+
+    async def write(self, draft: Draft) -> None:
+        await self.pane.push_screen(Editor(draft, self.setup.places.project, self._follower()))
+
+    async def propose(self, edit: Edit) -> None:
+        await propose(self.pane, edit, self._follower())
+
+    def _follower(self) -> Then:
+        """After a save, selects the entry that is new."""
+        before = {item.key for item in self.rows.items}
+
+        async def follow() -> None:
+            new = [
+                item for item in self.rows.items if isinstance(item, WrittenRow) and item.key not in before
+            ]
+            if new:
+                self.reload(select=new[-1].key)
+
+        return follow
+
+    async def action_shift(self, by: int) -> None:
+        written = self.editable("Only an entry of your own can be moved.")
+        await self.propose(shift(self.setup, written.file, written.keys, written.item, by))
+
+    async def action_open_file(self) -> None:
+        selected = self.rows.selected
+        file = (
+            selected.file
+            if isinstance(selected, WrittenRow | TroubleRow)
+            else self.setup.file_for(Scope.USER)
+        )
+        await edit_settings(self.pane, self.setup, file)

@@ -1,0 +1,1 @@
+"""The fixes offered for one call."""

@@ -1,0 +1,1 @@
+"""What every feature is built in: the base app, pages, lists and dialogs."""

@@ -1,0 +1,77 @@
+"""Every action of the current view, and the themes, found by typing.
+
+Textual's own palette crashes on keys that arrive while it is filling or closing.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from textual.widget import Widget
+
+from permdash.ui.frame.dialogs import Dialog, Then
+from permdash.ui.frame.page import Page
+from permdash.ui.widgets.field import Field
+from permdash.ui.widgets.keys import Refusal, alias, key, key_name, keys_of
+from permdash.ui.widgets.markup import Line, Span, para
+from permdash.ui.widgets.rows import PlainItem, Rows, containing
+
+
+class Command(PlainItem):
+    def __init__(self, meaning: str, shortcut: str, run: Then) -> None:
+        title = meaning.partition(";")[0]
+        super().__init__(title, Line([Span(title)], [Span(shortcut, "key")]), [para(meaning)])
+        self.run = run
+
+
+def commands_of(page: Page) -> Iterator[Command]:
+    pane = page.pane
+    for node, binding in keys_of(*page.key_owners()):
+        if binding.action != "palette":
+            run = partial(pane.run_action, binding.action, node)
+            yield Command(binding.tooltip, key_name(binding), run)
+    for index, tab in enumerate(page.tabs if len(page.tabs) > 1 else ()):
+        yield Command(f"Go to {tab.name.full}", str(index + 1), partial(page.action_tab, index))
+    for name in sorted(pane.available_themes, key=lambda each: (not each.startswith("permdash"), each)):
+        yield Command(f"Theme: {name}", "✓" if name == pane.theme else "", partial(pane.choose_theme, name))
+
+
+class Palette(Dialog):
+    BINDINGS = [
+        key("enter", "run", "run", "Run the command"),
+        alias("down", "move(1)"),
+        alias("up", "move(-1)"),
+    ]
+    HINTS = ("run", "close")
+
+    def __init__(self, page: Page) -> None:
+        super().__init__("Commands and themes")
+        self._commands = list(commands_of(page))
+        self.field = Field("", self._narrow, placeholder="type to search")
+        self.rows = Rows(1, self._describe)
+        self.rows.items, self.rows.placeholder = self._commands, [para("Nothing matches.", "muted")]
+
+    def controls(self) -> Iterable[Widget]:
+        return self.field, self.rows
+
+    def on_mount(self) -> None:
+        self.set_focus(self.field)
+        self._describe()
+
+    def _narrow(self) -> None:
+        self.rows.show(containing(self._commands, self.field.value), None)
+        self._describe()
+
+    def _describe(self) -> None:
+        self.prose.show(self.rows.selected.detail() if self.rows.selected else [])
+
+    def action_move(self, rows: int) -> None:
+        self.rows.move(rows)
+
+    def action_page(self, pages: int) -> None:
+        self.action_move(pages * self.rows.page)
+
+    async def action_run(self) -> None:
+        if not isinstance(command := self.rows.selected, Command):
+            raise Refusal("Nothing matches.")
+        self.close()
+        await command.run()

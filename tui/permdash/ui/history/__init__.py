@@ -1,0 +1,1 @@
+"""Views over many recorded calls: groups and replays."""

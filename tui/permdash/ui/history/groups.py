@@ -1,0 +1,103 @@
+"""Patterns: denials grouped by rule, destination, project or session."""
+
+import time
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+
+from permdash.denials.causes import cause_of
+from permdash.denials.context import session_title
+from permdash.denials.model import DAYS, Group, GroupBy
+from permdash.phrases import age, count, short_path
+from permdash.ui.calls.rows import project_name
+from permdash.ui.computed import Computed
+from permdash.ui.frame.page import Page, Tab
+from permdash.ui.widgets.header import TabName
+from permdash.ui.widgets.keys import key
+from permdash.ui.widgets.markup import GAP, Line, Para, Span, field, para
+from permdash.ui.widgets.rows import Item
+
+_BARS = "▁▂▃▄▅▆"
+_TITLED_SESSIONS = 200
+
+Show = Callable[[GroupBy, str, str], None]
+
+
+def sparkline(days: Sequence[int], peak: int) -> str:
+    return "".join(_BARS[(day * len(_BARS) - 1) // peak] if day else "·" for day in days)
+
+
+def _name(by: GroupBy, group: Group, *, titled: bool) -> str:
+    if by is GroupBy.RULE:
+        return cause_of(group.newest) or "No label"
+    if by is GroupBy.SESSION:
+        return (titled and session_title(group.newest)) or f"{project_name(group.newest)} {group.key[:8]}"
+    return project_name(group.newest) if by is GroupBy.PROJECT else group.key or "No destination"
+
+
+class GroupRow(Item):
+    ENTER_SHOWS_IT = False
+
+    def __init__(self, group: Group, name: str, peak: int) -> None:
+        self.group, self._name, self._peak = group, name, peak
+
+    @property
+    def key(self) -> Hashable:
+        return "group", self.group.key
+
+    @property
+    def text(self) -> str:
+        return self._name
+
+    def lines(self) -> Sequence[Line]:
+        figures = [
+            Span(f"{self.group.count:,} ", "strong"),
+            Span(sparkline(self.group.days, self._peak), "accent"),
+        ]
+        return [Line([Span(self._name)], figures)]
+
+    def detail(self) -> list[Para]:
+        group, newest = self.group, self.group.newest
+        return [
+            para(self._name, "strong"),
+            para(
+                f"{count(group.count, 'call')}; {sum(group.days):,} in the last {DAYS} days, "
+                f"{group.days[-1]:,} today."
+            ),
+            GAP,
+            field("Latest", newest.target, "code"),
+            field("Where", f"{short_path(newest.project)}, {age(time.time() - newest.time)} ago"),
+        ]
+
+
+class Groups(Computed):
+    BINDINGS = [key("enter", "open", "list them", "List the group's calls")]
+    HINTS = ("open", "turn(1)", "find")
+
+    def __init__(
+        self, by: GroupBy, groups: Callable[[GroupBy], list[Group]], show: Show, name: TabName
+    ) -> None:
+        super().__init__(name)
+        self._by, self._groups, self._show = by, groups, show
+
+    def compute(self) -> Sequence[Item]:
+        groups = self._groups(self._by)
+        peak = max((max(group.days) for group in groups), default=1)
+        return [
+            GroupRow(group, _name(self._by, group, titled=rank < _TITLED_SESSIONS), peak)
+            for rank, group in enumerate(groups)
+        ]
+
+    def when_empty(self) -> list[Para]:
+        return [para("There is nothing to group yet.", "muted")]
+
+    def status(self) -> Sequence[Span]:
+        return [Span(f"by count, with {DAYS} days of bars", "muted")]
+
+    async def action_open(self) -> None:
+        row = self.chosen(GroupRow)
+        await self.pane.pop_screen()
+        self._show(self._by, row.group.key, row.text)
+
+
+def groups_page(groups: Callable[[GroupBy], list[Group]], show: Show) -> Page:
+    return Page(*(Tab(TabName(f"By {by}", by.title()), partial(Groups, by, groups, show)) for by in GroupBy))

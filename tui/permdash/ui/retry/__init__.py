@@ -1,0 +1,1 @@
+"""The questions and reports of a retry."""

@@ -1,0 +1,1 @@
+"""The Allow, Ask, Deny and Workspace tabs, and the tester."""

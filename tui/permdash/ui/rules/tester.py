@@ -1,0 +1,98 @@
+"""Which rule decides a call, answered as it is typed."""
+
+from collections.abc import Iterable
+
+from textual.widget import Widget
+
+from permdash.claude.modes import MODES
+from permdash.live.settings import Snapshot
+from permdash.rules.matcher import Matcher, call_from_text
+from permdash.rules.permissions import PermissionRule
+from permdash.rules.switches import default_mode
+from permdash.ui.frame.dialogs import Dialog
+from permdash.ui.widgets.choice import Choice
+from permdash.ui.widgets.field import Field
+from permdash.ui.widgets.keys import key
+from permdash.ui.widgets.markup import GAP, Para, Role, Span, field, para
+from permdash.ui.widgets.prose import Prose
+
+DECISIONS: dict[str, tuple[str, str, Role]] = {
+    "allow": ("✓", "Allowed", "good"),
+    "ask": ("?", "Asks you", "warning"),
+    "deny": ("✗", "Denied", "bad"),
+    "none": ("·", "No rule decides", "accent"),
+    "unknown": ("~", "Cannot tell", "warning"),
+}
+_TOOLS = ("Bash", "Read", "Edit", "Write", "WebFetch", "other")
+_INVITATION = "Type a command, path or URL. For another tool, type its name, then its input."
+
+
+class Tester(Dialog):
+    BINDINGS = [
+        key("shift+tab", "next_tool", "tool", "Choose the tool"),
+        key("ctrl+o", "next_mode", "mode", "Choose the permission mode"),
+    ]
+    HINTS = ("next_tool", "next_mode", "close")
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        super().__init__(f"Test a call in {snapshot.setup.places.project.name}")
+        self._matcher = snapshot.matcher
+        self._tool = Choice("Tool", _TOOLS, "Bash")
+        self._mode = Choice("Mode", MODES, default_mode(snapshot.setup))
+        self._choices = Prose(classes="choices")
+        self.field = Field("", self._answer, placeholder="git push origin main")
+
+    def controls(self) -> Iterable[Widget]:
+        return self._choices, self.field
+
+    def on_mount(self) -> None:
+        self.set_focus(self.field)
+        self._answer()
+
+    def settings_changed(self) -> None:
+        project = self._matcher.setup.places.project
+        self.in_background("settings", lambda: self.services.snapshot_of(project), self._take)
+
+    def _take(self, snapshot: Snapshot) -> None:
+        self._matcher = snapshot.matcher
+        self._answer()
+
+    def action_next_tool(self) -> None:
+        self._tool.advance()
+        self._answer()
+
+    def action_next_mode(self) -> None:
+        self._mode.advance()
+        self._answer()
+
+    def _answer(self) -> None:
+        mode = Para([Span(self._mode.value, "accent")], Span("Mode  ", "muted"))
+        self._choices.show([self._tool.paragraph(), mode], anew=False)
+        tool, text = self._tool.value, self.field.value
+        if tool == "other":
+            tool, _, text = text.strip().partition(" ")
+        typed = self.field.value.strip()
+        answer = _answer(self._matcher, tool, text or "{}", self._mode.value) if typed else None
+        self.prose.show(answer or [para(_INVITATION, "muted")])
+
+
+def _rule_fields(rule: PermissionRule | None) -> list[Para]:
+    return [field("Rule", rule.text, "code"), field("File", rule.file.brief_name)] if rule else []
+
+
+def _answer(matcher: Matcher, tool: str, text: str, mode: str) -> list[Para]:
+    try:
+        verdict = matcher.decide(call_from_text(tool, text), mode=mode)
+    except ValueError as error:
+        return [para(str(error), "warning")]
+    mark, words, role = DECISIONS[verdict.decision]
+    paragraphs = [para(f"{mark} {words}", role), para(verdict.why), *_rule_fields(verdict.rule)]
+    for part in verdict.parts if len(verdict.parts) > 1 else ():
+        mark, words, role = DECISIONS[part.decision]
+        by = f"{words}: {part.rule.text} in {part.rule.file.brief_name}" if part.rule else part.why
+        paragraphs += (
+            GAP,
+            Para([Span(part.text, "code")], Span(f"{mark} ", role)),
+            Para([Span(by, "muted")], Span("  ")),
+        )
+    return paragraphs
