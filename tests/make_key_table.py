@@ -3,16 +3,19 @@
 from pathlib import Path
 
 from permdash.ui.auto_mode.environment import Slots
+from permdash.ui.auto_mode.tab import AutoModeTab
 from permdash.ui.checks.guards import Guards
 from permdash.ui.checks.page import Findings
+from permdash.ui.denials.tab import DeniedTab
 from permdash.ui.editing.editor import Editor
-from permdash.ui.editing.review import Review
+from permdash.ui.editing.review import SaveDialog
+from permdash.ui.editing.settings_tab import SettingsTab
 from permdash.ui.fixes.page import Fixes
 from permdash.ui.frame.browser import Browser
-from permdash.ui.frame.dialogs import Confirm
+from permdash.ui.frame.dialogs import Question
 from permdash.ui.frame.page import Page
-from permdash.ui.help.keys import TAB_KEYS
 from permdash.ui.history.groups import Groups
+from permdash.ui.rules.permissions import PermissionsTab
 from permdash.ui.rules.tester import Tester
 from permdash.ui.widgets.keys import key_name, own_keys
 
@@ -20,12 +23,15 @@ PAGE = Path(__file__).parents[1] / "docs/keys.md"
 PLACES = {
     "Everywhere": Page,
     "In every list": Browser,
-    **{f"In {place}": owner for place, owner in TAB_KEYS.items()},
+    "In Recently denied": DeniedTab,
+    "In every tab of settings": SettingsTab,
+    "In Allow, Ask and Deny": PermissionsTab,
+    "In Auto mode": AutoModeTab,
     "In the groups": Groups,
     "In the fixes": Fixes,
     "In the editor": Editor,
-    "In a preview": Review,
-    "In a question": Confirm,
+    "In a preview": SaveDialog,
+    "In a question": Question,
     "In the tester": Tester,
     "In the findings": Findings,
     "In the guards": Guards,

@@ -9,6 +9,7 @@ from textual.keys import _character_to_key
 
 from permdash.live.services import Services
 from permdash.ui.app import Pane
+from permdash.ui.editing.review import SaveDialog
 from permdash.ui.widgets.canvas import Canvas
 
 
@@ -29,8 +30,17 @@ class Driver:
         browser = getattr(self.app.screen, "browser", None)
         return browser is None or not browser.prose.display or bool(browser.prose.size.width)
 
+    @property
+    def is_loaded(self):
+        browser = getattr(self.app.screen, "browser", None)
+        return browser is None or browser.is_current.is_set()
+
     def shows(self, text):
         return "".join(text.split()) in "".join(self.screen.replace("│", "").split())
+
+    def position_of(self, text, last=False):
+        found = [(line.index(text), y) for y, line in enumerate(self.screen.split("\n")) if text in line]
+        return found[-1 if last else 0]
 
     @property
     def selected(self):
@@ -38,7 +48,7 @@ class Driver:
             " ".join(line[1:].split()) for line in self.screen.split("\n") if line.startswith("▌")
         )
 
-    async def press(self, *keys):
+    async def press(self, *keys, wait=True):
         """All at once, as a quick typist would."""
         for key in keys:
             single = len(key) == 1
@@ -47,6 +57,10 @@ class Driver:
         handled = asyncio.Event()
         self.app.call_later(handled.set)
         await asyncio.wait_for(handled.wait(), 30)
+        if wait:
+            await self.until(
+                lambda: (not self.app.is_busy and self.is_loaded) or not self.app.is_running, "the keys"
+            )
         await self.pilot.pause(0)
 
     async def type(self, text):
@@ -57,7 +71,7 @@ class Driver:
         await self.press()
 
     async def until(self, condition, what="the condition"):
-        deadline = time.monotonic() + 20
+        deadline = time.monotonic() + 8
         while not condition():
             assert self.app.is_running and not self.app.failure, self.app.failure
             assert time.monotonic() < deadline, f"{what} never came:\n{self.screen}"
@@ -66,6 +80,12 @@ class Driver:
     async def see(self, *texts):
         for text in texts:
             await self.until(lambda text=text: self.is_laid_out and self.shows(text), repr(text))
+
+    async def agree(self, until):
+        """Accept each preview, page by page, until the text shows."""
+        while not self.shows(until) and isinstance(self.app.screen, SaveDialog):
+            await self.press("y")
+        await self.see(until)
 
     async def lose(self, text):
         await self.until(lambda: not self.shows(text), f"the end of {text!r}")
@@ -104,7 +124,7 @@ async def running(services, size=(48, 30), checked=True):
     try:
         async with Pane(services).run_test(size=size) as pilot:
             driver = Driver(pilot)
-            await driver.until(lambda: not checked or pilot.app.findings is not None)
+            await driver.until(lambda: not checked or pilot.app.checked is not None)
             yield driver
     finally:
         services.close()

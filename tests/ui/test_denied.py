@@ -218,7 +218,7 @@ async def test_a_session_near_the_fallback_is_flagged(world, session):
     session.denied("echo a")
     session.denied("echo b")
     async with open_pane(world) as pane:
-        await pane.see("▲ project: 2 of 3 blocks in a row")
+        await pane.see("▲ project: 2 blocks in a row")
 
 
 async def test_alerts_are_rate_limited_and_can_be_turned_off(world, session):

@@ -42,7 +42,7 @@ async def test_a_fix_can_be_edited_and_a_tightening_one_retries_nothing(world):
             await pane.press("e", "ctrl+u", *"Bash(make dep*)", "enter")
             await pane.see("Saved: Add to deny")
             await pane.settle()
-            assert not pane.app.home.denied.fixed
+            assert not pane.shows("Retrying")
     assert b"permdash" not in session.path.read_bytes()
 
 

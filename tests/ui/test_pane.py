@@ -26,10 +26,10 @@ async def test_a_key_that_does_not_apply_says_why(world):
             await pane.see(said)
 
 
-async def test_the_palette_runs_an_action(world):
+async def test_the_palette_runs_an_action_found_fuzzily(world):
     async with open_pane(world) as pane:
         await pane.press("ctrl+p")
-        await pane.press(*"test which rule", "enter")
+        await pane.press(*"tst whch rule", "enter")
         await pane.see("Test a call in project")
 
 
@@ -39,8 +39,7 @@ async def test_tabs_rows_and_hints_take_a_click(world):
 
         async def click(text):
             await pane.see(text)
-            y, line = next((y, line) for y, line in enumerate(pane.screen.split("\n")) if text in line)
-            await pane.pilot.click(offset=(line.index(text), y))
+            await pane.pilot.click(offset=pane.position_of(text))
 
         for text in ("Allow", "Bash(b)", "delete"):
             await click(text)
@@ -62,7 +61,7 @@ async def test_a_hanging_client_holds_nothing_up_and_is_ended_with_the_pane(worl
 
 
 async def test_corrupt_state_is_reported(world):
-    world.state.preferences.put("a", 1)
+    world.state.shelf("preferences").put("a", 1)
     world.state.path.write_bytes(b"junk" * 500)
     async with open_pane(world) as pane:
         await pane.see("state was corrupt")

@@ -61,7 +61,7 @@ def assert_actions_are_listed(page):
     bindings = [binding for _, binding in keys_of(*page.key_owners())]
     shortcuts = {command.lines()[0].right[0].text for command in commands_of(page)}
     assert {key_name(each) for each in bindings} - shortcuts == {"ctrl+p"}
-    listed = help_for(page.browser, page).prose.paragraphs
+    listed = help_for(page).prose.paragraphs
     for each in bindings:
         assert Para([Span(each.tooltip)], Span(f"{key_name(each):<9}", "key")) in listed
 

@@ -9,7 +9,7 @@ from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind
 from permdash.demo.session import register
 from permdash.demo.transcript import Transcript
-from permdash.ui.denials.tab import Denied
+from permdash.ui.denials.tab import DeniedTab
 from support.pane import open_pane
 
 SECRET = "Pl4nt3d" * 5
@@ -94,9 +94,10 @@ async def test_a_crash_report_holds_no_values(world, planted, monkeypatch):
     def crash(_):
         raise KeyError(SECRET)
 
-    monkeypatch.setattr(Denied, "action_seen", crash)
+    monkeypatch.setattr(DeniedTab, "action_seen", crash)
     with pytest.raises(KeyError):
         async with open_pane(world) as pane:
             await pane.pilot.press("space")
+            await pane.pilot.pause(0.1)
     assert re.fullmatch(r"stopped by an internal error: KeyError in \w+\.py:\d+", pane.app.failure)
     assert not pane.app._exit_renderables

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 from collections.abc import Callable, Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -56,10 +56,6 @@ class State:
 
     def shelf(self, name: str, limit: int | None = None) -> "Shelf":
         return Shelf(self, name, limit)
-
-    @property
-    def preferences(self) -> "Shelf":
-        return self.shelf("preferences")
 
     def transact(self, work: Callable[[sqlite3.Connection], T]) -> T:
         try:
@@ -119,3 +115,21 @@ class Shelf:
 
     def _query(self, query: str, *parameters: str) -> list[Any]:
         return self._state.transact(lambda db: db.execute(query, (self._name, *parameters)).fetchall())
+
+
+class Preferences:
+    """The theme and the like: read once, so that asking for one never waits for the state file."""
+
+    def __init__(self, state: State) -> None:
+        self._shelf = state.shelf("preferences")
+        self._values: dict[str, Any] = {}
+        with suppress(StateError):
+            self._values = self._shelf.items()
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self._values.get(key, default)
+
+    def put(self, key: str, value: Any) -> None:
+        """Raises `StateError` if it will not outlast this run."""
+        self._values[key] = value
+        self._shelf.put(key, value)

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from permdash.denials.model import Query
 from permdash.live.services import Services
@@ -21,18 +21,16 @@ _HEAD_START_SECONDS = 0.5
 class Listener(NamedTuple):
     """Called from the feeds' threads."""
 
-    history: Callable[["Progress"], None]
-    settings: Callable[["Snapshot"], None]
-    findings: Callable[[Sequence["Finding"], frozenset[str]], None]
-    sessions: Callable[[Mapping[str, "Session"]], None]
-    failure: Callable[[Exception], None]
+    history: Callable[["Progress"], object]
+    settings: Callable[["Snapshot"], object]
+    findings: Callable[[Sequence["Finding"], frozenset[str]], object]
+    sessions: Callable[[Mapping[str, "Session"]], object]
+    failure: Callable[[Exception], object]
 
 
 def start_feeds(services: Services, listener: Listener) -> None:
     # With nothing to show yet, the newest denials get the interpreter to themselves.
     denials_shown = threading.Event()
-    if services.index.rows(Query(), 1):
-        denials_shown.set()
 
     def history(progress: "Progress") -> None:
         listener.history(progress)
@@ -40,7 +38,7 @@ def start_feeds(services: Services, listener: Listener) -> None:
 
     def guarded(feed: Callable[[Services, Listener], None]) -> None:
         try:
-            if feed is not _follow_history:
+            if feed is not _follow_history and not services.index.rows(Query(), 1):
                 denials_shown.wait(_HEAD_START_SECONDS)
             feed(services, listener._replace(history=history))
         except Exception as error:
@@ -57,7 +55,12 @@ def start_feeds(services: Services, listener: Listener) -> None:
 def _follow_history(services: Services, listener: Listener) -> None:
     from permdash.live.history import follow_history
 
-    follow_history(services.index, services.closed, listener.history, services.give_way)
+    follow_history(
+        services.index,
+        services.closed,
+        cast("Callable[[Progress], None]", listener.history),
+        services.give_way,
+    )
 
 
 def _follow_sessions(services: Services, listener: Listener) -> None:

@@ -3,7 +3,7 @@
 import itertools
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,18 +13,19 @@ from permdash.claude.client import Client
 from permdash.history.index import Index
 from permdash.settings.places import Places
 from permdash.settings.setup import find_config_dir, load_setup
-from permdash.state import State
+from permdash.state import Preferences, State
 from permdash.storage import Storage
 
 if TYPE_CHECKING:
     from permdash.denials.context import Context
     from permdash.denials.explanation import Explanation
     from permdash.denials.model import Event, Row
-    from permdash.editing.history import History, Record
+    from permdash.editing.history import History
     from permdash.editing.preview import Preview
-    from permdash.history.streaks import Streak
+    from permdash.history.streaks import Streak, Streaks
     from permdash.live.settings import Snapshot
-    from permdash.retry.outcome import Outcome, Retries
+    from permdash.retry.outcome import Tracked
+    from permdash.retry.service import Retries
     from permdash.settings.edits import Edit
 
 WEEK = 7 * 86400
@@ -40,6 +41,14 @@ class CallDetail:
     explanation: "Explanation"
     snapshot: "Snapshot"
 
+    @property
+    def is_hopeless(self) -> bool:
+        return self.explanation.prospect is type(self.explanation.prospect).NEVER
+
+    @property
+    def names_a_rule(self) -> bool:
+        return bool(self.explanation.auto_rule or self.explanation.permission_rule)
+
 
 class Services:
     def __init__(self, places: Places, storage: Storage, client: Client, *, demo: bool = False) -> None:
@@ -50,17 +59,19 @@ class Services:
         self.threads: list[threading.Thread] = []
         self.config_dir = find_config_dir(places)
         self.state = State(storage.state)
+        self.preferences = Preferences(self.state)
+        self.copy_in_terminal: Callable[[str], object] = len
         self.index = Index(storage, self.state, self.config_dir)
-        self._hurried_until = 0.0
+        self._key_until = 0.0
         self._numbers = itertools.count()
         self._snapshots: dict[Path, Snapshot] = {}
 
-    def hurry(self) -> None:
+    def note_key(self) -> None:
         """A key is being handled, so background work should stand back."""
-        self._hurried_until = time.monotonic() + _KEY_SECONDS
+        self._key_until = time.monotonic() + _KEY_SECONDS
 
     def give_way(self) -> None:
-        time.sleep(max(0, self._hurried_until - time.monotonic()))
+        time.sleep(max(0, self._key_until - time.monotonic()))
 
     def close(self) -> None:
         self.closed.set()
@@ -76,9 +87,15 @@ class Services:
 
     @cached_property
     def retries(self) -> "Retries":
-        from permdash.retry.outcome import Retries
+        from permdash.retry.service import Retries
 
-        return Retries(self.state)
+        return Retries(self.state, self.config_dir, self.inspect, self.copy_in_terminal)
+
+    @cached_property
+    def streaks(self) -> "Streaks":
+        from permdash.history.streaks import Streaks
+
+        return Streaks(self.index)
 
     def snapshot_of(self, project: Path | str | None = None, *, wait_for_client: bool = False) -> "Snapshot":
         """Rereads the files. Unless `wait_for_client`, it does not wait for the client to judge new ones."""
@@ -110,18 +127,12 @@ class Services:
 
     def follow(
         self, rows: Sequence["Row"], live: frozenset[str]
-    ) -> tuple[dict[str, "Outcome | None"], dict[str, "Streak"]]:
+    ) -> tuple[dict[str, "Tracked | None"], dict[str, "Streak"]]:
         """What came of these denials, and how near each live session is to prompting."""
-        from permdash.history.streaks import streak
-
-        return self.retries.outcomes(rows, live), {session: streak(self.index, session) for session in live}
+        tracked = self.retries.track(rows, live)
+        return {row.event.id: tracked.get(row.event.id) for row in rows}, self.streaks.of(live, live)
 
     def preview(self, edit: "Edit") -> "Preview":
         from permdash.editing.preview import preview
 
         return preview(self.snapshot_of(edit.project).setup, edit)
-
-    def save(self, shown: "Preview", replaying: "Record | None") -> str | None:
-        from permdash.editing.saving import save
-
-        return save(shown, self.history, replaying)

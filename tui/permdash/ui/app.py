@@ -1,73 +1,81 @@
-"""The application: it holds the latest snapshots and passes them to the screens."""
+"""The application: it builds the home page, starts the watchers, and routes requests between features."""
 
 import asyncio
 import gc
 import os
-import traceback
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 from textual import events
-from textual.actions import ActionParseResult
-from textual.app import App
 from textual.binding import Binding
-from textual.dom import DOMNode
 from textual.screen import Screen
-from textual.timer import Timer
 
 from permdash.live.services import Services
-from permdash.settings.edits import CannotEdit
-from permdash.state import StateError
-from permdash.text import safe_line, visible
-from permdash.ui.frame.screen import PaneScreen
-from permdash.ui.frame.terminal import Terminal
+from permdash.phrases import count
+from permdash.ui import messages
+from permdash.ui.frame.base_app import BaseApp
+from permdash.ui.frame.page import Page, Tab
 from permdash.ui.frame.themes import DARK, LIGHT, first_theme
-from permdash.ui.home import Home
-from permdash.ui.part import Part
-from permdash.ui.widgets.keys import Refusal
-from permdash.ui.widgets.markup import Para, Role, bullet
+from permdash.ui.widgets.header import TabName
+from permdash.ui.widgets.markup import Span
 
-if TYPE_CHECKING:
-    from permdash.checks.model import Finding
-    from permdash.claude.sessions import Session
-    from permdash.live.settings import Snapshot
+TABS = (
+    Tab(TabName("denied", "Recently denied", "Denied"), "permdash.ui.denials.tab:DeniedTab"),
+    Tab(TabName("allow", "Allow", "Allow"), "permdash.ui.rules.permissions:PermissionsTab"),
+    Tab(TabName("ask", "Ask", "Ask"), "permdash.ui.rules.permissions:PermissionsTab"),
+    Tab(TabName("deny", "Deny", "Deny"), "permdash.ui.rules.permissions:PermissionsTab"),
+    Tab(TabName("auto", "Auto mode", "Auto"), "permdash.ui.auto_mode.tab:AutoModeTab"),
+    Tab(TabName("workspace", "Workspace", "Dirs"), "permdash.ui.rules.workspace:WorkspaceTab"),
+)
 
-NOTICE_SECONDS = 12
+
+class Home(Page):
+    LAST_HINT = "help"
+
+    def corner(self) -> Sequence[Span]:
+        severities = [each.severity for each in self.app.checked.open] if self.app.checked else []
+        if errors := severities.count("error"):
+            return [Span(f"! {count(errors, 'error')}", "bad")]
+        if warnings := severities.count("warning"):
+            return [Span(f"! {count(warnings, 'check')}", "warning")]
+        return ()
 
 
-class Pane(App[None], Part, inherit_bindings=False):
+class Pane(BaseApp, inherit_bindings=False):
+    HANDLERS = {
+        messages.OpenHelp: "permdash.ui.help.keys:open_help",
+        messages.OpenPalette: "permdash.ui.help.palette:open_palette",
+        messages.OpenTester: "permdash.ui.rules.tester:open_tester",
+        messages.OpenChecks: "permdash.ui.checks.page:open_checks",
+        messages.OpenFixes: "permdash.ui.fixes.page:open_fixes",
+        messages.OpenGroups: "permdash.ui.history.groups:open_groups",
+        messages.ReplayRule: "permdash.ui.history.replay:open_replay",
+        messages.RetryCalls: "permdash.ui.retry.flow:retry",
+        messages.ShowAutoRule: "permdash.ui.auto_mode.tab:show_rule",
+        messages.ShowLabelled: "permdash.ui.history.replay:open_labelled",
+        messages.ShowPermissionRule: "permdash.ui.rules.permissions:show_rule",
+        messages.TakeBack: "permdash.ui.editing.review:take_back",
+    }
     TITLE = "permdash"
     ENABLE_COMMAND_PALETTE = False
     CSS_PATH = "pane.tcss"
-    BINDINGS = [Binding("ctrl+c", "quit", show=False)]
+    BINDINGS = [Binding("ctrl+c", "quit", show=False), Binding("ctrl+z", "suspend_process", show=False)]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (22, "-tall")]
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (70, "-medium"), (100, "-wide")]
 
     def __init__(self, services: Services) -> None:
         # Otherwise Textual turns the terminal's default colours into black on black under NO_COLOR.
-        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
-        self.own_services = services
-        self.snapshot: Snapshot | None = None
-        self.findings: Sequence[Finding] | None = None
-        self.dismissed: frozenset[str] = frozenset()
-        self.sessions: Mapping[str, Session] = {}
-        self.terminal = Terminal(self._write_raw, services.state.preferences)
-        self.notice: Para | None = None
-        self.failure: str | None = None
-        self._notice_timer: Timer | None = None
+        super().__init__(services, ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
         self.register_theme(DARK)
         self.register_theme(LIGHT)
-        remembered = services.state.preferences.get("theme")
+        remembered = services.preferences.get("theme")
         self.theme = first_theme(
             remembered if remembered in self.available_themes else None, no_color=self.no_color
         )
 
     def get_default_screen(self) -> Screen[None]:
-        self.home = Home()
-        return self.home
+        return Home(*TABS)
 
     def on_ready(self) -> None:
         from permdash.live.feeds import Listener, start_feeds
@@ -76,18 +84,22 @@ class Pane(App[None], Part, inherit_bindings=False):
         gc.enable()
         if aside := self.services.state.set_aside:
             self.say(f"permdash's state was corrupt. It is kept as {aside}.", "warning")
+        post = self.post_message
         listener = Listener(
-            history=self.from_thread(self.home.denied.history_changed),
-            settings=self.from_thread(self._take),
-            findings=self.from_thread(self.take_findings),
-            sessions=self.from_thread(self._take_sessions),
-            failure=self.from_thread(self._fail),
+            history=lambda progress: post(messages.HistoryChanged(progress)),
+            settings=lambda snapshot: post(messages.SettingsChanged(snapshot)),
+            findings=lambda findings, dismissed: post(messages.FindingsChanged(findings, dismissed)),
+            sessions=lambda sessions: post(messages.SessionsChanged(sessions)),
+            failure=lambda error: self.call_later(_raise, error),
         )
         start_feeds(self.services, listener)
 
-    async def choose_theme(self, name: str) -> None:
-        self.theme = name
-        self.services.state.preferences.put("theme", name)
+    def on_text_selected(self, _: events.TextSelected) -> None:
+        if text := self.screen.get_selected_text():
+            self.run_worker(self._copy_selection(text))
+
+    async def _copy_selection(self, text: str) -> None:
+        self.say(await asyncio.to_thread(lambda: self.services.retries.copy(text)))
 
     def exit(self, *arguments: Any, **options: Any) -> None:
         self.terminal.restore_title()
@@ -96,106 +108,9 @@ class Pane(App[None], Part, inherit_bindings=False):
     def on_unmount(self) -> None:
         self.services.closed.set()
 
-    def _write_raw(self, text: str) -> None:
-        if self._driver:
-            self._driver.write(text)
 
-    def _take(self, snapshot: "Snapshot") -> None:
-        if not self.snapshot or snapshot.number > self.snapshot.number:
-            self.snapshot = snapshot
-            for screen in self._screens():
-                screen.settings_changed()
-
-    def take_findings(self, findings: Sequence["Finding"], dismissed: frozenset[str]) -> None:
-        self.findings, self.dismissed = findings, dismissed
-        for screen in self._screens():
-            screen.findings_changed()
-
-    def _take_sessions(self, sessions: Mapping[str, "Session"]) -> None:
-        self.sessions = sessions
-        self.home.denied.sessions_changed()
-
-    def _fail(self, error: Exception) -> None:
-        raise error
-
-    def _screens(self) -> list[PaneScreen[Any]]:
-        return [each for each in self.screen_stack if isinstance(each, PaneScreen) and each.is_mounted]
-
-    async def reread_settings(self) -> None:
-        self._take(await asyncio.to_thread(self.services.snapshot_of))
-
-    async def settings(self) -> "Snapshot":
-        """Waits for the first snapshot, if a key beats it."""
-        while not self.snapshot:
-            await self.reread_settings()
-        return self.snapshot
-
-    def open_findings(self) -> list["Finding"]:
-        if not self.findings:
-            return []
-        from permdash.checks.dismissals import is_hidden
-
-        return [finding for finding in self.findings if not is_hidden(finding, self.dismissed)]
-
-    def say(self, text: str | None, role: Role = "plain") -> None:
-        """Above the hints, until the next key."""
-        self.notice = bullet({"good": "✓", "plain": "›"}.get(role, "!"), text, role) if text else None
-        for screen in self.screen_stack:
-            if isinstance(screen, PaneScreen):
-                screen.footer.announce(self.notice)
-        if self._notice_timer:
-            self._notice_timer.stop()
-        self._notice_timer = self.set_timer(NOTICE_SECONDS, partial(self.say, None)) if text else None
-
-    async def on_event(self, event: events.Event) -> None:
-        typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
-        if typed:
-            self.services.hurry()
-        if typed and self.notice:
-            self.say(None)
-        receiver = self.focused if typed else None
-        await super().on_event(event)
-        if receiver and receiver.check_consume_key("a", "a"):
-            # A text field deals with this key before the next one can act on its text.
-            done = asyncio.Event()
-            if receiver.call_later(done.set):
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(done.wait(), 1)
-
-    @contextmanager
-    def explaining_refusals(self) -> Iterator[None]:
-        try:
-            yield
-        except (Refusal, CannotEdit, StateError) as refusal:
-            self.say(str(refusal), "warning")
-
-    async def run_action(
-        self,
-        action: "str | ActionParseResult",
-        default_namespace: DOMNode | None = None,
-        namespaces: Mapping[str, DOMNode] | None = None,
-    ) -> bool:
-        with self.explaining_refusals():
-            return await super().run_action(action, default_namespace, namespaces)
-        return True
-
-    async def copy(self, text: str) -> str:
-        """Says how sure it is that the text arrived."""
-        from permdash.retry.clipboard import copy
-
-        self.copy_to_clipboard(visible(text))
-        return await asyncio.to_thread(copy, visible(text))
-
-    def _handle_exception(self, error: Exception) -> None:
-        """Textual's own report prints local variables and messages, which here can hold secrets."""
-        cause = getattr(error, "error", error)
-        frames = traceback.extract_tb(cause.__traceback__)
-        ours = [frame for frame in frames if f"{os.sep}permdash{os.sep}" in frame.filename] or frames
-        where = f" in {os.path.basename(ours[-1].filename)}:{ours[-1].lineno}" if ours else ""
-        self.failure = safe_line(f"stopped by an internal error: {type(cause).__name__}{where}")
-        self._return_code, self._exception = 1, self._exception or error
-        self._exception_event.set()
-        self.panic()
+def _raise(error: Exception) -> None:
+    raise error
 
 
 def run(services: Services) -> None:

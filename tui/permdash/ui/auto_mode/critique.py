@@ -1,42 +1,37 @@
 """`claude auto-mode critique`, on request."""
 
-import threading
-from typing import TYPE_CHECKING
+from textual import work
+from textual.worker import get_current_worker
 
 from permdash.claude.client import ClientError
-from permdash.ui.frame.dialogs import Confirm, Reader
-from permdash.ui.widgets.markup import GAP, Para, caution, para
-
-if TYPE_CHECKING:
-    from permdash.ui.app import Pane
+from permdash.ui.frame.base_app import BaseApp
+from permdash.ui.frame.dialogs import Question, TextDialog
+from permdash.ui.widgets.markup import GAP, caution, para
 
 
-class Critique(Reader):
+class Critique(TextDialog):
     def __init__(self) -> None:
         super().__init__("Critique", [para("Claude is reading your rules… esc cancels.", "muted")])
-        self._cancelled = threading.Event()
 
     def on_mount(self) -> None:
-        self.in_background("critique", self._ask, self.prose.show)
+        self._ask()
 
-    def on_unmount(self) -> None:
-        self._cancelled.set()
-
-    def _ask(self) -> list[Para]:
+    @work(thread=True)
+    def _ask(self) -> None:
+        cancelled, environment = get_current_worker().cancelled_event, self.services.places.client_env
         try:
-            return [
-                para(self.services.client.critique(self._cancelled, self.services.places.client_env).strip())
-            ]
+            answer = [para(self.services.client.critique(cancelled, environment).strip())]
         except ClientError as error:
-            return [caution(str(error)), GAP, para("A critique needs a login: run claude, then /login.")]
+            answer = [caution(str(error)), GAP, para("A critique needs a login: run claude, then /login.")]
+        self.call_later(self.prose.show, answer)
 
 
-async def offer_critique(pane: "Pane") -> None:
+async def offer_critique(app: BaseApp) -> None:
     question = [
         para("This runs claude auto-mode critique, which sends your auto mode rules to a model."),
         GAP,
         caution("It spends tokens on your account."),
     ]
-    await pane.push_screen(
-        Confirm("Have your rules critiqued?", question, lambda: pane.push_screen(Critique()))
+    await app.push_screen(
+        Question("Have your rules critiqued?", question, lambda: app.push_screen(Critique()))
     )

@@ -11,9 +11,9 @@ from permdash.editing.preview import Consequence
 from permdash.settings.edits import CannotEdit, Edit
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
-from permdash.ui.computed import Computed
 from permdash.ui.editing import drafts
 from permdash.ui.editing.editor import Draft, Editor
+from permdash.ui.frame.browser import Browser
 from permdash.ui.frame.dialogs import Option, Picker
 from permdash.ui.frame.page import Page, Tab
 from permdash.ui.widgets.header import TabName
@@ -56,26 +56,26 @@ class SlotRow(PlainItem):
         )
 
 
-class Slots(Computed):
+class Slots(Browser[Sequence[Item]]):
     BINDINGS = [
         key("a", "add", "fill", "Add to the slot, from a proposal or in your own words"),
         key("e", "edit", "edit", "Edit your entry in the slot"),
     ]
     HINTS = ("add", "edit", "turn(1)", "take_back('undo')")
 
-    def compute(self) -> Sequence[Item]:
+    def load(self) -> Sequence[Item]:
         found = slots(
             self.services.snapshot_of().setup, self.services.index.groups(Query(), GroupBy.DESTINATION)
         )
-        return [SlotRow(slot) for slot in found if slot.group == self.tab_name.full.lower()]
+        return [SlotRow(slot) for slot in found if slot.group == self.tab_name.id]
 
     def status(self) -> Sequence[Span]:
-        shown = [row.slot for row in self.computed or () if isinstance(row, SlotRow)]
+        shown = [row.slot for row in self.loaded or () if isinstance(row, SlotRow)]
         filled = sum(bool(slot.entries) for slot in shown)
         return [Span(f"environment · {filled} of {len(shown)} filled", "muted")]
 
     async def _write(self, draft: Draft) -> None:
-        await self.pane.push_screen(Editor(draft, self.services.places.project))
+        await self.app.push_screen(Editor(draft, self.services.places.project))
 
     async def action_add(self) -> None:
         slot = self.chosen(SlotRow).slot
@@ -85,7 +85,7 @@ class Slots(Computed):
             return
         offers = [Option(each.value, partial(self._write, SlotDraft(slot, each.value))) for each in proposals]
         reasons = [para(f"{each.value}: {each.why}", "muted") for each in proposals]
-        await self.pane.push_screen(Picker(slot.name, [own, *offers], reasons))
+        await self.app.push_screen(Picker(slot.name, [own, *offers], reasons))
 
     async def action_edit(self) -> None:
         own = [entry for entry in self.chosen(SlotRow).slot.entries if entry.file.scope is Scope.USER]
@@ -95,4 +95,5 @@ class Slots(Computed):
 def environment_page(setup: Setup) -> Page:
     if not setup.builtins:
         raise Refusal(f"The slots come from the client, and {setup.unverified}.")
-    return Page(*(Tab(TabName(name, name), Slots) for name in ("Trust", "Sensitivity", "Context")))
+    groups = ("trust", "sensitivity", "context")
+    return Page(*(Tab(TabName(group, group.title(), group.title()), Slots) for group in groups))

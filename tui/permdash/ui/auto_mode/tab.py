@@ -1,27 +1,34 @@
 """The Auto mode tab: the four prose lists, and the built-ins within them."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import cast
 
 from permdash.claude.client import SECTIONS
 from permdash.editing import auto_edits
 from permdash.editing.preview import Consequence
 from permdash.editing.reordering import shift
+from permdash.live.settings import Snapshot
 from permdash.rules.auto_mode import Entry, Rule, Section
 from permdash.rules.switches import default_mode
 from permdash.settings.places import Scope
+from permdash.ui.auto_mode.critique import offer_critique
+from permdash.ui.auto_mode.environment import environment_page
 from permdash.ui.auto_mode.rows import BuiltinRow, DefaultsRow, HeadingRow, InSection, RuleRow
 from permdash.ui.editing import drafts
 from permdash.ui.editing.review import propose
-from permdash.ui.editing.settings_tab import SettingsTab
+from permdash.ui.editing.settings_tab import SettingsRows, SettingsTab
+from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.dialogs import Option, Picker
+from permdash.ui.frame.page import open_home_tab
+from permdash.ui.messages import ShowAutoRule, ShowLabelled
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.keys import Refusal, key
 from permdash.ui.widgets.markup import para
 from permdash.ui.widgets.rows import Item
 
 
-class AutoMode(SettingsTab):
+class AutoModeTab(SettingsTab):
     BINDINGS = [
         key("m", "relocate", "move", "Move the rule to another section"),
         key("b", "builtins", "built-ins", "Switch the section's built-ins on or off"),
@@ -52,16 +59,19 @@ class AutoMode(SettingsTab):
             return ["open", "edit", "delete", "unfold", "find"]
         return ["add", *extra, "open", "copy", "find"]
 
-    def entries(self) -> Sequence[Item]:
-        rows: list[Item] = []
-        for section in self.snapshot.sections.values():
+    def entries(self, snapshot: Snapshot) -> Sequence[Item]:
+        return ()
+
+    def items(self, loaded: SettingsRows) -> Sequence[Item]:
+        rows = list(super().items(loaded))
+        for section in loaded.snapshot.sections.values():
             found = self.matching(list(self._section_rows(section)))
             if found or not self.wanted:
                 rows += HeadingRow(self.setup, section), *found
         return rows
 
-    def reload(self, *, select: Hashable = None, from_top: bool = False) -> None:
-        super().reload(select=select, from_top=from_top)
+    def search_changed(self, *, from_top: bool) -> None:
+        super().search_changed(from_top=from_top)
         if from_top and self.wanted:
             self.rows.select(1)
 
@@ -90,7 +100,7 @@ class AutoMode(SettingsTab):
             if rule.entry
             else BuiltinRow(self.setup, section, rule.text)
         )
-        self.reload(select=row.key)
+        self.show_items(select=row.key)
 
     @property
     def _section(self) -> Section:
@@ -112,7 +122,7 @@ class AutoMode(SettingsTab):
         if section.builtins is None:
             raise Refusal(f"The built-in rules cannot be shown: {self.setup.unverified}.")
         self._opened ^= {section.name}
-        self.reload(select=DefaultsRow(self.setup, section, None, opened=False).key)
+        self.show_items(select=DefaultsRow(self.setup, section, None, opened=False).key)
 
     async def action_add(self) -> None:
         await self.write(drafts.AutoRule(self._section.name))
@@ -151,7 +161,7 @@ class AutoMode(SettingsTab):
 
         options = [Option(name, partial(move, name)) for name in SECTIONS if name != entry.section or not own]
         title = "Move to which section?" if own else "Move to which section of your user file?"
-        await self.pane.push_screen(Picker(title, options, [para(entry.text)]))
+        await self.app.push_screen(Picker(title, options, [para(entry.text)]))
 
     async def action_builtins(self) -> None:
         await self.propose(auto_edits.switch_builtins(self.setup, self._section.name))
@@ -160,25 +170,24 @@ class AutoMode(SettingsTab):
         await self.write(drafts.Environment(self.setup))
 
     async def action_form(self) -> None:
-        from permdash.ui.auto_mode.environment import environment_page
-
-        await self.pane.push_screen(environment_page(self.setup))
+        await self.app.push_screen(environment_page(self.setup))
 
     async def action_critique(self) -> None:
-        from permdash.ui.auto_mode.critique import offer_critique
-
-        await offer_critique(self.pane)
+        await offer_critique(self.app)
 
     async def action_reset(self) -> None:
         warning = Consequence(
             "This removes all your auto mode rules and classifyAllShell.", needs_confirmation=True
         )
-        await propose(self.pane, auto_edits.reset(self.setup), warnings=[warning])
+        await propose(self.app, auto_edits.reset(self.setup), warnings=[warning])
 
-    async def action_denials(self) -> None:
-        from permdash.ui.history.replay import labelled_page
-
+    def action_denials(self) -> None:
         selected = self.rows.selected
         if not isinstance(selected, RuleRow | BuiltinRow):
             raise Refusal("Select a rule first.")
-        await self.pane.push_screen(labelled_page(selected.section.name, selected.text))
+        self.app.request(ShowLabelled(selected.section.name, selected.text))
+
+
+async def show_rule(app: BaseApp, request: ShowAutoRule) -> None:
+    await app.reread_settings()
+    cast(AutoModeTab, await open_home_tab(app, "auto")).show_rule(request.rule)

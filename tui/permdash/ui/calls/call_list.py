@@ -1,81 +1,102 @@
 """A list of calls from the transcripts, each explained once it is selected."""
 
 import asyncio
-from collections.abc import Hashable
-from functools import partial
 from typing import TYPE_CHECKING
 
+from textual import work
+
 from permdash.denials.model import Event
-from permdash.ui.calls.rows import EventRow
-from permdash.ui.frame.browser import Browser
-from permdash.ui.tabs.knowledge import Knowledge
+from permdash.ui import messages
+from permdash.ui.calls.detail import detail
+from permdash.ui.calls.rows import CallRow
+from permdash.ui.frame.browser import Browser, Loaded
+from permdash.ui.frame.dialogs import TextDialog
 from permdash.ui.widgets.header import TabName
+from permdash.ui.widgets.keys import Refusal
+from permdash.ui.widgets.markup import Para
+from permdash.ui.widgets.rows import Item
 
 if TYPE_CHECKING:
     from permdash.live.services import CallDetail
 
-_STUDIES_KEPT = 16
+_DETAILS_KEPT = 16
 
 
-class Events(Browser):
+def rule_request(event: Event, found: "CallDetail") -> messages.Request:
+    """The request that goes to the rule that decided a call."""
+    if permission := found.explanation.permission_rule:
+        return messages.ShowPermissionRule(permission, event.project)
+    if prose := found.explanation.auto_rule:
+        return messages.ShowAutoRule(prose)
+    raise Refusal("No rule is known to have decided this call.")
+
+
+class CallList(Browser[Loaded]):
     ROW_HEIGHT = 2
 
     def __init__(self, name: TabName) -> None:
         super().__init__(name)
-        self.known = Knowledge()
-        self._current: set[Event] = set()
-        """The studies made since the settings last changed."""
+        self.details: dict[Event, CallDetail] = {}
+        self._up_to_date: set[Event] = set()
+        """The calls inspected since the settings last changed."""
+        self._inspecting = False
 
-    def settings_changed(self) -> None:
-        self._current.clear()
-        super().settings_changed()
+    def session_state(self, event: Event) -> str:
+        session = self.app.sessions.get(event.session)
+        return session.state if session else "ended"
 
-    def reload(self, *, select: Hashable = None, from_top: bool = False) -> None:
-        self.known.sessions = self.pane.sessions
-        super().reload(select=select, from_top=from_top)
+    def detail_of(self, item: Item, *, whole: bool = False) -> list[Para]:
+        if not isinstance(item, CallRow):
+            return item.detail()
+        return detail(item, self.details.get(item.event), self.session_state(item.event), whole=whole)
 
-    def selection_moved(self) -> None:
-        super().selection_moved()
-        # After the paint, so that the thread does not slow it.
-        self.call_after_refresh(self._study_nearby)
+    def announced(self, news: messages.Announcement) -> None:
+        if isinstance(news, messages.SettingsChanged):
+            self._up_to_date.clear()
+            self.show_detail()
 
-    def _study_nearby(self) -> None:
+    def show_detail(self) -> None:
+        super().show_detail()
+        if not self._inspecting and self._next_to_inspect():
+            self._inspecting = True
+            # After the paint, so that the thread does not slow it.
+            self.call_after_refresh(self._inspect_nearby)
+
+    def _next_to_inspect(self) -> Event | None:
         """The selected row, then its neighbours, so that the next key finds its detail ready."""
         rows, cursor = self.rows.items, self.rows.cursor
-        for index in (cursor, cursor + 1, cursor - 1) if self.pane.snapshot else ():
-            row = rows[index] if 0 <= index < len(rows) else None
-            if isinstance(row, EventRow) and row.event not in self._current:
-                self.in_background(
-                    "study",
-                    partial(self.services.inspect, row.event, wait_for_client=True),
-                    partial(self._learn, row.event),
-                )
-                return
+        near = (*rows[cursor : cursor + 2], *rows[max(0, cursor - 1) : cursor]) if self.app.snapshot else ()
+        events = (row.event for row in near if isinstance(row, CallRow))
+        return next((event for event in events if event not in self._up_to_date), None)
 
-    def _learn(self, event: Event, study: "CallDetail") -> None:
-        studies = self.known.studies
-        studies.pop(event, None)
-        studies[event] = study
-        self._current.add(event)
-        for old in list(studies)[:-_STUDIES_KEPT]:
-            del studies[old]
-            self._current.discard(old)
-        self.selection_moved()
+    @work
+    async def _inspect_nearby(self) -> None:
+        while event := self._next_to_inspect():
+            self._up_to_date.add(event)
+            with self.app.explaining_refusals():
+                self._keep(event, await asyncio.to_thread(self.services.inspect, event, wait_for_client=True))
+        self._inspecting = False
 
-    def is_selected(self, row: EventRow) -> bool:
-        return isinstance(self.rows.selected, EventRow) and self.rows.selected.event == row.event
+    def _keep(self, event: Event, found: "CallDetail") -> None:
+        self.details.pop(event, None)
+        self.details[event] = found
+        for old in list(self.details)[:-_DETAILS_KEPT]:
+            del self.details[old]
+            self._up_to_date.discard(old)
+        if self.is_attached:
+            self.show_detail()
 
-    async def studied(self, row: EventRow | None = None) -> tuple[EventRow, "CallDetail"]:
-        """A row, by default the selected one, as things stand at this instant."""
-        row = row or self.chosen(EventRow)
-        study = await asyncio.to_thread(self.services.inspect, row.event)
-        self._learn(row.event, study)
-        return row, study
+    async def inspect_selected(self) -> tuple[CallRow, "CallDetail"]:
+        """The selected row, as things stand at this instant."""
+        row = self.chosen(CallRow)
+        found = await self.app.in_thread("Reading the transcript", self.services.inspect, row.event)
+        self._keep(row.event, found)
+        return row, found
 
     async def action_open(self) -> None:
-        await self.studied()
-        await super().action_open()
+        row, _ = await self.inspect_selected()
+        await self.app.push_screen(TextDialog(self.tab_name.full, self.detail_of(row, whole=True)))
 
     async def action_copy(self) -> None:
-        await self.studied()
-        await super().action_copy()
+        row, found = await self.inspect_selected()
+        self.app.say(await self.app.copy(found.context.call.target if found.context.call else row.text))

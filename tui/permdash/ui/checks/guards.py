@@ -5,9 +5,9 @@ from collections.abc import Container, Iterable, Sequence
 from permdash.checks.presets import Guard, Preset, presets
 from permdash.editing import permission_edits
 from permdash.settings.places import Scope
-from permdash.ui.computed import Computed
 from permdash.ui.editing.review import propose
 from permdash.ui.editing.scopes import file_options
+from permdash.ui.frame.browser import Browser
 from permdash.ui.frame.dialogs import Picker
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.keys import Refusal, key
@@ -44,7 +44,7 @@ class GuardRow(GuardsRow):
         return [Line([Span(" ✓  ", "good") if self._guard.covered else box, *left], right)]
 
 
-class Guards(Computed):
+class Guards(Browser[Sequence[Item]]):
     BINDINGS = [
         key("space", "pick", "pick", "Pick the guard, or all of a preset"),
         key("f,a", "add", "add", "Add the picked guards, or the selected one"),
@@ -55,14 +55,14 @@ class Guards(Computed):
         super().__init__(name)
         self._picked: set[Guard] = set()
 
-    def compute(self) -> Sequence[Item]:
+    def load(self) -> Sequence[Item]:
         rows: list[Item] = []
         for preset in presets(self.services.snapshot_of().matcher):
             rows += _preset_row(preset), *(GuardRow(guard, self._picked) for guard in preset.guards)
         return rows
 
     def _lacking(self, among: Container[Guard]) -> list[Guard]:
-        rows = (row for row in self.computed or () if isinstance(row, GuardRow))
+        rows = (row for row in self.loaded or () if isinstance(row, GuardRow))
         return [guard for row in rows for guard in row.lacking if guard in among]
 
     def status(self) -> Sequence[Span]:
@@ -77,7 +77,7 @@ class Guards(Computed):
     def action_pick(self) -> None:
         guards = self._selected_guards()
         (self._picked.difference_update if guards <= self._picked else self._picked.update)(guards)
-        self.reload()
+        self.show_items()
         self.action_move(1)
 
     async def action_add(self) -> None:
@@ -85,11 +85,11 @@ class Guards(Computed):
         rules = [(guard.behavior, rule) for guard in guards for rule in guard.rules]
 
         async def add_to(scope: Scope) -> None:
-            setup = (await self.pane.settings()).setup
-            await propose(self.pane, permission_edits.add(setup, scope, rules), self._unpick)
+            setup = (await self.app.settings()).setup
+            await propose(self.app, permission_edits.add(setup, scope, rules), self._unpick)
 
         about = [para(rule, "code") for _, rule in rules]
-        await self.pane.push_screen(Picker("Add to which file?", file_options(add_to), about))
+        await self.app.push_screen(Picker("Add to which file?", file_options(add_to), about))
 
     async def _unpick(self) -> None:
         self._picked.clear()

@@ -1,5 +1,6 @@
 """`!`: the findings, readiness for auto mode, preset guards, and how the built-ins changed."""
 
+import asyncio
 from collections.abc import Sequence
 
 from permdash.checks.dismissals import Dismissals, is_hidden
@@ -9,13 +10,14 @@ from permdash.editing.preview import Consequence
 from permdash.rules.permissions import PermissionRule
 from permdash.ui.checks.guards import Guards
 from permdash.ui.checks.upgrades import Upgrades
-from permdash.ui.computed import Computed
 from permdash.ui.editing import drafts
 from permdash.ui.editing.editor import Draft, Editor
 from permdash.ui.editing.review import propose
+from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.browser import Browser
 from permdash.ui.frame.external import edit_settings
 from permdash.ui.frame.page import Page, Tab
+from permdash.ui.messages import Announcement, FindingsChanged, OpenChecks
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.keys import Refusal, key
 from permdash.ui.widgets.markup import GAP, Line, Para, Role, Span, field, para
@@ -48,7 +50,7 @@ class FindingRow(PlainItem):
         super().__init__(finding.key, line, [*detail, field("Check", finding.id, "muted")])
 
 
-class Findings(Browser):
+class Findings(Browser[Sequence[Item]]):
     BINDINGS = [
         key("f", "fix", "fix", "Fix the finding, after showing the change"),
         key("e", "edit", "edit", "Edit the rule that the finding is about"),
@@ -69,12 +71,17 @@ class Findings(Browser):
         }
         return [*(action for action, does in applies.items() if does), "turn(1)", "take_back('undo')"]
 
-    def items(self) -> Sequence[Item]:
-        rows = [FindingRow(each, is_hidden(each, self.pane.dismissed)) for each in self.pane.findings or ()]
-        return self.matching(sorted(rows, key=lambda row: row.dismissed))
+    def load(self) -> Sequence[Item]:
+        checked = self.app.checked or FindingsChanged((), frozenset())
+        rows = [FindingRow(each, is_hidden(each, checked.dismissed)) for each in checked.findings]
+        return sorted(rows, key=lambda row: row.dismissed)
+
+    def announced(self, news: Announcement) -> None:
+        if isinstance(news, FindingsChanged):
+            self.reload()
 
     def placeholder(self) -> list[Para]:
-        if self.pane.findings is None:
+        if self.app.checked is None:
             return [para("Checking…", "muted")]
         return [
             para("✓ Nothing found.", "good"),
@@ -82,9 +89,9 @@ class Findings(Browser):
         ]
 
     def status(self) -> Sequence[Span]:
-        doubt = self.pane.snapshot and self.pane.snapshot.setup.unverified
+        doubt = self.app.snapshot and self.app.snapshot.setup.unverified
         return [
-            Span(tally(self.pane.open_findings()) or "no findings", "muted"),
+            Span(tally(self.app.checked.open if self.app.checked else []) or "no findings", "muted"),
             Span(" · loading unverified" if doubt else "", "warning"),
         ]
 
@@ -94,13 +101,13 @@ class Findings(Browser):
             raise Refusal("This one has no automatic fix. Press o to open its file.")
         text = f"A repository wrote this. Read it before it becomes yours:\n{fix.read_first}"
         await propose(
-            self.pane,
+            self.app,
             fix.edit(),
             warnings=[Consequence(text, needs_confirmation=True)] if fix.read_first else [],
         )
 
     async def action_edit(self) -> None:
-        rule, setup = self.chosen(FindingRow).finding.rule, (await self.pane.settings()).setup
+        rule, setup = self.chosen(FindingRow).finding.rule, (await self.app.settings()).setup
         if not rule:
             raise Refusal("This finding is about no one rule. Press o to open its file.")
         setup.writable_path(rule.file)
@@ -109,26 +116,27 @@ class Findings(Browser):
             if isinstance(rule, PermissionRule)
             else drafts.AutoRule(rule.section, rule)
         )
-        await self.pane.push_screen(Editor(draft, setup.places.project))
+        await self.app.push_screen(Editor(draft, setup.places.project))
 
-    def action_dismiss(self) -> None:
+    async def action_dismiss(self) -> None:
         row, dismissals = self.chosen(FindingRow), Dismissals(self.services.state)
         if row.finding.severity == "error":
             raise Refusal("An error cannot be dismissed.")
-        dismissals.set(row.finding, not row.dismissed)
-        self.pane.take_findings(self.pane.findings or (), dismissals.keys())
+        await asyncio.to_thread(dismissals.set, row.finding, not row.dismissed)
+        findings = self.app.checked.findings if self.app.checked else ()
+        self.app.announce(FindingsChanged(findings, await asyncio.to_thread(dismissals.keys)))
 
     async def action_open_file(self) -> None:
         file = self.chosen(FindingRow).finding.file
         if not file:
             raise Refusal("This finding is about no one file.")
-        await edit_settings(self.pane, (await self.pane.settings()).setup, file)
+        await edit_settings(self.app, (await self.app.settings()).setup, file)
 
 
-class Readiness(Computed):
+class Readiness(Browser[Sequence[Item]]):
     HINTS = ("open", "turn(1)")
 
-    def compute(self) -> Sequence[Item]:
+    def load(self) -> Sequence[Item]:
         return [
             PlainItem(each.title, Line([_READINESS[each.ok], Span(each.title)]), [para(each.detail)])
             for each in readiness(self.services.snapshot_of().matcher)
@@ -139,9 +147,11 @@ class Readiness(Computed):
 
 
 class ChecksPage(Page):
-    def __init__(self) -> None:
-        kinds = {"Findings": Findings, "Ready": Readiness, "Guards": Guards, "Built-ins": Upgrades}
-        super().__init__(*(Tab(TabName(name, name), kind) for name, kind in kinds.items()))
+    def action_checks(self) -> None:
+        raise Refusal("These are the checks.")
 
-    def findings_changed(self) -> None:
-        self.settings_changed()
+
+async def open_checks(app: BaseApp, _: OpenChecks) -> None:
+    await app.settings()
+    views = {"Findings": Findings, "Ready": Readiness, "Guards": Guards, "Built-ins": Upgrades}
+    await app.push_screen(ChecksPage(*(Tab(TabName(name, name, name), view) for name, view in views.items())))

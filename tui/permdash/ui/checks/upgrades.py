@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from permdash.checks.builtin_history import Change, changes, known
 from permdash.phrases import count
-from permdash.ui.computed import Computed
+from permdash.ui.frame.browser import Browser
+from permdash.ui.messages import Announcement, FindingsChanged
 from permdash.ui.widgets.markup import GAP, Line, Para, Role, Span, para
 from permdash.ui.widgets.rows import Item, PlainItem
 
@@ -38,8 +39,12 @@ def _row(release: str, change: Change) -> PlainItem:
     return PlainItem((release, change.section, change.label, change.kind), line, detail)
 
 
-class Upgrades(Computed):
-    def compute(self) -> Sequence[Item]:
+class Upgrades(Browser[Sequence[Item]]):
+    def announced(self, news: Announcement) -> None:
+        if isinstance(news, FindingsChanged):
+            self.reload()
+
+    def load(self) -> Sequence[Item]:
         rows = []
         for old, new in reversed(list(pairwise(known(self.services.state)))):
             found, title = changes(old, new), f"{old.release} → {new.release}"
@@ -48,7 +53,7 @@ class Upgrades(Computed):
             rows += (_row(new.release, change) for change in found)
         return rows
 
-    def when_empty(self) -> list[Para]:
+    def placeholder(self) -> list[Para]:
         return [
             para("No upgrade seen yet.", "strong"),
             para(

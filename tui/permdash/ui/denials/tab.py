@@ -1,31 +1,49 @@
 """The Recently denied tab, which also lists what ran."""
 
 import asyncio
-from collections.abc import Hashable, Sequence
+import threading
+import time
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from textual import work
 
 from permdash.claude.decisions import Kind
 from permdash.denials.causes import cause_of
-from permdash.denials.model import Denial, GroupBy, Query
+from permdash.denials.model import Denial, Event, Query, Row
 from permdash.history.catalogue import Catalogue
-from permdash.ui.calls.rows import EventRow, project_name
+from permdash.live.services import WEEK
+from permdash.ui import messages
+from permdash.ui.calls.call_list import CallList, rule_request
+from permdash.ui.calls.detail import opening
+from permdash.ui.calls.marks import mark_seen
+from permdash.ui.calls.rows import CallRow, project_name
 from permdash.ui.denials.window import Window
-from permdash.ui.tabs.following import Following
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.keys import Refusal, key
 from permdash.ui.widgets.markup import GAP, Para, Span, para
 from permdash.ui.widgets.rows import Item
 
 if TYPE_CHECKING:
+    from permdash.history.ran import RanCalls
+    from permdash.history.streaks import Streak
     from permdash.live.history import Progress
-    from permdash.ui.tabs.what_ran import WhatRan
+    from permdash.retry.outcome import Tracked
 
 AUTO_MODE_KINDS = frozenset({Kind.CLASSIFIER, Kind.NO_VERDICT})
+_TICK_SECONDS = 5
+_STILL_SECONDS = 0.1
 
 
-class Denied(Following):
+class Listing(NamedTuple):
+    rows: list[Row]
+    unseen: int
+    unreadable: int
+
+
+class DeniedTab(CallList[Listing]):
     BINDINGS = [
         key("r", "retry", "retry", "Retry the call, in the way that can work"),
         key("f", "fix", "fix", "Explain the cause and offer fixes"),
@@ -42,21 +60,21 @@ class Denied(Following):
     def __init__(self, name: TabName) -> None:
         super().__init__(name)
         self.scope = Query(kinds=AUTO_MODE_KINDS)
-        self.fixed: dict[str, float] = {}
-        """The rows whose rules `f` has changed, and when their session will have noticed."""
         self._group_name = ""
         self._window = Window()
         self._scanned: float | None = 0.0
-        self._ran: WhatRan | None = None
-        self._steered = False
-        self._skipped = 0
+        self._ran: RanCalls | None = None
+        self._ran_read: float | None = None
+        self._steered = self._sessions_grew = False
+        self._outcomes: Mapping[str, Tracked | None] = {}
+        self._streaks: Mapping[str, Streak] = {}
 
-    def on_unmount(self) -> None:
-        self._leave_ran()
+    def on_mount(self) -> None:
+        self.set_interval(_TICK_SECONDS, self._tick)
 
     @property
     def _catalogue(self) -> Catalogue:
-        return self._ran.calls if self._ran else self.services.index
+        return self._ran or self.services.index
 
     @property
     def _query(self) -> Query:
@@ -64,42 +82,52 @@ class Denied(Following):
 
     @property
     def _progress(self) -> float | None:
-        return self._ran.fraction if self._ran else self._scanned
+        return self._ran_read if self._ran else self._scanned
 
-    def items(self) -> Sequence[Item]:
-        rows = self._window.rows(self._catalogue, self._query)
-        items = [EventRow(row, self.known) for row in rows]
-        selected = self.rows.selected
-        # New denials can push the selected row out of the window, but never take the selection.
-        if (
-            self._window.is_full(len(rows))
-            and isinstance(selected, EventRow)
-            and selected.event.time < rows[-1].event.time
-            and all(row.key != selected.key for row in rows)
-        ):
-            items.append(selected)
+    def load(self) -> Listing:
+        index, window = self.services.index, self._window
+        rows = self._catalogue.rows(self._query, window.limit, oldest=window.oldest)
+        return Listing(rows, index.unseen(replace(self.scope, group=None)), index.skipped())
+
+    def items(self, loaded: Listing) -> Sequence[Item]:
+        rows, selected = loaded.rows, self.rows.selected
+        items = [CallRow(row, self._outcomes.get(row.event.id)) for row in rows]
+        if not self._window.is_full(len(rows)):
+            # With everything loaded, new rows belong in view again.
+            self._window = self._window._replace(oldest=False)
+        elif isinstance(selected, CallRow) and selected.event.time < rows[-1].event.time:
+            # New denials can push the selected row out of the window, but never take the selection.
+            items += [] if any(row.key == selected.key for row in rows) else [selected]
         return items
 
-    def reload(self, *, select: Hashable = None, from_top: bool = False) -> None:
+    def show_items(self, *, select: Hashable = None, from_top: bool = False) -> None:
         if from_top:
-            self.rows.items, self._window = (), Window()
-        unseen = self.services.index.unseen(replace(self.scope, group=None))
+            self.rows.items = ()
+        unseen = self.loaded.unseen if self.loaded else 0
         self.tab_name = self.tab_name._replace(badge=f"{unseen:,}" if unseen else "")
-        self.pane.terminal.show_unseen(unseen)
-        super().reload(select=select, from_top=from_top)
-        self.call_after_refresh(self.follow)
+        self.app.terminal.show_unseen(unseen)
+        super().show_items(select=select, from_top=from_top)
+        self._follow()
+
+    def search_changed(self, *, from_top: bool) -> None:
+        self._window = Window() if from_top else self._window
+        self.reload(from_top=from_top)
 
     def steered(self) -> None:
         self._steered = True
-        if self._window.grow_if_near(self.rows.cursor, len(self.rows.items), self.rows.page):
-            self.call_after_refresh(self.reload)
-        super().steered()
-
-    def action_jump(self, index: int) -> None:
-        if self._window.is_full(len(self.rows.items)) and self._window.oldest != bool(index):
-            self.rows.items, self._window = (), Window(oldest=bool(index))
+        window = self._window.grown_if_near(self.rows.top, len(self.rows.items), self.rows.page)
+        if window != self._window:
+            self._window = window
             self.reload()
-        super().action_jump(index)
+        super().steered()
+        self._follow(after=_STILL_SECONDS)
+
+    async def action_jump(self, index: int) -> None:
+        if self._window.is_full(len(self.rows.items)) and self._window.oldest != bool(index):
+            self._window = Window(oldest=bool(index))
+            self.reload(from_top=True)
+            await self.until_current()
+        await super().action_jump(index)
 
     def nothing_found(self) -> list[Para]:
         others = [para("Only auto mode's denials are searched. Press enter, then a, for all kinds.", "muted")]
@@ -121,87 +149,138 @@ class Denied(Following):
         ]
 
     def status(self) -> Sequence[Span]:
-        alarm = self.known.alarm()
+        alarm = self._alarm()
         activity = (
-            f"{len(self.known.sessions)} live" if self._progress is None else f"reading {self._progress:.0%}"
+            f"{len(self.app.sessions)} live" if self._progress is None else f"reading {self._progress:.0%}"
         )
         facts = [
             self._group_name if self.scope.group else "",
             "what ran" if self._ran else "" if self.scope.kinds else "all kinds",
             self.services.places.project.name if self.scope.project else "" if alarm else "all projects",
-            f"{self._skipped:,} unreadable" if self._skipped else "",
+            f"{self.loaded.unreadable:,} unreadable" if self.loaded and self.loaded.unreadable else "",
             "demo" if self.services.demo else "",
             "" if alarm and self._progress is None else activity,
         ]
         text = " · ".join(filter(None, facts))
         return [Span(f"{text} " if text else "", "muted"), Span(f"▲ {alarm}" if alarm else "", "warning")]
 
+    def _warning_for(self, session: str) -> str | None:
+        return self._streaks[session].warning if session in self._streaks else None
+
+    def _alarm(self) -> str | None:
+        for session in self.app.sessions.values():
+            if alarm := session.state if session.waiting else self._warning_for(session.session_id):
+                return f"{session.cwd.rpartition('/')[2]}: {alarm}"
+        return None
+
+    def session_state(self, event: Event) -> str:
+        return " · ".join(filter(None, (super().session_state(event), self._warning_for(event.session))))
+
     def hints(self) -> Sequence[str]:
         if self._ran:
             return ["fix", "find", "groups", "back"]
         views = ["kinds", "project", "groups", "ran"]
-        if not isinstance(row := self.rows.selected, EventRow):
+        if not isinstance(row := self.rows.selected, CallRow):
             return [*views, "test"]
-        rule = ["rule"] if row.names_a_rule else []
-        if row.is_hopeless or row.has_run:
+        found = self.details.get(row.event)
+        rule = ["rule"] if found and found.names_a_rule else []
+        if row.has_run or (found and found.is_hopeless):
             return ["fix", *rule, "seen", "find", *views]
         return ["retry", "fix", "seen", "find", *views, *rule]
 
-    def history_changed(self, progress: "Progress") -> None:
+    def announced(self, news: messages.Announcement) -> None:
+        super().announced(news)
+        if isinstance(news, messages.HistoryChanged):
+            self._history_changed(news.progress)
+        elif isinstance(news, messages.MarksChanged):
+            self.reload()
+        elif isinstance(news, messages.GroupChosen):
+            self._group_name = news.title
+            self._rescope(group=(news.by, news.group))
+        elif isinstance(news, messages.SessionsChanged | messages.SettingsChanged):
+            self.show_items()
+
+    def _history_changed(self, progress: "Progress") -> None:
         self._steered |= bool(progress.fresh)
-        catching_up = self._scanned is not None and not self._steered
-        self._scanned, self._skipped = progress.fraction, self.services.index.skipped()
+        catching_up = self._scanned is not None and not self._steered and not self._ran
+        self._scanned = progress.fraction
         if progress.fresh or not progress.sessions:
-            self.reload(from_top=catching_up and not self._ran)
+            self.reload_quietly(from_top=catching_up)
         else:
-            self.sessions_grew()
+            # Without a fresh denial that rarely changes a row, so the list can wait for the tick.
+            self._sessions_grew = True
+            self._follow()
         for denial in progress.fresh:
             news = f"{project_name(denial)}: {cause_of(denial) or 'a call was blocked'}"
             if denial.kind in AUTO_MODE_KINDS:
-                self.pane.terminal.alert(news)
+                self.app.terminal.alert(news)
             elif self.scope.kinds and denial.kind is not Kind.PERSON:
-                self.pane.say(f"{news}. Press a in Denied to list it.")
+                self.app.say(f"{news}. Press a in Denied to list it.")
 
-    def denial(self) -> EventRow:
-        row = self.chosen(EventRow)
+    def _tick(self) -> None:
+        """Ages move on, and a waiting retry can time out."""
+        if self._sessions_grew:
+            self._sessions_grew = False
+            self.reload_quietly()
+        elif self.display and self.screen.is_active:
+            self.rows.redraw()
+            if any(self._outcomes.values()):
+                self._follow()
+
+    @work(exclusive=True, group="follow")
+    async def _follow(self, after: float = 0) -> None:
+        """Finds out what came of the rows in view, and how near each session is to prompting."""
+        await asyncio.sleep(after)
+        if not self.app.snapshot:
+            return
+        rows = [item.row for item in self.rows.in_view if isinstance(item, CallRow)]
+        earlier, known = self._outcomes, (self._outcomes, self._streaks)
+        if (
+            news := await asyncio.to_thread(self.services.follow, rows, frozenset(self.app.sessions))
+        ) != known:
+            self._outcomes, self._streaks = news
+            super().show_items()
+        for event in (row.event for row in rows):
+            was, now = earlier.get(event.id), self._outcomes.get(event.id)
+            was_open = event.id in earlier and (not was or was.outcome.is_pending)
+            if was_open and now and not now.outcome.is_pending:
+                self.app.say(
+                    f"{project_name(event)}: {now.outcome}.", "good" if now.outcome.has_run else "warning"
+                )
+
+    def _denial(self) -> CallRow:
+        row = self.chosen(CallRow)
         if not isinstance(row.event, Denial):
             raise Refusal("This call ran. Press f for a rule against it, or w for the denials.")
         return row
 
-    def mark_seen(self, row: EventRow, seen: bool = True) -> None:
-        if isinstance(row.event, Denial):
-            self.services.index.mark_seen(row.row, seen)
-            self.reload()
-
     async def action_retry(self) -> None:
-        from permdash.ui.retry.flow import Retry
+        was_shown = self._denial().event in self.details
+        row, found = await self.inspect_selected()
+        call = found.context.call
+        in_row = call is not None and list(call.arguments.values()) == [row.event.target]
+        in_view = (was_shown or in_row) and self.prose.has_in_view(opening(row, found))
+        self.app.request(messages.RetryCalls([row.row], [call] if call and in_view else []))
 
-        await Retry(self, self.denial()).start()
+    def action_fix(self) -> None:
+        self.app.request(messages.OpenFixes(self.chosen(CallRow).row))
 
-    async def action_fix(self) -> None:
-        from permdash.ui.fixes.page import open_fixes
-
-        await open_fixes(self, *await self.studied())
-
-    def action_seen(self) -> None:
-        row = self.denial()
-        self.mark_seen(row, not row.row.seen)
-        self.action_move(0 if row.row.seen else 1)
+    async def action_seen(self) -> None:
+        row = self._denial().row
+        self.action_move(0 if row.seen else 1)
+        await mark_seen(self.app, row, seen=not row.seen)
 
     async def action_all_seen(self) -> None:
-        self.denial()
-        await asyncio.to_thread(self.services.index.mark_seen, self._query, True)
-        self.reload()
+        self._denial()
+        await mark_seen(self.app, self._query)
 
     async def action_rule(self) -> None:
-        from permdash.ui.jump import go_to_rule
-
-        row, study = await self.studied()
-        await go_to_rule(self.pane, row.event.project, study.explanation)
+        row, found = await self.inspect_selected()
+        self.app.request(rule_request(row.event, found))
 
     def _rescope(self, **changes: Any) -> None:
         self.scope, self._steered = replace(self.scope, **changes), False
-        self.reload(from_top=True)
+        self.search_changed(from_top=True)
 
     def action_kinds(self) -> None:
         if self._ran:
@@ -211,30 +290,44 @@ class Denied(Following):
     def action_project(self) -> None:
         self._rescope(project=None if self.scope.project else str(self.services.places.project))
 
-    def action_alerts(self) -> None:
-        self.pane.say(self.pane.terminal.next_way())
+    async def action_alerts(self) -> None:
+        self.app.say(await asyncio.to_thread(self.app.terminal.next_way))
 
-    async def action_groups(self) -> None:
-        from permdash.ui.history.groups import groups_page
-
-        groups = partial(self._catalogue.groups, replace(self._query, group=None))
-        await self.pane.push_screen(groups_page(groups, self._show_group))
-
-    def _show_group(self, by: GroupBy, group: str, name: str) -> None:
-        self._group_name = name
-        self._rescope(group=(by, group))
+    def action_groups(self) -> None:
+        self.app.request(
+            messages.OpenGroups(partial(self._catalogue.groups, replace(self._query, group=None)))
+        )
 
     def action_ran(self) -> None:
-        from permdash.ui.tabs.what_ran import WhatRan
+        from permdash.history.ran import RanCalls
 
         if not self._leave_ran():
-            self._ran = WhatRan(self, lambda: self.reload(from_top=not self._steered))
+            self._ran, self._ran_read = RanCalls(), 0.0
+            self._read_what_ran(self._ran)
         self._rescope(group=None)
 
+    @work(group="ran")
+    async def _read_what_ran(self, ran: "RanCalls") -> None:
+        def advance(fraction: float | None) -> None:
+            if ran is self._ran and self._ran_read is not None:
+                self._ran_read = fraction
+                self.reload_quietly(from_top=not self._steered)
+
+        def progress(fraction: float) -> None:
+            self.call_later(advance, fraction)
+
+        cancelled = threading.Event()
+        try:
+            await asyncio.to_thread(
+                ran.read, self.services.config_dir, time.time() - WEEK, progress, cancelled
+            )
+            advance(None)
+        finally:
+            cancelled.set()
+
     def _leave_ran(self) -> bool:
+        self.workers.cancel_group(self, "ran")
         ran, self._ran = self._ran, None
-        if ran:
-            ran.cancel()
         return ran is not None
 
     def step_back(self) -> bool:

@@ -11,15 +11,16 @@ from permdash.rules.auto_mode import DEFAULTS, Entry, label_of
 from permdash.rules.describe import describe
 from permdash.rules.directories import Directory, directory_fault
 from permdash.rules.grammar import review
-from permdash.rules.permissions import BEHAVIORS, PermissionRule
+from permdash.rules.permissions import BEHAVIORS, PermissionRule, trial_rule
 from permdash.rules.suspension import suspension
 from permdash.rules.switches import classifies_all_shell
 from permdash.rules.syntax import TOOLS
 from permdash.settings.edits import CannotEdit, Edit
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
-from permdash.ui.editing.editor import Draft, Editor
+from permdash.ui.editing.editor import Draft
 from permdash.ui.editing.scopes import SCOPE_MEANINGS
+from permdash.ui.messages import ReplayRule, Request, ShowLabelled
 from permdash.ui.widgets.choice import Choice
 from permdash.ui.widgets.markup import Para, caution, para
 
@@ -67,10 +68,8 @@ class AutoRule(Draft):
         gone = [_GONE] if self._entry and not _still_there(setup, self._entry) else []
         return [para(SECTION_MEANINGS[self.place.value], "muted"), *gone]
 
-    async def replay(self, editor: Editor, setup: Setup, text: str) -> None:
-        from permdash.ui.history.replay import labelled_page
-
-        await editor.pane.push_screen(labelled_page(self.place.value, text))
+    def replay(self, setup: Setup, text: str) -> Request:
+        return ShowLabelled(self.place.value, text)
 
 
 class BuiltinRule(Draft):
@@ -139,13 +138,9 @@ class Permission(Draft):
             return "domain:"
         return _completion(text, TOOLS)
 
-    async def replay(self, editor: Editor, setup: Setup, text: str) -> None:
-        from permdash.rules.permissions import trial_rule
-        from permdash.ui.history.replay import replay_page
-
+    def replay(self, setup: Setup, text: str) -> Request:
         permission_edits.refuse_if_skipped(text.strip(), self.place.value)
-        rule = trial_rule(setup, self.place.value, text.strip(), Scope(self.scope.value))
-        await editor.pane.push_screen(replay_page(rule))
+        return ReplayRule(trial_rule(setup, self.place.value, text.strip(), Scope(self.scope.value)))
 
 
 def rule_cautions(setup: Setup, text: str, behavior: str) -> list[Para]:

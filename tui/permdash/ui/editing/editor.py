@@ -2,20 +2,22 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
-from functools import partial
 from pathlib import Path
 
+from textual import work
 from textual.widget import Widget
 
 from permdash.editing.preview import Consequence, Preview, preview
 from permdash.settings.edits import CannotEdit, Edit
 from permdash.settings.setup import Setup
+from permdash.text import visible
 from permdash.ui.editing.review import describe, save_or_review
 from permdash.ui.frame.dialogs import Dialog, Then
 from permdash.ui.frame.external import edit_text
+from permdash.ui.messages import Announcement, Request, SettingsChanged
 from permdash.ui.widgets.choice import Choice
 from permdash.ui.widgets.field import Field
-from permdash.ui.widgets.keys import Refusal, key
+from permdash.ui.widgets.keys import Refusal, alias, key
 from permdash.ui.widgets.markup import GAP, Para, bullet
 from permdash.ui.widgets.prose import Prose
 
@@ -42,13 +44,14 @@ class Draft:
     def complete(self, text: str) -> str:
         return ""
 
-    async def replay(self, editor: "Editor", setup: Setup, text: str) -> None:
+    def replay(self, setup: Setup, text: str) -> Request:
         raise Refusal("Only a rule can be replayed.")
 
 
 class Editor(Dialog):
     BINDINGS = [
         key("enter", "submit", "save", "Save; ctrl+j starts a new line, and tab completes"),
+        alias("tab", "complete"),
         key("ctrl+s", "submit_document", "save", "Save a document"),
         key("shift+tab", "next('place')", "list", "Choose the list or section"),
         key("ctrl+o", "next('scope')", "file", "Choose the file"),
@@ -64,10 +67,9 @@ class Editor(Dialog):
         self._draft, self._project, self._then = draft, project, then
         self.field = Field(
             draft.text,
-            self.settings_changed,
+            self._preview,
             placeholder=draft.placeholder,
             entered=(lambda: self.field.insert("\n")) if draft.multiline else None,
-            complete=draft.complete,
         )
         self._choices = Prose(self._choice_rows(), classes="choices")
         self._shown_for: object = None
@@ -86,7 +88,7 @@ class Editor(Dialog):
 
     def on_mount(self) -> None:
         self.set_focus(self.field)
-        self.settings_changed()
+        self._preview()
 
     def _choice_rows(self) -> list[Para]:
         return [choice.paragraph() for choice in (self._draft.place, self._draft.scope) if choice]
@@ -95,8 +97,20 @@ class Editor(Dialog):
     def _typed(self) -> tuple[str, list[Para]]:
         return self.field.value, self._choice_rows()
 
-    def settings_changed(self) -> None:
-        self.in_background("preview", partial(self._look, self.field.value), partial(self._show, self._typed))
+    def announced(self, news: Announcement) -> None:
+        if isinstance(news, SettingsChanged):
+            self._preview()
+
+    @work(exclusive=True)
+    async def _preview(self) -> None:
+        typed, text = self._typed, self.field.value
+        self.field.suggestion = ""
+        self._show(typed, await asyncio.to_thread(self._look, text))
+        self.field.suggestion = visible(await asyncio.to_thread(self._draft.complete, text)) if text else ""
+
+    async def action_complete(self) -> None:
+        if self.field.value and self.field.cursor_at_end_of_text:
+            self.field.insert(await self.app.in_thread("Completing", self._draft.complete, self.field.value))
 
     def _look(self, text: str) -> tuple[Preview | CannotEdit, list[Para]]:
         setup = self.services.snapshot_of(self._project).setup
@@ -119,13 +133,14 @@ class Editor(Dialog):
             raise Refusal("There is nothing to choose here.")
         choice.advance()
         self._choices.show(self._choice_rows())
-        self.settings_changed()
+        self._preview()
 
     async def action_replay(self) -> None:
-        await self._draft.replay(self, self.services.snapshot_of(self._project).setup, self.field.value)
+        snapshot = await self.app.in_thread("Reading the settings", self.services.snapshot_of, self._project)
+        self.app.request(self._draft.replay(snapshot.setup, self.field.value))
 
     def action_external(self) -> None:
-        text = edit_text(self.pane, self.field.value)
+        text = edit_text(self.app, self.field.value)
         self.field.value = text if self._draft.multiline else text.removesuffix("\n")
 
     def action_close(self) -> None:
@@ -140,13 +155,13 @@ class Editor(Dialog):
     async def action_submit(self) -> None:
         seen = self._shown_for == self._typed and not isinstance(self._shown, CannotEdit)
         if not seen:
-            self._show(self._typed, await asyncio.to_thread(self._look, self.field.value))
+            self._show(self._typed, await self.app.in_thread("Previewing", self._look, self.field.value))
         if isinstance(shown := self._shown, CannotEdit):
             raise shown
         warnings = self._draft.warnings
         unread = not seen and bool(shown.consequences or warnings)
         in_view = self.prose.has_in_view(self.prose.paragraphs) and not unread
-        await save_or_review(self.pane, shown, self._saved, warnings, in_view=in_view)
+        await save_or_review(self.app, shown, self._saved, warnings, in_view=in_view)
 
     async def _saved(self) -> None:
         self.close()

@@ -1,20 +1,22 @@
 """Showing a change, and saving it once it is confirmed."""
 
 import asyncio
+import threading
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from pathlib import Path
 
-from permdash.editing.history import Record, Stack
+from permdash.editing.history import Record
 from permdash.editing.preview import Consequence, Preview
+from permdash.editing.saving import save
+from permdash.phrases import short_path
 from permdash.settings.diff import DiffLine
 from permdash.settings.edits import CannotEdit, Edit
-from permdash.ui.frame.dialogs import Confirm, Reader, Then
+from permdash.ui.frame.base_app import BaseApp
+from permdash.ui.frame.dialogs import Question, TextDialog, Then
+from permdash.ui.messages import TakeBack
 from permdash.ui.widgets.keys import Refusal, key
 from permdash.ui.widgets.markup import GAP, Para, Span, bullet, caution, para
-
-if TYPE_CHECKING:
-    from permdash.ui.app import Pane
 
 
 def describe(shown: Preview, warnings: Sequence[Consequence] = ()) -> list[Para]:
@@ -40,26 +42,33 @@ def _takes_a_yes(shown: Preview, warnings: Sequence[Consequence]) -> bool:
     return shown.needs_confirmation or any(each.needs_confirmation for each in warnings)
 
 
-async def commit(pane: "Pane", shown: Preview, then: Then, replaying: Record | None = None) -> None:
+async def commit(app: BaseApp, shown: Preview, then: Then, replaying: Record | None = None) -> None:
     """Save, then call `then`. Raises `CannotEdit`; either way the pane rereads the files."""
+    locks: list[Path] = []
+    cancelled = threading.Event()
+
+    def activity() -> str:
+        return f"Waiting for {short_path(locks[-1])}, which another program holds" if locks else "Saving"
+
+    saving = partial(save, shown, app.services.history, replaying, waiting=locks.append, cancelled=cancelled)
     try:
-        warning = await asyncio.to_thread(pane.services.save, shown, replaying)
+        warning = await app.wait(activity, asyncio.to_thread(saving), cancelled)
     finally:
-        await pane.reread_settings()
+        await app.reread_settings()
     done = {"undo": "Undone", "redo": "Redone"}[replaying.stack] if replaying else "Saved"
     hint = "U redoes it" if done == "Undone" else "u undoes it"
-    pane.say(warning or f"{done}: {shown.plan.edit.title}. {hint}.", "warning" if warning else "good")
+    app.say(warning or f"{done}: {shown.plan.edit.title}. {hint}.", "warning" if warning else "good")
     await then()
     if secrets := shown.removed_secrets:
         question = [
             para("That removed a secret, which permdash's undo history still holds."),
             para("Forget the changes that hold it? They cannot be undone then."),
         ]
-        forget = partial(asyncio.to_thread, pane.services.history.forget_mentions, secrets)
-        await pane.push_screen(Confirm("Forget this change?", question, forget))
+        forget = partial(asyncio.to_thread, app.services.history.forget_mentions, secrets)
+        await app.push_screen(Question("Forget this change?", question, forget))
 
 
-class Review(Reader):
+class SaveDialog(TextDialog):
     BINDINGS = [
         key("enter", "enter", "save", "Save the change"),
         key("y", "save", "save", "Save a change that needs a yes of its own"),
@@ -94,7 +103,7 @@ class Review(Reader):
 
     async def action_save(self) -> None:
         try:
-            await commit(self.pane, self._shown, self._saved, self._replaying)
+            await commit(self.app, self._shown, self._saved, self._replaying)
         except CannotEdit:
             if self.is_active:
                 self._shown = await asyncio.to_thread(self.services.preview, self._shown.plan.edit)
@@ -109,30 +118,33 @@ class Review(Reader):
 
 
 async def save_or_review(
-    pane: "Pane", shown: Preview, then: Then, warnings: Sequence[Consequence], *, in_view: bool
+    app: BaseApp, shown: Preview, then: Then, warnings: Sequence[Consequence], *, in_view: bool
 ) -> None:
     """A change that is all in view is not shown a second time, unless it takes a yes of its own."""
     if in_view and not _takes_a_yes(shown, warnings):
-        await commit(pane, shown, then)
+        await commit(app, shown, then)
     else:
-        await pane.push_screen(Review(shown, then, warnings))
+        await app.push_screen(SaveDialog(shown, then, warnings))
 
 
 async def propose(
-    pane: "Pane", edit: Edit, then: Then | None = None, warnings: Sequence[Consequence] = ()
+    app: BaseApp, edit: Edit, then: Then | None = None, warnings: Sequence[Consequence] = ()
 ) -> None:
-    await pane.push_screen(Review(await asyncio.to_thread(pane.services.preview, edit), then, warnings))
+    await app.push_screen(
+        SaveDialog(await app.in_thread("Previewing", app.services.preview, edit), then, warnings)
+    )
 
 
-async def take_back(pane: "Pane", stack: Stack) -> None:
-    record = pane.services.history.latest(stack)
+async def take_back(app: BaseApp, request: TakeBack) -> None:
+    stack = request.stack
+    record = await app.in_thread("Reading the changes", lambda: app.services.history.latest(stack))
     if not record:
         raise Refusal(f"There is nothing to {stack}.")
     try:
-        shown = await asyncio.to_thread(pane.services.preview, record.edit)
+        shown = await app.in_thread("Previewing", app.services.preview, record.edit)
     except CannotEdit as error:
         question = [para(str(error)), GAP, para("Forget this change, to reach the ones before it?")]
-        forget = partial(asyncio.to_thread, pane.services.history.forget, record)
-        await pane.push_screen(Confirm(f"Cannot {stack}: {record.edit.title}", question, forget))
+        forget = partial(asyncio.to_thread, app.services.history.forget, record)
+        await app.push_screen(Question(f"Cannot {stack}: {record.edit.title}", question, forget))
     else:
-        await pane.push_screen(Review(shown, replaying=record))
+        await app.push_screen(SaveDialog(shown, replaying=record))

@@ -1,6 +1,7 @@
 """What the tabs that show settings share: their snapshot, files in trouble, and `$EDITOR`."""
 
 from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 from permdash.editing.reordering import shift
 from permdash.live.settings import Snapshot
@@ -78,7 +79,13 @@ class TroubleRow(PlainItem):
         super().__init__(("trouble", file.scope, file.name), line, detail)
 
 
-class SettingsTab(Browser):
+class SettingsRows(NamedTuple):
+    snapshot: Snapshot
+    troubles: Sequence[Item]
+    entries: Sequence[Item]
+
+
+class SettingsTab(Browser[SettingsRows]):
     BINDINGS = [
         key("a", "add", "add", "Add an entry"),
         key("e", "edit", "edit", "Edit the entry"),
@@ -92,19 +99,19 @@ class SettingsTab(Browser):
         """`project` is for looking at another project than the pane's."""
         super().__init__(name)
         self._project = project
-        self._foreign: Snapshot | None = None
 
     @property
     def snapshot(self) -> Snapshot:
-        snapshot = self._foreign or self.pane.snapshot
-        assert snapshot, "a tab of settings opens only once they are read"
-        return snapshot
+        if not self.loaded:
+            raise Refusal("The settings are still being read.")
+        return self.loaded.snapshot
 
     @property
     def setup(self) -> Setup:
         return self.snapshot.setup
 
-    def entries(self) -> Sequence[Item]:
+    def entries(self, snapshot: Snapshot) -> Sequence[Item]:
+        """Every row of the tab. Runs in a thread."""
         raise NotImplementedError
 
     def summary(self) -> str:
@@ -121,15 +128,17 @@ class SettingsTab(Browser):
     def is_own_entry_selected(self) -> bool:
         return isinstance(self.rows.selected, WrittenRow) and self.rows.selected.file.scope.editable
 
-    def items(self) -> Sequence[Item]:
-        if self._project:
-            self._foreign = self.services.snapshot_of(self._project)
-        setup = self.setup
+    def load(self) -> SettingsRows:
+        snapshot = (None if self._project else self.app.snapshot) or self.services.snapshot_of(self._project)
+        setup = snapshot.setup
         rows: list[Item] = [TroubleRow(file, setup.refusal) for file in setup.files if file.is_broken]
         if setup.policy.uncertainties:
             line = Line([Span("? Managed rules may differ from these", "warning")])
             rows.append(PlainItem("policy", line, [para(str(setup.policy))]))
-        return [*self.matching(rows), *self.entries()]
+        return SettingsRows(snapshot, rows, self.entries(snapshot))
+
+    def items(self, loaded: SettingsRows) -> Sequence[Item]:
+        return self.matching([*loaded.troubles, *loaded.entries])
 
     def status(self) -> Sequence[Span]:
         doubt = "loading unverified · " if self.setup.unverified not in (None, NOT_ASKED) else ""
@@ -144,21 +153,22 @@ class SettingsTab(Browser):
         return written
 
     async def write(self, draft: Draft) -> None:
-        await self.pane.push_screen(Editor(draft, self.setup.places.project, self._follower()))
+        await self.app.push_screen(Editor(draft, self.setup.places.project, self._follower()))
 
     async def propose(self, edit: Edit) -> None:
-        await propose(self.pane, edit, self._follower())
+        await propose(self.app, edit, self._follower())
 
     def _follower(self) -> Then:
         """After a save, selects the entry that is new."""
         before = {item.key for item in self.rows.items}
 
         async def follow() -> None:
+            await self.until_current()
             new = [
                 item for item in self.rows.items if isinstance(item, WrittenRow) and item.key not in before
             ]
             if new:
-                self.reload(select=new[-1].key)
+                self.show_items(select=new[-1].key)
 
         return follow
 
@@ -173,4 +183,4 @@ class SettingsTab(Browser):
             if isinstance(selected, WrittenRow | TroubleRow)
             else self.setup.file_for(Scope.USER)
         )
-        await edit_settings(self.pane, self.setup, file)
+        await edit_settings(self.app, self.setup, file)

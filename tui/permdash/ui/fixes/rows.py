@@ -1,7 +1,6 @@
 """The rows of the fixes. A number always stands for one kind, so that a habit cannot save another."""
 
 from collections.abc import Hashable
-from functools import cached_property
 
 from permdash.editing.preview import Consequence, Preview, preview
 from permdash.fixes.model import TITLES, Fix, Place
@@ -65,20 +64,17 @@ class Offer(Numbered):
     def __init__(self, fix: Fix, setup: Setup) -> None:
         effect = Span("loosens", "warning") if fix.loosens else Span("tightens", "good")
         super().__init__(NUMBERS[fix.place], fix.title, effect, [para(fix.note), para(fix.lasts, "muted")])
-        self.fix, self.draft, self._setup = fix, draft_of(fix), setup
+        self.fix, self.draft = fix, draft_of(fix)
+        self.shown: Preview | CannotEdit
+        try:
+            self.shown = preview(setup, self.draft.edit(setup, self.draft.text))
+        except CannotEdit as error:
+            self.shown = error
 
     @property
     def key(self) -> Hashable:
         return self.fix
 
-    @cached_property
-    def shown(self) -> Preview:
-        """Raises `CannotEdit`."""
-        return preview(self._setup, self.draft.edit(self._setup, self.draft.text))
-
     def detail(self) -> list[Para]:
-        try:
-            change = describe(self.shown)
-        except CannotEdit as error:
-            change = [caution(str(error))]
+        change = describe(self.shown) if isinstance(self.shown, Preview) else [caution(str(self.shown))]
         return [*super().detail(), GAP, *change]

@@ -1,15 +1,19 @@
 """A list with a detail beside or below it: the shape of every tab and page."""
 
+import asyncio
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar, cast
 
+from textual import getters, work
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.message import Message
 from textual.widget import Widget
 
+from permdash.ui.frame.base_app import BaseApp
+from permdash.ui.frame.dialogs import TextDialog
 from permdash.ui.frame.screen import PaneScreen
-from permdash.ui.part import Part
+from permdash.ui.messages import Announcement, SettingsChanged
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.keys import Refusal, alias, key
 from permdash.ui.widgets.markup import Para, Span, para
@@ -19,8 +23,13 @@ from permdash.ui.widgets.rows import Item, Rows, SomeItem, containing
 if TYPE_CHECKING:
     from permdash.ui.widgets.field import Field
 
+Loaded = TypeVar("Loaded")
 
-class Browser(Widget, Part):
+
+class Browser(Widget, Generic[Loaded]):
+    """`load` reads in a thread, and `items` turns what it read into the rows that match the search."""
+
+    app = getters.app(BaseApp)
     BINDINGS = [
         key("down,j", "move(1)", "move", "Next row; ↑ or k for the one before", shown="↓ j"),
         alias("up,k", "move(-1)"),
@@ -43,10 +52,16 @@ class Browser(Widget, Part):
 
     def __init__(self, name: TabName) -> None:
         super().__init__()
+        self.services = self.app.services
         self.tab_name = name
         self.rows = Rows(self.ROW_HEIGHT, self.steered)
+        self.rows.placeholder = [para("Looking…", "muted")]
         self.prose = Prose(classes="detail")
         self.wanted = ""
+        self.loaded: Loaded | None = None
+        self.is_current = asyncio.Event()
+        """Clear while the rows are known to be outdated; keys then wait."""
+        self._loading = self._load_again = self._from_top = False
         self._finder: Field | None = None
         self._detailed: Hashable = None
         self._hinted: Sequence[str] = ()
@@ -55,9 +70,14 @@ class Browser(Widget, Part):
         yield self.rows
         yield self.prose
 
-    def items(self) -> Sequence[Item]:
-        """The rows that match `wanted`."""
+    def load(self) -> Loaded:
         raise NotImplementedError
+
+    def items(self, loaded: Loaded) -> Sequence[Item]:
+        return self.matching(cast(Sequence[Item], loaded))
+
+    def detail_of(self, item: Item) -> list[Para]:
+        return item.detail()
 
     def placeholder(self) -> list[Para]:
         """What will appear in the empty list, and how."""
@@ -76,35 +96,67 @@ class Browser(Widget, Part):
     def matching(self, items: Sequence[SomeItem]) -> Sequence[SomeItem]:
         return containing(items, self.wanted)
 
-    def reload(self, *, select: Hashable = None, from_top: bool = False) -> None:
-        current = self.rows.selected
-        items = self.items()
+    def announced(self, news: Announcement) -> None:
+        if isinstance(news, SettingsChanged):
+            self.reload()
+
+    def reload(self, *, from_top: bool = False) -> None:
+        """Loads anew, and holds keys back until the new rows show."""
+        self.is_current.clear()
+        self._from_top |= from_top
+        self._loading = True
+        self._load()
+
+    def reload_quietly(self, *, from_top: bool = False) -> None:
+        """For news from outside: keys go on, and a load under way may finish first."""
+        self._from_top |= from_top
+        self._load_again = self._loading
+        if not self._loading:
+            self._loading = True
+            self._load()
+
+    @work(exclusive=True, group="load")
+    async def _load(self) -> None:
+        self._load_again = False
+        with self.app.explaining_refusals():
+            self.loaded = await asyncio.to_thread(self.load)
+            self.show_items(from_top=self._from_top)
+        self._loading = self._from_top = False
+        self.is_current.set()
+        if self._load_again:
+            self.reload_quietly()
+
+    async def until_current(self) -> None:
+        if not self.is_current.is_set():
+            try:
+                await self.app.wait("Reading the list", self.is_current.wait())
+            finally:
+                self.is_current.set()
+
+    def show_items(self, *, select: Hashable = None, from_top: bool = False) -> None:
+        if self.loaded is None or not self.is_attached:
+            return
+        current, items = self.rows.selected, self.items(self.loaded)
         if not items:
             self.rows.placeholder = self.nothing_found() if self.wanted else self.placeholder()
         self.prose.display = bool(items)
         self.rows.show(items, select or (current.key if current and not from_top else None))
-        self.selection_moved()
+        self.show_detail()
         self.post_message(self.Changed())
 
-    def settings_changed(self) -> None:
-        self.reload()
-
-    async def opened(self) -> None:
-        """Awaited before the next key is read."""
-
     def steered(self) -> None:
-        """The person has moved the selection."""
-        self.selection_moved()
+        """The person has moved the selection or scrolled."""
+        self.show_detail()
 
-    def selection_moved(self) -> None:
+    def show_detail(self) -> None:
         item = self.rows.selected
         subject = item.key if item else None
         self.prose.more = "enter for more" if item and item.ENTER_SHOWS_IT else "] for more"
-        self.prose.show(item.detail() if item else [], anew=subject != self._detailed)
+        self.prose.show(self.detail_of(item) if item else [], anew=subject != self._detailed)
         self._detailed = subject
-        if (hints := self.hints()) != self._hinted:
+        if self.loaded is not None and (hints := self.hints()) != self._hinted:
             self._hinted = hints
-            cast("PaneScreen[None]", self.screen).footer.redraw()
+            cast(PaneScreen, self.screen).footer.redraw()
 
     def chosen(self, kind: type[SomeItem], otherwise: str = "That does not apply to this row.") -> SomeItem:
         if not isinstance(self.rows.selected, kind):
@@ -117,29 +169,27 @@ class Browser(Widget, Part):
     def action_page(self, pages: int) -> None:
         self.action_move(pages * self.rows.page)
 
-    def action_jump(self, index: int) -> None:
+    async def action_jump(self, index: int) -> None:
         self.rows.select(index % max(1, len(self.rows.items)))
 
     def action_scroll_detail(self, pages: int) -> None:
         self.prose.scroll_pages(pages)
 
     async def action_open(self) -> None:
-        from permdash.ui.frame.dialogs import Reader
-
-        await self.pane.push_screen(Reader(self.tab_name.full, self.chosen(Item).whole()))
+        await self.app.push_screen(TextDialog(self.tab_name.full, self.detail_of(self.chosen(Item))))
 
     async def action_copy(self) -> None:
-        self.pane.say(await self.pane.copy(self.chosen(Item).text))
+        self.app.say(await self.app.copy(self.chosen(Item).text))
 
     def action_reveal(self) -> None:
         self.prose.toggle_secrets()
-        self.pane.say("Secrets are shown until the selection moves." if self.prose.revealed else "Masked.")
+        self.app.say("Secrets are shown until the selection moves." if self.prose.revealed else "Masked.")
 
     async def action_find(self) -> None:
         from permdash.ui.widgets.field import Field
 
         if not self._finder:
-            self._finder = Field("", self._find, entered=self._leave_finder)
+            self._finder = Field("", self._find, entered=lambda: self.screen.set_focus(self.rows))
             await self.mount(Horizontal(Prose([para("Find", "key")]), self._finder, classes="finder"))
         self.query_one(".finder").display = True
         self.screen.set_focus(self._finder)
@@ -147,10 +197,10 @@ class Browser(Widget, Part):
     def _find(self) -> None:
         if self._finder:
             self.wanted = self._finder.value
-            self.reload(from_top=True)
+            self.search_changed(from_top=True)
 
-    def _leave_finder(self) -> None:
-        self.screen.set_focus(self.rows)
+    def search_changed(self, *, from_top: bool) -> None:
+        self.show_items(from_top=from_top)
 
     def step_back(self) -> bool:
         """What Esc does here; False if there is nothing to take back."""
@@ -161,5 +211,5 @@ class Browser(Widget, Part):
         self.wanted = ""
         self._finder.clear_quietly()
         self.screen.set_focus(self.rows)
-        self.reload()
+        self.search_changed(from_top=False)
         return True

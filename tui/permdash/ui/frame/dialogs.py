@@ -1,15 +1,17 @@
 """The frame of a dialog, and the plainest three: read, confirm and pick."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
-from textual import events
+from textual import events, getters
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widget import Widget
 
+from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.screen import PaneScreen
 from permdash.ui.widgets.footer import Footer
 from permdash.ui.widgets.keys import Refusal, alias, key
@@ -27,7 +29,8 @@ class Option(NamedTuple):
     remark: str = ""
 
 
-class Dialog(PaneScreen[None], ModalScreen[None], inherit_bindings=False):
+class Dialog(PaneScreen, ModalScreen[None], inherit_bindings=False):
+    app = getters.app(BaseApp)
     BINDINGS = [
         key("escape", "close", "close", "Close"),
         key("pagedown", "page(1)", "scroll", "Scroll down; pageup scrolls up"),
@@ -38,6 +41,7 @@ class Dialog(PaneScreen[None], ModalScreen[None], inherit_bindings=False):
 
     def __init__(self, title: str, paragraphs: Sequence[Para] = ()) -> None:
         super().__init__()
+        self.services = self.app.services
         self.heading = Prose([para(title, "strong")], classes="heading")
         self.prose = Prose(paragraphs, more=self.MORE, classes="body")
         self.footer = Footer(lambda: self.bindings_for(self.hints()), rows=3)
@@ -55,6 +59,12 @@ class Dialog(PaneScreen[None], ModalScreen[None], inherit_bindings=False):
             yield self.prose
             yield self.footer
 
+    async def until_ready(self) -> None:
+        if not self.prose.size.width:
+            painted = asyncio.Event()
+            self.call_after_refresh(painted.set)
+            await self.app.wait("Drawing", painted.wait())
+
     def action_page(self, pages: int) -> None:
         self.prose.scroll_pages(pages)
 
@@ -64,14 +74,14 @@ class Dialog(PaneScreen[None], ModalScreen[None], inherit_bindings=False):
     def on_key(self, event: events.Key) -> None:
         """Only a key that nothing here takes arrives."""
         if event.is_printable:
-            self.pane.say(f"{event.character} does nothing here. esc goes back.", "warning")
+            self.app.say(f"{event.character} does nothing here. esc goes back.", "warning")
 
     def close(self) -> None:
         if self.is_active:
             self.dismiss()
 
 
-class Reader(Dialog):
+class TextDialog(Dialog):
     BINDINGS = [
         key("down,j", "rows(1)", "scroll", "Scroll down; ↑ or k scrolls up", shown="↑↓"),
         alias("up,k", "rows(-1)"),
@@ -101,7 +111,7 @@ class Reader(Dialog):
         self.close()
 
 
-class Confirm(Reader):
+class Question(TextDialog):
     """Takes `y`, not Enter, so that a habit does not answer it."""
 
     BINDINGS = [key("y", "yes", "yes", "Go ahead"), key("n", "close", "no", "Leave it")]

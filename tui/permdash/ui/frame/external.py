@@ -6,17 +6,15 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual.app import App, SuspendNotSupported
 
+from permdash.programs import find_program, program_environment
 from permdash.settings.files import SettingsFile
 from permdash.settings.setup import Setup
 from permdash.text import editable, from_editable
+from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.widgets.keys import Refusal
-
-if TYPE_CHECKING:
-    from permdash.ui.app import Pane
 
 _TAKE_A_LINE_NUMBER = ("vi", "vim", "nvim", "nano", "emacs", "micro", "kak", "hx")
 
@@ -29,12 +27,14 @@ def _edit_file(app: App[None], path: Path, line: int | None = None) -> None:
         with app.suspend():
             # Caught in here, because an exception would leave the pane suspended.
             try:
-                command = shlex.split(editor, posix=not windows)
-                position = [f"+{line}"] if line and Path(command[0]).name in _TAKE_A_LINE_NUMBER else []
-                subprocess.run([*command, *position, str(path)], check=True)
+                name, *options = (word.strip('"') for word in shlex.split(editor, posix=not windows))
+                if not (program := find_program(name)):
+                    raise FileNotFoundError(name)
+                position = [f"+{line}"] if line and program.stem in _TAKE_A_LINE_NUMBER else []
+                subprocess.run([program, *options, *position, path], check=True, env=program_environment())
             except subprocess.CalledProcessError as error:
                 failure = f"{editor} ended with status {error.returncode}."
-            except (OSError, ValueError, IndexError):
+            except (OSError, ValueError):
                 failure = f"Cannot start {editor}. Set $EDITOR to your editor."
     except SuspendNotSupported:
         failure = "This terminal cannot be handed to an editor."
@@ -42,9 +42,9 @@ def _edit_file(app: App[None], path: Path, line: int | None = None) -> None:
         raise Refusal(failure)
 
 
-async def edit_settings(pane: "Pane", setup: Setup, file: SettingsFile) -> None:
-    _edit_file(pane, setup.writable_path(file), file.problem.line if file.problem else None)
-    await pane.reread_settings()
+async def edit_settings(app: BaseApp, setup: Setup, file: SettingsFile) -> None:
+    _edit_file(app, setup.writable_path(file), file.problem.line if file.problem else None)
+    await app.reread_settings()
 
 
 def edit_text(app: App[None], text: str) -> str:

@@ -1,20 +1,17 @@
 """What pages and dialogs share."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.screen import Screen
 
-from permdash.ui.part import Part
+from permdash.ui.messages import Announcement
 from permdash.ui.widgets.footer import Footer
 from permdash.ui.widgets.keys import keys_of
 
-Result = TypeVar("Result")
 
-
-class PaneScreen(Screen[Result], Part, inherit_bindings=False):
+class PaneScreen(Screen[None], inherit_bindings=False):
     footer: Footer
 
     def key_owners(self) -> Sequence[DOMNode]:
@@ -24,8 +21,13 @@ class PaneScreen(Screen[Result], Part, inherit_bindings=False):
         known = {binding.action: binding for _, binding in reversed(list(keys_of(*self.key_owners())))}
         return [known[action] for action in actions]
 
-    def settings_changed(self) -> None:
-        """The pane holds a new snapshot."""
+    async def run_clicked(self, action: str) -> None:
+        method = f"action_{action.partition('(')[0]}"
+        owner = next((each for each in self.key_owners() if hasattr(each, method)), self)
+        await self.app.run_action(action, owner)
 
-    def findings_changed(self) -> None:
-        """The checks have run again, or a finding was dismissed."""
+    def announced(self, news: Announcement) -> None:
+        """Called for each announcement, whether or not the screen is on top."""
+
+    async def until_ready(self) -> None:
+        """Holds the next key back until what it would act on is on screen."""

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable
 
-from permdash.state import Shelf
+from permdash.state import Preferences
 from permdash.text import safe_line
 
 ALERTS = {"bell": "rings the bell", "notification": "raises a terminal notification", "off": "is silent"}
@@ -12,7 +12,7 @@ QUIET_SECONDS = 10.0
 
 
 class Terminal:
-    def __init__(self, write: Callable[[str], None], preferences: Shelf) -> None:
+    def __init__(self, write: Callable[[str], None], preferences: Preferences) -> None:
         self._write = write
         self._preferences = preferences
         self._quiet_until = 0.0

@@ -3,17 +3,22 @@
 Textual's own palette crashes on keys that arrive while it is filling or closing.
 """
 
+import asyncio
 from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import cast
 
+from textual.fuzzy import Matcher
 from textual.widget import Widget
 
+from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.dialogs import Dialog, Then
 from permdash.ui.frame.page import Page
+from permdash.ui.messages import OpenPalette
 from permdash.ui.widgets.field import Field
 from permdash.ui.widgets.keys import Refusal, alias, key, key_name, keys_of
 from permdash.ui.widgets.markup import Line, Span, para
-from permdash.ui.widgets.rows import PlainItem, Rows, containing
+from permdash.ui.widgets.rows import PlainItem, Rows
 
 
 class Command(PlainItem):
@@ -23,16 +28,21 @@ class Command(PlainItem):
         self.run = run
 
 
+async def _choose_theme(app: BaseApp, name: str) -> None:
+    app.theme = name
+    await asyncio.to_thread(app.services.preferences.put, "theme", name)
+
+
 def commands_of(page: Page) -> Iterator[Command]:
-    pane = page.pane
+    app = page.app
     for node, binding in keys_of(*page.key_owners()):
         if binding.action != "palette":
-            run = partial(pane.run_action, binding.action, node)
+            run = partial(app.run_action, binding.action, node)
             yield Command(binding.tooltip, key_name(binding), run)
     for index, tab in enumerate(page.tabs if len(page.tabs) > 1 else ()):
         yield Command(f"Go to {tab.name.full}", str(index + 1), partial(page.action_tab, index))
-    for name in sorted(pane.available_themes, key=lambda each: (not each.startswith("permdash"), each)):
-        yield Command(f"Theme: {name}", "✓" if name == pane.theme else "", partial(pane.choose_theme, name))
+    for name in sorted(app.available_themes, key=lambda each: (not each.startswith("permdash"), each)):
+        yield Command(f"Theme: {name}", "✓" if name == app.theme else "", partial(_choose_theme, app, name))
 
 
 class Palette(Dialog):
@@ -58,7 +68,10 @@ class Palette(Dialog):
         self._describe()
 
     def _narrow(self) -> None:
-        self.rows.show(containing(self._commands, self.field.value), None)
+        words = [Matcher(word) for word in self.field.value[:40].split()]
+        scores = {each: [word.match(each.text) for word in words] for each in self._commands}
+        found = [each for each in self._commands if all(scores[each])]
+        self.rows.show(sorted(found, key=lambda each: -sum(scores[each])), None)
         self._describe()
 
     def _describe(self) -> None:
@@ -75,3 +88,7 @@ class Palette(Dialog):
             raise Refusal("Nothing matches.")
         self.close()
         await command.run()
+
+
+async def open_palette(app: BaseApp, _: OpenPalette) -> None:
+    await app.push_screen(Palette(cast(Page, app.screen)))

@@ -9,8 +9,10 @@ from permdash.denials.context import session_title
 from permdash.denials.model import DAYS, Group, GroupBy
 from permdash.phrases import age, count, short_path
 from permdash.ui.calls.rows import project_name
-from permdash.ui.computed import Computed
+from permdash.ui.frame.base_app import BaseApp
+from permdash.ui.frame.browser import Browser
 from permdash.ui.frame.page import Page, Tab
+from permdash.ui.messages import GroupChosen, OpenGroups
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.keys import key
 from permdash.ui.widgets.markup import GAP, Line, Para, Span, field, para
@@ -18,8 +20,6 @@ from permdash.ui.widgets.rows import Item
 
 _BARS = "▁▂▃▄▅▆"
 _TITLED_SESSIONS = 200
-
-Show = Callable[[GroupBy, str, str], None]
 
 
 def sparkline(days: Sequence[int], peak: int) -> str:
@@ -69,17 +69,15 @@ class GroupRow(Item):
         ]
 
 
-class Groups(Computed):
+class Groups(Browser[Sequence[Item]]):
     BINDINGS = [key("enter", "open", "list them", "List the group's calls")]
     HINTS = ("open", "turn(1)", "find")
 
-    def __init__(
-        self, by: GroupBy, groups: Callable[[GroupBy], list[Group]], show: Show, name: TabName
-    ) -> None:
+    def __init__(self, groups: Callable[[GroupBy], list[Group]], name: TabName) -> None:
         super().__init__(name)
-        self._by, self._groups, self._show = by, groups, show
+        self._by, self._groups = GroupBy(name.id), groups
 
-    def compute(self) -> Sequence[Item]:
+    def load(self) -> Sequence[Item]:
         groups = self._groups(self._by)
         peak = max((max(group.days) for group in groups), default=1)
         return [
@@ -87,7 +85,7 @@ class Groups(Computed):
             for rank, group in enumerate(groups)
         ]
 
-    def when_empty(self) -> list[Para]:
+    def placeholder(self) -> list[Para]:
         return [para("There is nothing to group yet.", "muted")]
 
     def status(self) -> Sequence[Span]:
@@ -95,9 +93,10 @@ class Groups(Computed):
 
     async def action_open(self) -> None:
         row = self.chosen(GroupRow)
-        await self.pane.pop_screen()
-        self._show(self._by, row.group.key, row.text)
+        await self.app.pop_screen()
+        self.app.announce(GroupChosen(self._by, row.group.key, row.text))
 
 
-def groups_page(groups: Callable[[GroupBy], list[Group]], show: Show) -> Page:
-    return Page(*(Tab(TabName(f"By {by}", by.title()), partial(Groups, by, groups, show)) for by in GroupBy))
+async def open_groups(app: BaseApp, request: OpenGroups) -> None:
+    view = partial(Groups, request.groups)
+    await app.push_screen(Page(*(Tab(TabName(by, f"By {by}", by.title()), view) for by in GroupBy)))

@@ -1,9 +1,11 @@
 """What a rule would have done in the last seven days."""
 
-import threading
 import time
 from collections.abc import Sequence
 from functools import cache, partial
+
+from textual import work
+from textual.worker import get_current_worker
 
 from permdash.denials.model import Row
 from permdash.history.ran import recent_calls
@@ -12,11 +14,11 @@ from permdash.live.services import WEEK
 from permdash.phrases import age, count
 from permdash.rules.auto_mode import label_of
 from permdash.rules.permissions import PermissionRule
-from permdash.ui.calls.call_list import Events
-from permdash.ui.calls.rows import EventRow, project_name
+from permdash.ui.calls.call_list import CallList
+from permdash.ui.calls.rows import DECISIONS, CallRow, project_name
+from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.page import Page
-from permdash.ui.rules.tester import DECISIONS
-from permdash.ui.tabs.knowledge import Knowledge
+from permdash.ui.messages import ReplayRule, ShowLabelled
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.keys import Refusal
 from permdash.ui.widgets.markup import Line, Para, Span, para
@@ -25,9 +27,9 @@ from permdash.ui.widgets.rows import Item
 _WOULD = {"allow": "allowed", "ask": "asked about", "deny": "blocked"}
 
 
-class HitRow(EventRow):
-    def __init__(self, hit: Hit, known: Knowledge) -> None:
-        super().__init__(Row(hit.event, 1, seen=True, key=hit.event.id), known)
+class HitRow(CallRow):
+    def __init__(self, hit: Hit) -> None:
+        super().__init__(Row(hit.event, 1, seen=True, key=hit.event.id))
         self._hit = hit
 
     def lines(self) -> Sequence[Line]:
@@ -38,47 +40,36 @@ class HitRow(EventRow):
         return [Line([verdict], [where]), Line([Span("  "), Span(self.headline, "code")])]
 
 
-class Replayed(Events):
+class Replayed(CallList[Sequence[Item]]):
     def __init__(self, rule: PermissionRule, name: TabName) -> None:
         super().__init__(name)
         self._rule = rule
-        self._cancelled = threading.Event()
         self._fraction: float | None = 0.0
         """None once everything is read."""
         self._result: Replay | None = None
-        self._rows: list[HitRow] = []
 
     def on_mount(self) -> None:
-        self.in_background("replay", self._replay, self._take_all)
+        self._replay()
 
-    def on_unmount(self) -> None:
-        self._cancelled.set()
-
-    def _replay(self) -> Replay:
-        progress = self.from_thread(self._progress)
-        calls = recent_calls(self.services.config_dir, time.time() - WEEK, progress, self._cancelled)
+    @work(thread=True)
+    def _replay(self) -> None:
+        cancelled, since = get_current_worker().cancelled_event, time.time() - WEEK
+        calls = recent_calls(self.services.config_dir, since, self._progress, cancelled)
         matcher_for = cache(lambda project: self.services.snapshot_of(project).matcher)
-        return replay(calls, self._rule, matcher_for, self._cancelled, self.from_thread(self._take_part))
+        result = replay(calls, self._rule, matcher_for, cancelled, self._found)
+        self._fraction = None
+        self._found(result)
 
     def _progress(self, fraction: float) -> None:
-        if self._fraction is not None:
-            self._fraction = fraction
-            self.post_message(self.Changed())
+        self._fraction = fraction
+        self.post_message(self.Changed())
 
-    def _take_part(self, result: Replay) -> None:
-        if self._fraction is not None:
-            self._show(result)
+    def _found(self, result: Replay) -> None:
+        self._result = result
+        self.call_later(lambda: self.reload_quietly(from_top=not self.rows.cursor))
 
-    def _take_all(self, result: Replay) -> None:
-        self._fraction = None
-        self._show(result)
-
-    def _show(self, result: Replay) -> None:
-        self._result, self._rows = result, [HitRow(hit, self.known) for hit in result.hits]
-        self.reload(from_top=not self.rows.cursor)
-
-    def items(self) -> Sequence[Item]:
-        return self.matching(self._rows)
+    def load(self) -> Sequence[Item]:
+        return [HitRow(hit) for hit in self._result.hits] if self._result else []
 
     def placeholder(self) -> list[Para]:
         done = "It decides no call of the last seven days."
@@ -93,13 +84,13 @@ class Replayed(Events):
         return [Span(f"{span}, {count(result.total, 'call')}: {decided}{same}", "muted")]
 
 
-class Labelled(Events):
+class Labelled(CallList[Sequence[Item]]):
     def __init__(self, label: str, name: TabName) -> None:
         super().__init__(name)
         self._label = label
 
-    def items(self) -> Sequence[Item]:
-        return self.matching([EventRow(row, self.known) for row in self.services.index.labelled(self._label)])
+    def load(self) -> Sequence[Item]:
+        return [CallRow(row) for row in self.services.index.labelled(self._label)]
 
     def placeholder(self) -> list[Para]:
         return [para("No denial carries this label. Many blocks carry none, so it may still have applied.")]
@@ -108,11 +99,12 @@ class Labelled(Events):
         return [Span("past denials; no prediction", "muted")]
 
 
-def replay_page(rule: PermissionRule) -> Page:
-    return Page.titled(f"Replay {rule.text}", partial(Replayed, rule))
+async def open_replay(app: BaseApp, request: ReplayRule) -> None:
+    await app.push_screen(Page.titled(f"Replay {request.rule.text}", partial(Replayed, request.rule)))
 
 
-def labelled_page(section: str, text: str) -> Page:
-    if not section.endswith("deny"):
+async def open_labelled(app: BaseApp, request: ShowLabelled) -> None:
+    if request.section not in ("soft_deny", "hard_deny"):
         raise Refusal("Only soft_deny and hard_deny rules give denials a label.")
-    return Page.titled(f"Labelled {label_of(text)}", partial(Labelled, label_of(text)))
+    label = label_of(request.rule_text)
+    await app.push_screen(Page.titled(f"Labelled {label}", partial(Labelled, label)))

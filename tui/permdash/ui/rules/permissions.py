@@ -2,6 +2,8 @@
 
 from collections.abc import Container, Hashable, Sequence
 from functools import partial
+from pathlib import Path
+from typing import cast
 
 from permdash.editing import permission_edits
 from permdash.live.settings import Snapshot
@@ -13,8 +15,11 @@ from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
 from permdash.ui.editing import drafts
 from permdash.ui.editing.scopes import file_options
-from permdash.ui.editing.settings_tab import SettingsTab, WrittenRow, source_fields
+from permdash.ui.editing.settings_tab import SettingsRows, SettingsTab, WrittenRow, source_fields
+from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.dialogs import Option, Picker
+from permdash.ui.frame.page import Page, open_home_tab
+from permdash.ui.messages import ReplayRule, ShowPermissionRule
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.keys import key
 from permdash.ui.widgets.markup import GAP, Line, Para, Span, para
@@ -52,7 +57,7 @@ class PermissionRow(WrittenRow):
         return [para(rule.text, "code"), *meaning, GAP, *source_fields(self._setup, rule.file, rule.ignored)]
 
 
-class Permissions(SettingsTab):
+class PermissionsTab(SettingsTab):
     BINDINGS = [
         key("m", "relocate", "move", "Move the rule to another list or file"),
         key("space", "mark", "mark", "Mark the rule, to delete or move several at once"),
@@ -62,22 +67,25 @@ class Permissions(SettingsTab):
 
     def __init__(self, name: TabName, project: str | None = None) -> None:
         super().__init__(name, project)
-        self.behavior = name.short.lower()
+        self.behavior = name.id
         self._marked: set[Hashable] = set()
-        self._all: tuple[Snapshot | None, list[PermissionRow]] = None, []
 
-    def entries(self) -> Sequence[Item]:
-        snapshot = self.snapshot
-        if not self._all[0] or self._all[0].matcher is not snapshot.matcher:
-            rules = [rule for rule in snapshot.matcher.rules if rule.behavior == self.behavior]
-            self._all = snapshot, [PermissionRow(snapshot.setup, rule, self._marked) for rule in rules]
-            if self._marked:
-                self._marked &= {row.key for row in self._all[1]}
-        return self.matching(self._all[1])
+    def entries(self, snapshot: Snapshot) -> Sequence[Item]:
+        rules = (rule for rule in snapshot.matcher.rules if rule.behavior == self.behavior)
+        return [PermissionRow(snapshot.setup, rule, self._marked) for rule in rules]
+
+    def items(self, loaded: SettingsRows) -> Sequence[Item]:
+        if self._marked:
+            self._marked &= {row.key for row in loaded.entries}
+        return super().items(loaded)
+
+    @property
+    def _all(self) -> Sequence[PermissionRow]:
+        return cast(Sequence[PermissionRow], self.loaded.entries if self.loaded else ())
 
     def summary(self) -> str:
         marked = f" · {len(self._marked):,} marked" if self._marked else ""
-        return f"{self.setup.places.project.name} · {count(len(self._all[1]), 'rule')}{marked}"
+        return f"{self.setup.places.project.name} · {count(len(self._all), 'rule')}{marked}"
 
     def entry_hints(self) -> Sequence[str]:
         if self._marked:
@@ -95,15 +103,12 @@ class Permissions(SettingsTab):
             para("Press a to add one."),
         ]
 
-    def show_rule(self, rule: PermissionRule) -> None:
-        self.reload(select=PermissionRow(self.setup, rule, ()).key)
-
     def _own_rule(self) -> PermissionRule:
         self.editable("Select a rule first.")
         return self.chosen(PermissionRow).rule
 
     def _targets(self) -> list[PermissionRule]:
-        return [row.rule for row in self._all[1] if row.key in self._marked] or [self._own_rule()]
+        return [row.rule for row in self._all if row.key in self._marked] or [self._own_rule()]
 
     def action_mark(self) -> None:
         self._marked ^= {self.editable("Select a rule first.").key}
@@ -114,14 +119,14 @@ class Permissions(SettingsTab):
         self._marked |= {
             row.key for row in self.rows.items if isinstance(row, PermissionRow) and row.file.scope.editable
         }
-        self.reload()
+        self.show_items()
 
     def step_back(self) -> bool:
         if super().step_back():
             return True
         had_marks = bool(self._marked)
         self._marked.clear()
-        self.reload()
+        self.show_items()
         return had_marks
 
     async def action_add(self) -> None:
@@ -146,9 +151,21 @@ class Permissions(SettingsTab):
         elsewhere = [scope for scope in Scope if any(rule.file.scope is not scope for rule in rules)]
         files = reversed(file_options(partial(move, None), elsewhere))
         about = [para(rule.text, "code") for rule in rules]
-        await self.pane.push_screen(Picker(f"Move {count(len(rules), 'rule')} to…", [*lists, *files], about))
+        await self.app.push_screen(Picker(f"Move {count(len(rules), 'rule')} to…", [*lists, *files], about))
 
-    async def action_replay(self) -> None:
-        from permdash.ui.history.replay import replay_page
+    def action_replay(self) -> None:
+        self.app.request(ReplayRule(self.chosen(PermissionRow, "Select a rule first.").rule))
 
-        await self.pane.push_screen(replay_page(self.chosen(PermissionRow, "Select a rule first.").rule))
+
+async def show_rule(app: BaseApp, request: ShowPermissionRule) -> None:
+    rule, snapshot = request.rule, await app.reread_settings()
+    if rule.file.scope.in_repository and Path(request.project) != app.services.places.project:
+        page = Page.titled(
+            rule.behavior.title(), partial(PermissionsTab, project=request.project), rule.behavior
+        )
+        await app.push_screen(page)
+        await page.until_ready()
+        tab = page.browser
+    else:
+        tab = await open_home_tab(app, rule.behavior)
+    tab.show_items(select=PermissionRow(snapshot.setup, rule, ()).key)

@@ -1,7 +1,9 @@
 """Which rule decides a call, answered as it is typed."""
 
+import asyncio
 from collections.abc import Iterable
 
+from textual import work
 from textual.widget import Widget
 
 from permdash.claude.modes import MODES
@@ -9,20 +11,16 @@ from permdash.live.settings import Snapshot
 from permdash.rules.matcher import Matcher, call_from_text
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.switches import default_mode
+from permdash.ui.calls.rows import DECISIONS
+from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.dialogs import Dialog
+from permdash.ui.messages import Announcement, OpenTester, SettingsChanged
 from permdash.ui.widgets.choice import Choice
 from permdash.ui.widgets.field import Field
 from permdash.ui.widgets.keys import key
-from permdash.ui.widgets.markup import GAP, Para, Role, Span, field, para
+from permdash.ui.widgets.markup import GAP, Para, Span, field, para
 from permdash.ui.widgets.prose import Prose
 
-DECISIONS: dict[str, tuple[str, str, Role]] = {
-    "allow": ("✓", "Allowed", "good"),
-    "ask": ("?", "Asks you", "warning"),
-    "deny": ("✗", "Denied", "bad"),
-    "none": ("·", "No rule decides", "accent"),
-    "unknown": ("~", "Cannot tell", "warning"),
-}
 _TOOLS = ("Bash", "Read", "Edit", "Write", "WebFetch", "other")
 _INVITATION = "Type a command, path or URL. For another tool, type its name, then its input."
 
@@ -49,13 +47,10 @@ class Tester(Dialog):
         self.set_focus(self.field)
         self._answer()
 
-    def settings_changed(self) -> None:
-        project = self._matcher.setup.places.project
-        self.in_background("settings", lambda: self.services.snapshot_of(project), self._take)
-
-    def _take(self, snapshot: Snapshot) -> None:
-        self._matcher = snapshot.matcher
-        self._answer()
+    def announced(self, news: Announcement) -> None:
+        if isinstance(news, SettingsChanged):
+            self._matcher = news.snapshot.matcher
+            self._answer()
 
     def action_next_tool(self) -> None:
         self._tool.advance()
@@ -65,15 +60,21 @@ class Tester(Dialog):
         self._mode.advance()
         self._answer()
 
-    def _answer(self) -> None:
+    @work(exclusive=True)
+    async def _answer(self) -> None:
         mode = Para([Span(self._mode.value, "accent")], Span("Mode  ", "muted"))
         self._choices.show([self._tool.paragraph(), mode], anew=False)
         tool, text = self._tool.value, self.field.value
         if tool == "other":
             tool, _, text = text.strip().partition(" ")
-        typed = self.field.value.strip()
-        answer = _answer(self._matcher, tool, text or "{}", self._mode.value) if typed else None
-        self.prose.show(answer or [para(_INVITATION, "muted")])
+        answer = [para(_INVITATION, "muted")]
+        if self.field.value.strip():
+            answer = await asyncio.to_thread(_answer, self._matcher, tool, text or "{}", self._mode.value)
+        self.prose.show(answer)
+
+
+async def open_tester(app: BaseApp, _: OpenTester) -> None:
+    await app.push_screen(Tester(await app.settings()))
 
 
 def _rule_fields(rule: PermissionRule | None) -> list[Para]:

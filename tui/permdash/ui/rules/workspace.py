@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from permdash.editing.workspace_edits import remove_folder, scopes_for, set_switch
+from permdash.live.settings import Snapshot
 from permdash.phrases import short_path
 from permdash.rules.directories import Directory, directories
 from permdash.rules.switches import Switch, sandbox_state, switches
@@ -28,11 +29,12 @@ class FolderRow(WrittenRow):
     def __init__(self, setup: Setup, directory: Directory) -> None:
         super().__init__(directory.file, directory.keys, directory.item)
         self._setup, self.directory = setup, directory
+        self._flag = None
+        if directory.ignored:
+            self._flag = "ignored" if directory.path.exists() else "missing"
 
     def lines(self) -> Sequence[Line]:
-        ignored = bool(self.directory.ignored)
-        flag = None if not ignored else "ignored" if self.directory.path.exists() else "missing"
-        return [self.line(Span("  "), flag, ignored=ignored)]
+        return [self.line(Span("  "), self._flag, ignored=bool(self._flag))]
 
     def detail(self) -> list[Para]:
         source = source_fields(self._setup, self.file, self.directory.ignored)
@@ -54,7 +56,7 @@ class SwitchRow(PlainItem):
         super().__init__(switch.name, Line([Span(f"  {switch.name}")], [value, *source]), detail)
 
 
-class Workspace(SettingsTab):
+class WorkspaceTab(SettingsTab):
     def entry_hints(self) -> Sequence[str]:
         if isinstance(selected := self.rows.selected, SwitchRow) and not selected.switch.locked:
             return ["edit", *(["delete"] if selected.switch.written else []), "add", "take_back('undo')"]
@@ -68,42 +70,40 @@ class Workspace(SettingsTab):
     def summary(self) -> str:
         return f"{self.setup.places.project.name} · {'trusted' if self.setup.trusted else 'not trusted yet'}"
 
-    def entries(self) -> Sequence[Item]:
-        setup = self.setup
+    def entries(self, snapshot: Snapshot) -> Sequence[Item]:
+        setup = snapshot.setup
         sandbox, source = sandbox_state(setup)
         project = short_path(setup.places.project)
         untrusted = caution(
             "Its own allow rules and folders count once you accept Claude Code's trust dialog."
         )
-        return self.matching(
-            [
-                PlainItem(
-                    "folders",
-                    Line([Span("Folders", "strong")]),
-                    [para("Where Claude may work. Press a to add a folder.")],
-                ),
-                PlainItem(
-                    "project",
-                    Line([Span(f"  {project}")], [Span("working folder", "muted")]),
-                    [para(project, "code"), *([] if setup.trusted else [GAP, untrusted])],
-                ),
-                *(FolderRow(setup, directory) for directory in directories(setup)),
-                PlainItem(
-                    "switches",
-                    Line([Span("Switches", "strong")]),
-                    [para("Select a switch and press e to change it.")],
-                ),
-                *(SwitchRow(setup, switch) for switch in switches(setup)),
-                PlainItem(
-                    "sandbox",
-                    Line([Span("  sandbox")], [Span(sandbox)]),
-                    [
-                        para(f"The Bash sandbox is {sandbox}. Change it with /sandbox in Claude Code."),
-                        *([GAP, *source_fields(setup, source, None)] if source else []),
-                    ],
-                ),
-            ]
-        )
+        return [
+            PlainItem(
+                "folders",
+                Line([Span("Folders", "strong")]),
+                [para("Where Claude may work. Press a to add a folder.")],
+            ),
+            PlainItem(
+                "project",
+                Line([Span(f"  {project}")], [Span("working folder", "muted")]),
+                [para(project, "code"), *([] if setup.trusted else [GAP, untrusted])],
+            ),
+            *(FolderRow(setup, directory) for directory in directories(setup)),
+            PlainItem(
+                "switches",
+                Line([Span("Switches", "strong")]),
+                [para("Select a switch and press e to change it.")],
+            ),
+            *(SwitchRow(setup, switch) for switch in switches(setup)),
+            PlainItem(
+                "sandbox",
+                Line([Span("  sandbox")], [Span(sandbox)]),
+                [
+                    para(f"The Bash sandbox is {sandbox}. Change it with /sandbox in Claude Code."),
+                    *([GAP, *source_fields(setup, source, None)] if source else []),
+                ],
+            ),
+        ]
 
     def _own_folder(self) -> Directory:
         self.editable("Select a folder that you added, or a switch.")
@@ -123,7 +123,7 @@ class Workspace(SettingsTab):
                 )
                 for value in switch.choices
             ]
-            await self.pane.push_screen(Picker(switch.name, options, [para(switch.meaning)]))
+            await self.app.push_screen(Picker(switch.name, options, [para(switch.meaning)]))
         else:
             await self.write(drafts.Folder(self.setup.places.project, self._own_folder()))
 
@@ -150,4 +150,4 @@ class Workspace(SettingsTab):
         if len(options) == 1:
             await options[0].then()
         else:
-            await self.pane.push_screen(Picker(f"{switch.name}: {_spelt(value)}", options))
+            await self.app.push_screen(Picker(f"{switch.name}: {_spelt(value)}", options))

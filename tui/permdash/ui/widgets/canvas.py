@@ -1,6 +1,7 @@
 """The widget that all others draw on: rows of spans, in the theme's colours."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import zip_longest
 
 from rich.segment import Segment
@@ -8,6 +9,7 @@ from rich.style import Style
 from textual import events
 from textual.geometry import Region
 from textual.markup import parse_style
+from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -33,6 +35,10 @@ class Canvas(Widget):
 
     ALLOW_SELECT = False
 
+    @dataclass
+    class Clicked(Message):
+        action: str
+
     def __init__(self, *, classes: str | None = None) -> None:
         super().__init__(classes=classes)
         self._strips: list[Strip] | None = None
@@ -40,7 +46,7 @@ class Canvas(Widget):
         self._drawn_for: object = None
         self._width = 0
         self._role_styles: dict[tuple[Role, bool], Style] = {}
-        self._targets: list[tuple[Region, Callable[[], object]]] = []
+        self._targets: list[tuple[Region, str]] = []
 
     def draw(self, width: int, height: int) -> Iterable[Strip]:
         raise NotImplementedError
@@ -101,7 +107,7 @@ class Canvas(Widget):
             self._role_styles[role, selected] = (style + parse_style(text, variables)).rich_style
         return self._role_styles[role, selected]
 
-    def clickable(self, region: Region, action: Callable[[], object]) -> None:
+    def clickable(self, region: Region, action: str) -> None:
         """Call it while drawing."""
         self._targets.append((region, action))
 
@@ -109,4 +115,4 @@ class Canvas(Widget):
         if point := event.get_content_offset(self):
             for region, action in self._targets:
                 if region.contains_point(point):
-                    self.app.call_later(action)
+                    self.app.post_message(self.Clicked(action))

@@ -1,13 +1,18 @@
 """A box to type in. Hidden characters are spelt out in it, and turned back when it is read."""
 
 from collections.abc import Callable
+from typing import Any
 
 from textual import events
+from textual.binding import Binding
+from textual.dom import DOMNode
 from textual.geometry import Offset
 from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult
 
 from permdash.text import editable, from_editable, visible
+
+_ACTIONS = {binding.key: binding.action for binding in Binding.make_bindings(TextArea.BINDINGS)}
 
 
 class Field(TextArea):
@@ -18,10 +23,9 @@ class Field(TextArea):
         *,
         placeholder: str = "",
         entered: Callable[[], object] | None = None,
-        complete: Callable[[str], str] | None = None,
     ) -> None:
-        """Without `entered`, Enter is left to the screen. `complete` gives what may follow a text."""
-        self._changed, self._entered, self._complete = changed, entered, complete
+        """Without `entered`, Enter is left to the screen."""
+        self._changed, self._entered = changed, entered
         self._reported = editable(value)
         super().__init__(self._reported, placeholder=placeholder, compact=True, highlight_cursor_line=False)
         self.cursor_blink = False
@@ -56,8 +60,10 @@ class Field(TextArea):
         edit.text = visible(edit.text.replace("\r\n", "\n").replace("\r", "\n"))
         return super().edit(edit)
 
-    def update_suggestion(self) -> None:
-        self.suggestion = visible(self._complete(self.value)) if self._complete and self.text else ""
+    def watch(self, obj: DOMNode, *arguments: Any, **options: Any) -> None:
+        # A TextArea watches the app's theme for its syntax colours, and the app then keeps it for good.
+        if obj is not self.app:
+            super().watch(obj, *arguments, **options)
 
     def check_consume_key(self, key: str, character: str | None = None) -> bool:
         if key == "enter":
@@ -78,11 +84,9 @@ class Field(TextArea):
             self._entered()
         elif event.key in ("ctrl+j", "shift+enter"):
             self.insert("\n")
-        elif event.key == "tab":
-            self.insert(self.suggestion if self.cursor_at_end_of_text else "")
-        elif bindings := self._bindings.key_to_bindings.get(event.key):
+        elif action := _ACTIONS.get(event.key):
             # Left to bubble, a backspace would act after the letters typed behind it.
-            await self.app.run_action(bindings[0].action, self)
+            await self.app.run_action(action, self)
         else:
             return
         event.stop()

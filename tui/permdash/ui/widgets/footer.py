@@ -1,7 +1,6 @@
 """The bottom of every screen: what just happened, and the keys that matter here."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 
 from textual.binding import Binding
 from textual.geometry import Region, Size
@@ -50,7 +49,7 @@ class Footer(Canvas):
             row: list[Span] = []
             for hint in hints:
                 region = Region(width_of(row), len(rows), width_of(_spans(hint)), 1)
-                self.clickable(region, partial(self.app.simulate_key, hint.key.split(",")[0]))
+                self.clickable(region, hint.action)
                 row += _spans(hint)
             rows.append(row)
         return map(self.strip, rows)

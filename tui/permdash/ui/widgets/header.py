@@ -1,7 +1,6 @@
 """The top of a page: its tabs, and a line of status."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from textual.geometry import Region
@@ -13,6 +12,7 @@ from permdash.ui.widgets.typesetting import fit, width_of
 
 
 class TabName(NamedTuple):
+    id: str
     full: str
     short: str
     badge: str = ""
@@ -25,10 +25,9 @@ class Heading(NamedTuple):
 
 
 class Header(Canvas):
-    def __init__(self, heading: Callable[[], Heading], open_tab: Callable[[int], object]) -> None:
+    def __init__(self, heading: Callable[[], Heading]) -> None:
         super().__init__()
         self._heading = heading
-        self._open_tab = open_tab
 
     def draw(self, width: int, height: int) -> Iterable[Strip]:
         tabs, current, status = self._heading()
@@ -39,10 +38,10 @@ class Header(Canvas):
         row: list[Span] = []
         for index, label in enumerate(labels):
             row += [Span(gap)] if index else []
-            self.clickable(Region(width_of(row), 0, width_of(label), 1), partial(self._open_tab, index))
+            self.clickable(Region(width_of(row), 0, width_of(label), 1), f"tab({index})")
             row += label
         taken = width_of(status.right)
-        self.clickable(Region(width - taken, 1, taken, 1), partial(self.app.simulate_key, "!"))
+        self.clickable(Region(width - taken, 1, taken, 1), "checks")
         return [self.strip(fit(Line(row), width)), self.strip(fit(status, width))]
 
 

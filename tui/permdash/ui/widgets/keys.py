@@ -14,7 +14,7 @@ class Refusal(Exception):
 
 
 def key(keys: str, action: str, hint: str, meaning: str, *, shown: str | None = None) -> Binding:
-    # With priority, an action ends before the next key is read, so quick typing lands in the dialog it opens.
+    # With priority, the action runs in the app's turn for this key, not in a widget's queue.
     return Binding(keys, action, hint, tooltip=meaning, key_display=shown, priority=True)
 
 
@@ -31,7 +31,7 @@ def key_name(binding: Binding) -> str:
 
 
 def own_keys(owner: type) -> list[Binding]:
-    bindings = vars(owner).get("BINDINGS", ())
+    bindings = vars(owner).get("BINDINGS", ()) if owner.__module__.startswith("permdash") else ()
     return [binding for binding in bindings if isinstance(binding, Binding) and binding.tooltip]
 
 
@@ -40,7 +40,7 @@ def keys_of(*nodes: DOMNode) -> Iterator[tuple[DOMNode, Binding]]:
     taken = set()
     for node in nodes:
         for owner in type(node).__mro__:
-            for binding in own_keys(owner) if owner.__module__.startswith("permdash") else ():
+            for binding in own_keys(owner):
                 if binding.key not in taken:
                     taken.add(binding.key)
                     yield node, binding

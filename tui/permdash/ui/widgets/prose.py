@@ -1,9 +1,12 @@
-"""Wrapped paragraphs that scroll."""
+"""Wrapped paragraphs that scroll, and can be selected with the mouse."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from rich.cells import cell_len
+from rich.style import Style
 from textual.geometry import Size
+from textual.selection import Selection
 from textual.strip import Strip
 
 from permdash.ui.widgets.canvas import Canvas
@@ -12,6 +15,8 @@ from permdash.ui.widgets.typesetting import fit, wrap
 
 
 class Prose(Canvas):
+    ALLOW_SELECT = True
+
     def __init__(self, paragraphs: Sequence[Para] = (), *, more: str = "…", classes: str = "") -> None:
         super().__init__(classes=classes)
         self.paragraphs = paragraphs
@@ -28,6 +33,8 @@ class Prose(Canvas):
             self._top, self.revealed = 0, False
         elif paragraphs == self.paragraphs:
             return
+        if self.is_attached and self.text_selection:
+            self.screen.clear_selection()
         self.paragraphs, self._wrapped_at = paragraphs, 0
         self.redraw(layout=self.styles.is_auto_height)
 
@@ -64,6 +71,18 @@ class Prose(Canvas):
         if len(rows) > self._top + height and height > 1:
             shown[-1] = fit(Line((), [Span(self.more, "muted")]), width)
         return map(self.strip, shown)
+
+    def render_line(self, y: int) -> Strip:
+        strip = super().render_line(y)
+        if self.text_selection and (span := self.text_selection.get_span(y)):
+            start, end = (cell_len(strip.text if at < 0 else strip.text[:at]) for at in span)
+            marked = strip.crop(start, end).apply_style(Style(reverse=True))
+            strip = Strip.join([strip.crop(0, start), marked, strip.crop(end)])
+        return strip.apply_offsets(0, y)
+
+    def get_selection(self, selection: Selection) -> tuple[str, str]:
+        text = selection.extract("\n".join(strip.text for strip in self._current_strips()))
+        return "\n".join(line.rstrip() for line in text.split("\n")), "\n"
 
     def on_mouse_scroll_down(self) -> None:
         self.scroll_rows(2)

@@ -33,10 +33,6 @@ class Item:
     def detail(self) -> list[Para]:
         raise NotImplementedError
 
-    def whole(self) -> list[Para]:
-        """What Enter shows."""
-        return self.detail()
-
 
 SomeItem = TypeVar("SomeItem", bound=Item)
 
@@ -76,7 +72,9 @@ class Rows(Canvas, can_focus=True):
         self.placeholder: Sequence[Para] = ()
         self._row_height = row_height
         self._moved = moved
-        self._top = 0
+        self.top = 0
+        self._pinned = True
+        """The selection is kept in view, until the mouse scrolls away from it."""
         self._last_height = 0
         """Stands in while the list is hidden."""
 
@@ -90,22 +88,24 @@ class Rows(Canvas, can_focus=True):
 
     @property
     def in_view(self) -> Sequence[Item]:
-        self._top = max(
-            0, min(self._top, self.cursor, len(self.items) - self.page), self.cursor - self.page + 1
-        )
-        return self.items[self._top : self._top + self.page]
+        if self._pinned:
+            self.top = max(min(self.top, self.cursor), self.cursor - self.page + 1)
+        self.top = max(0, min(self.top, len(self.items) - self.page))
+        return self.items[self.top : self.top + self.page]
 
     def show(self, items: Sequence[Item], keep: Hashable) -> None:
         """The item with the key `keep` is selected; if it is gone, whatever now stands in its place."""
         place = min(self.cursor, max(0, len(items) - 1))
         found = next((index for index, item in enumerate(items) if item.key == keep), place) if keep else 0
         # Rows that arrive above push nothing out of view, unless the top of the list is showing.
-        self._top += found - self.cursor if self._top else 0
+        self.top += found - self.cursor if self.top else 0
         self.items, self.cursor = items, found
+        self._pinned |= not keep
         self.redraw()
 
     def select(self, index: int) -> None:
         self.cursor = max(0, min(index, len(self.items) - 1))
+        self._pinned = True
         self.redraw()
         self._moved()
 
@@ -118,21 +118,35 @@ class Rows(Canvas, can_focus=True):
             return [self.strip([Span(" "), *row]) for row in ([], *wrap(self.placeholder, width - 2))]
         strips: list[Strip] = []
         items = self.in_view
-        bar = scrollbar(self._top * self._row_height, len(self.items) * self._row_height, height)
-        for index, item in enumerate(items, self._top):
+        bar = scrollbar(self.top * self._row_height, len(self.items) * self._row_height, height)
+        for index, item in enumerate(items, self.top):
             selected = index == self.cursor
             for line in item.lines()[:height]:
                 spans = [Span("▌" if selected else " ", "accent"), *fit(line, width - 2), bar[len(strips)]]
                 strips.append(self.strip(spans, selected=selected))
         return strips
 
-    def on_click(self, event: events.Click) -> None:
-        point = event.get_content_offset(self)
-        if point and (index := self._top + point.y // self._row_height) < len(self.items):
+    def _set_top(self, top: int) -> None:
+        self.top, self._pinned = top, False
+        self.redraw()
+        self._moved()
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if event.x == self.size.width - 1 and len(self.items) > self.page:
+            self.capture_mouse()
+            self.on_mouse_move(event)
+        elif (index := self.top + event.y // self._row_height) < len(self.items):
             self.select(index)
 
+    def on_mouse_move(self, event: events.MouseEvent) -> None:
+        if self.app.mouse_captured is self:
+            self._set_top(round((len(self.items) - self.page) * event.y / max(1, self.size.height - 1)))
+
+    def on_mouse_up(self) -> None:
+        self.release_mouse()
+
     def on_mouse_scroll_down(self) -> None:
-        self.move(1)
+        self._set_top(self.top + 1)
 
     def on_mouse_scroll_up(self) -> None:
-        self.move(-1)
+        self._set_top(self.top - 1)

@@ -1,0 +1,124 @@
+"""What one feature asks of another, and what the watchers announce to all of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from textual.message import Message
+
+if TYPE_CHECKING:
+    from permdash.checks.model import Finding
+    from permdash.claude.calls import Call
+    from permdash.claude.sessions import Session
+    from permdash.denials.model import Group, GroupBy, Row
+    from permdash.editing.history import Stack
+    from permdash.live.history import Progress
+    from permdash.live.settings import Snapshot
+    from permdash.rules.auto_mode import Rule
+    from permdash.rules.permissions import PermissionRule
+
+
+class Announcement(Message):
+    """News for every open screen. Any thread may post one to the app."""
+
+
+@dataclass
+class SettingsChanged(Announcement):
+    snapshot: Snapshot
+
+
+@dataclass
+class FindingsChanged(Announcement):
+    findings: Sequence[Finding]
+    dismissed: frozenset[str]
+
+    @property
+    def open(self) -> list[Finding]:
+        from permdash.checks.dismissals import is_hidden
+
+        return [finding for finding in self.findings if not is_hidden(finding, self.dismissed)]
+
+
+@dataclass
+class HistoryChanged(Announcement):
+    progress: Progress
+
+
+@dataclass
+class SessionsChanged(Announcement):
+    sessions: Mapping[str, Session]
+
+
+class MarksChanged(Announcement):
+    """A denial was marked seen or retried."""
+
+
+@dataclass
+class GroupChosen(Announcement):
+    by: GroupBy
+    group: str
+    title: str
+
+
+class Request:
+    """Given to `app.request`, which runs its handler in `app.HANDLERS` before the next key."""
+
+
+class OpenHelp(Request): ...
+
+
+class OpenPalette(Request): ...
+
+
+class OpenTester(Request): ...
+
+
+class OpenChecks(Request): ...
+
+
+@dataclass
+class TakeBack(Request):
+    stack: Stack
+
+
+@dataclass
+class OpenFixes(Request):
+    row: Row
+
+
+@dataclass
+class OpenGroups(Request):
+    groups: Callable[[GroupBy], list[Group]]
+
+
+@dataclass
+class RetryCalls(Request):
+    rows: Sequence[Row]
+    in_view: Sequence[Call] = ()
+    """The calls that were wholly on screen."""
+    unattended: bool = False
+    """It follows a save, and no key has asked for it."""
+
+
+@dataclass
+class ShowPermissionRule(Request):
+    rule: PermissionRule
+    project: str
+
+
+@dataclass
+class ShowAutoRule(Request):
+    rule: Rule
+
+
+@dataclass
+class ReplayRule(Request):
+    rule: PermissionRule
+
+
+@dataclass
+class ShowLabelled(Request):
+    section: str
+    rule_text: str

@@ -1,1 +1,0 @@
-"""The six tabs of /permissions."""

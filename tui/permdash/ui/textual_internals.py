@@ -1,0 +1,28 @@
+"""The only code that uses Textual's private API, for what it offers no public way to do."""
+
+import os
+import traceback
+
+from textual.app import App
+
+from permdash.text import safe_line
+
+
+class InternalsApp(App[None]):
+    failure: str | None = None
+    """Where an internal error stopped the app."""
+
+    def write_to_terminal(self, sequence: str) -> None:
+        if self._driver:
+            self._driver.write(sequence)
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual's own report prints local variables and messages, which here can hold secrets."""
+        cause = getattr(error, "error", error)
+        frames = traceback.extract_tb(cause.__traceback__)
+        ours = [frame for frame in frames if f"{os.sep}permdash{os.sep}" in frame.filename] or frames
+        where = f" in {os.path.basename(ours[-1].filename)}:{ours[-1].lineno}" if ours else ""
+        self.failure = safe_line(f"stopped by an internal error: {type(cause).__name__}{where}")
+        self._return_code, self._exception = 1, self._exception or error
+        self._exception_event.set()
+        self.panic()
