@@ -10,6 +10,7 @@ from textual.keys import _character_to_key
 from permdash.live.services import Services
 from permdash.ui.app import Pane
 from permdash.ui.editing.review import SaveDialog
+from permdash.ui.frame.dialogs import Question
 from permdash.ui.widgets.canvas import Canvas
 
 
@@ -82,8 +83,9 @@ class Driver:
             await self.until(lambda text=text: self.is_laid_out and self.shows(text), repr(text))
 
     async def agree(self, until):
-        """Accept each preview, page by page, until the text shows."""
-        while not self.shows(until) and isinstance(self.app.screen, SaveDialog):
+        """Accept the open preview or question, page by page, and wait for the text."""
+        dialog = self.app.screen
+        while self.app.screen is dialog and isinstance(dialog, SaveDialog | Question):
             await self.press("y")
         await self.see(until)
 

@@ -184,7 +184,7 @@ async def test_without_tmux_or_inbox_the_approval_is_copied_and_followed(world, 
     [
         (f"deploy --token {TOKEN}", "was masked"),
         ("echo line\n" * 40, "out of view"),
-        ("echo " + "a" * 200_000, "out of view"),
+        ("echo " + "a" * 1500, "out of view"),
     ],
     ids=["masked", "long", "one huge word"],
 )
@@ -197,8 +197,8 @@ async def test_r_first_shows_what_was_not_in_view(world, session, call, why):
         await pane.press("r", "enter")
         await pane.see(why, call.split("\n")[0][:60])
         assert pane.app.clipboard == ""
-        await pane.press("y")
-        await pane.until(lambda: pane.app.clipboard.startswith("I approve"))
+        await pane.agree("copied, not sent")
+        assert pane.app.clipboard.startswith("I approve")
 
 
 async def test_the_native_retry_is_followed(world, session):

@@ -2,8 +2,6 @@
 
 import json
 import os
-import signal
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -66,9 +64,9 @@ _PROJECTS = ("shop", "infra", "docs")
 
 @contextmanager
 def demo_scene() -> Iterator[tuple[Places, Storage, Client]]:
+    scratch = tempfile.TemporaryDirectory(prefix="permdash-", ignore_cleanup_errors=True)
     with ExitStack() as stack:
-        home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="permdash-"))).resolve()
-        stack.enter_context(_removed_if_killed(home))
+        home = Path(stack.enter_context(scratch)).resolve()
         stack.enter_context(
             patch.dict(os.environ, HOME=str(home), USERPROFILE=str(home), CLAUDE_CONFIG_DIR="")
         )
@@ -88,23 +86,3 @@ def demo_scene() -> Iterator[tuple[Places, Storage, Client]]:
         for transcript in story.live:
             stack.enter_context(live_session(places.config_dir, transcript, story.denied))
         yield places, storage, DemoClient(None, storage.cache)
-
-
-@contextmanager
-def _removed_if_killed(folder: Path) -> Iterator[None]:
-    """Closing a terminal's pane ends the process without unwinding."""
-
-    endings = [each for each in signal.Signals if each.name in ("SIGHUP", "SIGTERM")]
-
-    def end(_number: int, _frame: object) -> None:
-        # A hang-up can come twice.
-        for each in endings:
-            signal.signal(each, signal.SIG_IGN)
-        # A new program, because the pane's threads would write to the folder while it is being removed.
-        removal = "import shutil, sys; shutil.rmtree(sys.argv[1])"
-        os.execl(sys.executable, sys.executable, "-Ic", removal, folder)
-
-    with ExitStack() as stack:
-        for each in endings:
-            stack.callback(signal.signal, each, signal.signal(each, end))
-        yield

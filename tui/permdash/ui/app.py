@@ -3,6 +3,8 @@
 import asyncio
 import gc
 import os
+import signal
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,6 +21,7 @@ from permdash.ui.frame.themes import DARK, LIGHT, first_theme
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.markup import Span
 
+_HANG_UP_CHECK_SECONDS = 2.5
 TABS = (
     Tab(TabName("denied", "Recently denied", "Denied"), "permdash.ui.denials.tab:DeniedTab"),
     Tab(TabName("allow", "Allow", "Allow"), "permdash.ui.rules.permissions:PermissionsTab"),
@@ -82,6 +85,8 @@ class Pane(BaseApp, inherit_bindings=False):
 
         gc.freeze()
         gc.enable()
+        if sys.platform != "win32" and not self.is_headless:
+            self._end_with_the_terminal()
         if aside := self.services.state.set_aside:
             self.say(f"permdash's state was corrupt. It is kept as {aside}.", "warning")
         post = self.post_message
@@ -93,6 +98,23 @@ class Pane(BaseApp, inherit_bindings=False):
             failure=lambda error: self.call_later(_raise, error),
         )
         start_feeds(self.services, listener)
+
+    def _end_with_the_terminal(self) -> None:
+        """Ends in order on a signal, and also where the hang-up of a closed terminal is ignored."""
+
+        def end(signalled: bool = False) -> None:
+            if not os.isatty(0):
+                # Textual would fail to write its farewell, and then wait for its writer for good.
+                for stream in (0, 1, 2):
+                    os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+            elif not signalled:
+                return
+            self.exit()
+
+        for each in signal.Signals:
+            if each.name in ("SIGTERM", "SIGHUP") and signal.getsignal(each) != signal.SIG_IGN:
+                asyncio.get_running_loop().add_signal_handler(each, end, True)
+        self.set_interval(_HANG_UP_CHECK_SECONDS, end)
 
     def on_text_selected(self, _: events.TextSelected) -> None:
         if text := self.screen.get_selected_text():

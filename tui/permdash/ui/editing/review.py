@@ -88,6 +88,7 @@ class SaveDialog(TextDialog):
             f"{replaying.stack.title()}: {title}" if replaying else title, describe(shown, warnings)
         )
         self._shown, self._then, self._warnings, self._replaying = shown, then, warnings, replaying
+        self.prose.more = f"read on: {'y' if self._needs_confirmation else 'enter'} or ↓"
 
     @property
     def _needs_confirmation(self) -> bool:
@@ -102,6 +103,8 @@ class SaveDialog(TextDialog):
         await self.action_save()
 
     async def action_save(self) -> None:
+        if not self.has_been_read():
+            return
         try:
             await commit(self.app, self._shown, self._saved, self._replaying)
         except CannotEdit:

@@ -18,7 +18,7 @@ from permdash.ui.widgets.keys import Refusal, alias, key
 from permdash.ui.widgets.markup import Line, Para, Span, para
 from permdash.ui.widgets.prose import Prose
 from permdash.ui.widgets.rows import PlainItem, Rows
-from permdash.ui.widgets.typesetting import holds_secrets
+from permdash.ui.widgets.typesetting import holds_secrets, is_too_long_to_show
 
 Then = Callable[[], Awaitable[object]]
 
@@ -101,6 +101,12 @@ class TextDialog(Dialog):
     def _holds_secrets(self) -> bool:
         return holds_secrets(self.prose.paragraphs)
 
+    def has_been_read(self) -> bool:
+        """Whether all of it has been in view. If not, the next part is brought into view."""
+        if is_too_long_to_show(self.prose.paragraphs):
+            raise Refusal("It is too long to show whole, so it cannot be confirmed here.")
+        return not self.prose.show_unread()
+
     def action_rows(self, rows: int) -> None:
         self.prose.scroll_rows(rows)
 
@@ -114,16 +120,21 @@ class TextDialog(Dialog):
 class Question(TextDialog):
     """Takes `y`, not Enter, so that a habit does not answer it."""
 
-    BINDINGS = [key("y", "yes", "yes", "Go ahead"), key("n", "close", "no", "Leave it")]
+    BINDINGS = [
+        key("y", "yes", "yes", "Go ahead, once all of it has been in view; until then, show more"),
+        key("n", "close", "no", "Leave it"),
+    ]
     HINTS = ("yes", "close", "reveal")
+    MORE = "read on: y or ↓"
 
     def __init__(self, title: str, paragraphs: Sequence[Para], then: Then) -> None:
         super().__init__(title, paragraphs)
         self._then = then
 
     async def action_yes(self) -> None:
-        self.close()
-        await self._then()
+        if self.has_been_read():
+            self.close()
+            await self._then()
 
     async def action_enter(self) -> None:
         raise Refusal("Press y to go ahead, or n to leave it.")

@@ -11,7 +11,7 @@ from textual.strip import Strip
 
 from permdash.ui.widgets.canvas import Canvas
 from permdash.ui.widgets.markup import Line, Para, Span
-from permdash.ui.widgets.typesetting import fit, wrap
+from permdash.ui.widgets.typesetting import fit, is_too_long_to_show, wrap
 
 
 class Prose(Canvas):
@@ -23,6 +23,8 @@ class Prose(Canvas):
         self.revealed = False
         self.more = more
         self._top = 0
+        self._read_to: int | None = 0
+        """The rows before this one have all been in view. None once every row has."""
         self._wrapped_at = 0
         self._rows: list[list[Span]] = []
         self._unwrapped: Iterator[list[Span]] = iter(())
@@ -35,7 +37,7 @@ class Prose(Canvas):
             return
         if self.is_attached and self.text_selection:
             self.screen.clear_selection()
-        self.paragraphs, self._wrapped_at = paragraphs, 0
+        self.paragraphs, self._wrapped_at, self._read_to = paragraphs, 0, 0
         self.redraw(layout=self.styles.is_auto_height)
 
     def toggle_secrets(self) -> None:
@@ -45,7 +47,18 @@ class Prose(Canvas):
     def has_in_view(self, paragraphs: Sequence[Para]) -> bool:
         """Whether these, as the first paragraphs, are on screen to their last row."""
         width, height = self.size
-        return not self._top and len(list(islice(wrap(paragraphs, width), height))) < height
+        if self._top or is_too_long_to_show(paragraphs):
+            return False
+        return len(list(islice(wrap(paragraphs, width), height))) < height
+
+    def show_unread(self) -> bool:
+        """Scrolls to the first row that has not been in view. False if there is none."""
+        self._current_strips()
+        if self._read_to is None:
+            return False
+        self._top = self._read_to
+        self.redraw()
+        return True
 
     def scroll_rows(self, rows: int) -> None:
         self._top = max(0, self._top + rows)
@@ -57,6 +70,7 @@ class Prose(Canvas):
     def _first_rows(self, wanted: int, width: int) -> list[list[Span]]:
         if width != self._wrapped_at:
             self._wrapped_at, self._rows = width, []
+            self._read_to = self._read_to and 0
             self._unwrapped = wrap(self.paragraphs, width, self.revealed)
         self._rows += islice(self._unwrapped, max(0, wanted - len(self._rows)))
         return self._rows
@@ -68,7 +82,10 @@ class Prose(Canvas):
         rows = self._first_rows(self._top + height + 1, width)
         self._top = max(0, min(self._top, len(rows) - height))
         shown = rows[self._top : self._top + height]
-        if len(rows) > self._top + height and height > 1:
+        has_more = len(rows) > self._top + height
+        if self._read_to is not None and self._top <= self._read_to and height:
+            self._read_to = max(self._read_to, self._top + max(1, height - 1)) if has_more else None
+        if has_more and height > 1:
             shown[-1] = fit(Line((), [Span(self.more, "muted")]), width)
         return map(self.strip, shown)
 

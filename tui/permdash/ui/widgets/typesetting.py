@@ -30,6 +30,18 @@ def _clipped(text: str, limit: int) -> str:
     return head + tail.rstrip(string.ascii_letters + string.digits + "_-")
 
 
+def _counting_padding(text: str) -> str:
+    """Long blank runs become a count, so that they cannot push what follows out of sight."""
+    text = re.sub(r"[ ⇥\u3000]{32,}", lambda run: f" ‹{len(run[0]):,} spaces› ", text)
+    return re.sub(
+        r"\n(?:[ ⇥\u3000]*\n){3,}", lambda run: f"\n‹{run[0].count(chr(10)) - 1:,} blank lines›\n", text
+    )
+
+
+def is_too_long_to_show(paragraphs: Iterable[Para]) -> bool:
+    return any(len(span.text) > MAX_SHOWN for paragraph in paragraphs for span in paragraph.spans)
+
+
 def holds_secrets(paragraphs: Iterable[Para]) -> bool:
     spans = (span for paragraph in paragraphs for span in paragraph.spans)
     return any(span.masked not in (None, span.text) or secrets_in(span.text[:MAX_SHOWN]) for span in spans)
@@ -51,7 +63,7 @@ def _rows(spans: Sequence[Span], width: int, reveal: bool) -> Iterator[list[Span
         text = raw if reveal or masked is None else masked
         kept = _clipped(text, MAX_SHOWN)
         rest = f" … {len(text) - len(kept):,} more characters" if len(kept) < len(text) else ""
-        for found in re.finditer(_WORDS, safe(kept, reveal=reveal) + rest):
+        for found in re.finditer(_WORDS, _counting_padding(safe(kept, reveal=reveal)) + rest):
             word = found[0]
             # A word too long for any row, such as a URL, fills the rows that it crosses.
             for piece in word if cell_len(word.rstrip(" ")) > width else (word,):

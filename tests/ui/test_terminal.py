@@ -1,0 +1,67 @@
+"""The pane as a process in a real terminal: signals, suspension and a HOME that cannot be written."""
+
+import signal
+
+import psutil
+import pytest
+
+from permdash.demo.transcript import Transcript
+from support.terminal import PERMDASH, Tmux
+from support.world import wait_for
+
+
+def pane_process(terminal):
+    shell = psutil.Process(int(terminal.ask("pane_pid")))
+    return next(each for each in (*shell.children(), shell) if "python" in each.name())
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_leaves_the_terminal_as_it_was(world, name):
+    with Tmux(world.root / "tmux") as tmux:
+        terminal = tmux.open(f"sh -c '{PERMDASH}; echo ended; sleep 600'")
+        terminal.wait_for("0 live")
+        assert (terminal.ask("alternate_on"), terminal.ask("mouse_any_flag")) == ("1", "1")
+        pane_process(terminal).send_signal(signal.Signals[name])
+        terminal.wait_for("ended")
+        assert (terminal.ask("alternate_on"), terminal.ask("mouse_any_flag")) == ("0", "0")
+
+
+def test_ctrl_z_suspends_and_fg_resumes(world):
+    with Tmux(world.root / "tmux") as tmux:
+        terminal = tmux.open("bash --norc")
+        terminal.type(f"{PERMDASH}\n")
+        terminal.wait_for("0 live")
+        terminal.press("C-z")
+        terminal.wait_for("Stopped")
+        assert terminal.ask("alternate_on") == "0"
+        terminal.type("fg\n")
+        terminal.wait_for("0 live")
+        terminal.press("2")
+        terminal.wait_for("No allow rules")
+
+
+def test_a_closed_terminal_ends_the_pane_although_hang_ups_are_ignored(world):
+    with Tmux(world.root / "tmux") as tmux:
+        terminal = tmux.open(f"trap '' HUP; exec {PERMDASH}")
+        terminal.wait_for("0 live")
+        process = pane_process(terminal)
+    try:
+        wait_for(lambda: not process.is_running() or process.status() == psutil.STATUS_ZOMBIE)
+    except AssertionError:
+        process.kill()
+        raise
+
+
+def test_the_pane_opens_where_it_can_keep_nothing(world):
+    world.install_fake_client()
+    Transcript(world.config, world.project).denied("make deploy")
+    # Files in place of the folders, since a read-only mode does not stop root.
+    for name in (".cache", ".local"):
+        (world.home / name).touch()
+    with Tmux(world.root / "tmux") as tmux:
+        terminal = tmux.open(PERMDASH)
+        terminal.wait_for("Unknown rule")
+        terminal.press("Space")
+        terminal.wait_for("Cannot use")
+        terminal.press("!")
+        terminal.wait_for("Nothing found")
