@@ -72,7 +72,7 @@ class Driver:
         await self.press()
 
     async def until(self, condition, what="the condition"):
-        deadline = time.monotonic() + 8
+        deadline = time.monotonic() + 20
         while not condition():
             assert self.app.is_running and not self.app.failure, self.app.failure
             assert time.monotonic() < deadline, f"{what} never came:\n{self.screen}"

@@ -4,11 +4,21 @@ import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
+
+import psutil
 
 from support.real_client import skip_or_fail
 from support.world import wait_for
 
 PERMDASH = shlex.join([sys.executable, "-m", "permdash"])
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 class Tmux:
@@ -21,7 +31,15 @@ class Tmux:
         return self
 
     def __exit__(self, *_):
+        processes = []
+        with suppress(subprocess.CalledProcessError, psutil.Error, ValueError):
+            processes = psutil.Process(int(self.run("display-message", "-p", "#{pid}"))).children(
+                recursive=True
+            )
         subprocess.run(["tmux", "-S", self.socket, "kill-server"], capture_output=True)
+        # They may still be writing to the scratch HOME.
+        with suppress(AssertionError):
+            wait_for(lambda: all(map(has_ended, processes)), seconds=5)
 
     def run(self, *arguments):
         command = ["tmux", "-u", "-f", "/dev/null", "-S", self.socket, *map(str, arguments)]

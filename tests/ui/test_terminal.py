@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from permdash.demo.transcript import Transcript
-from support.terminal import PERMDASH, Tmux
+from support.terminal import PERMDASH, Tmux, has_ended
 from support.world import wait_for
 
 
@@ -46,7 +46,7 @@ def test_a_closed_terminal_ends_the_pane_although_hang_ups_are_ignored(world):
         terminal.wait_for("0 live")
         process = pane_process(terminal)
     try:
-        wait_for(lambda: not process.is_running() or process.status() == psutil.STATUS_ZOMBIE)
+        wait_for(lambda: has_ended(process))
     except AssertionError:
         process.kill()
         raise

@@ -13,7 +13,7 @@ from permdash.claude.client import Client
 from permdash.history.index import Index
 from permdash.settings.places import Places
 from permdash.settings.setup import find_config_dir, load_setup
-from permdash.state import Preferences, State
+from permdash.state import Preferences, State, StateError
 from permdash.storage import Storage
 
 if TYPE_CHECKING:
@@ -87,9 +87,10 @@ class Services:
 
     @cached_property
     def retries(self) -> "Retries":
+        from permdash.retry.mod import Mod
         from permdash.retry.service import Retries
 
-        return Retries(self.state, self.config_dir, self.inspect, self.copy_in_terminal)
+        return Retries(self.state, Mod(self.places, self.client), self.inspect, self.copy_in_terminal)
 
     @cached_property
     def streaks(self) -> "Streaks":
@@ -129,7 +130,10 @@ class Services:
         self, rows: Sequence["Row"], live: frozenset[str]
     ) -> tuple[dict[str, "Tracked | None"], dict[str, "Streak"]]:
         """What came of these denials, and how near each live session is to prompting."""
-        tracked = self.retries.track(rows, live)
+        try:
+            tracked = self.retries.track(rows, live)
+        except StateError:
+            tracked = {}
         return {row.event.id: tracked.get(row.event.id) for row in rows}, self.streaks.of(live, live)
 
     def preview(self, edit: "Edit") -> "Preview":

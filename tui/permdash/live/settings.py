@@ -6,7 +6,8 @@ from pathlib import Path
 
 from permdash.rules.auto_mode import Section, merge
 from permdash.rules.matcher import Matcher
-from permdash.settings.setup import Setup, trust_file
+from permdash.settings.setup import Setup
+from permdash.settings.trust import trust_file
 
 
 @dataclass(frozen=True)

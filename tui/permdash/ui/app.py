@@ -17,6 +17,7 @@ from permdash.phrases import count
 from permdash.ui import messages
 from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.page import Page, Tab
+from permdash.ui.frame.terminal import survive_a_closed_terminal
 from permdash.ui.frame.themes import DARK, LIGHT, first_theme
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.markup import Span
@@ -46,6 +47,8 @@ class Home(Page):
 
 class Pane(BaseApp, inherit_bindings=False):
     HANDLERS = {
+        messages.GoToSession: "permdash.ui.retry.flow:go_to_session",
+        messages.SetUpMod: "permdash.ui.retry.mod_dialog:set_up_mod",
         messages.OpenHelp: "permdash.ui.help.keys:open_help",
         messages.OpenPalette: "permdash.ui.help.palette:open_palette",
         messages.OpenTester: "permdash.ui.rules.tester:open_tester",
@@ -102,19 +105,15 @@ class Pane(BaseApp, inherit_bindings=False):
     def _end_with_the_terminal(self) -> None:
         """Ends in order on a signal, and also where the hang-up of a closed terminal is ignored."""
 
-        def end(signalled: bool = False) -> None:
+        def end_if_closed() -> None:
             if not os.isatty(0):
-                # Textual would fail to write its farewell, and then wait for its writer for good.
-                for stream in (0, 1, 2):
-                    os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-            elif not signalled:
-                return
-            self.exit()
+                self.exit()
 
         for each in signal.Signals:
             if each.name in ("SIGTERM", "SIGHUP") and signal.getsignal(each) != signal.SIG_IGN:
-                asyncio.get_running_loop().add_signal_handler(each, end, True)
-        self.set_interval(_HANG_UP_CHECK_SECONDS, end)
+                asyncio.get_running_loop().add_signal_handler(each, self.exit)
+        self.set_interval(_HANG_UP_CHECK_SECONDS, end_if_closed)
+        self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh())
 
     def on_text_selected(self, _: events.TextSelected) -> None:
         if text := self.screen.get_selected_text():
@@ -136,6 +135,7 @@ def _raise(error: Exception) -> None:
 
 
 def run(services: Services) -> None:
+    survive_a_closed_terminal()
     pane = Pane(services)
     try:
         pane.run()

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from permdash.checks.model import Finding
     from permdash.claude.calls import Call
     from permdash.claude.sessions import Session
-    from permdash.denials.model import Group, GroupBy, Row
+    from permdash.denials.model import Event, Group, GroupBy, Row
     from permdash.editing.history import Stack
     from permdash.live.history import Progress
     from permdash.live.settings import Snapshot
@@ -100,6 +100,14 @@ class RetryCalls(Request):
     """The calls that were wholly on screen."""
     unattended: bool = False
     """It follows a save, and no key has asked for it."""
+
+
+@dataclass
+class GoToSession(Request):
+    event: Event
+
+
+class SetUpMod(Request): ...
 
 
 @dataclass

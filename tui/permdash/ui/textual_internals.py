@@ -23,6 +23,6 @@ class InternalsApp(App[None]):
         ours = [frame for frame in frames if f"{os.sep}permdash{os.sep}" in frame.filename] or frames
         where = f" in {os.path.basename(ours[-1].filename)}:{ours[-1].lineno}" if ours else ""
         self.failure = safe_line(f"stopped by an internal error: {type(cause).__name__}{where}")
-        self._return_code, self._exception = 1, self._exception or error
+        self._return_code, self._exception = 1, self._exception or cause
         self._exception_event.set()
         self.panic()

@@ -11,7 +11,7 @@ from permdash.claude.calls import SHELL_TOOLS, Call
 from permdash.denials.model import Denial
 from permdash.live.services import CallDetail
 from permdash.phrases import count, short_path
-from permdash.text import MASK, mask, mask_json, names_a_secret
+from permdash.text import mask, mask_json
 from permdash.ui.calls.rows import CallRow
 from permdash.ui.widgets.markup import GAP, Para, Role, Span, caution, field, para
 from permdash.ui.widgets.typesetting import MAX_SHOWN
@@ -27,7 +27,7 @@ def whole_call(call: Call) -> list[Para]:
     paragraphs = [_headed(call.tool, main or "")]
     for name, value in rest.items():
         if isinstance(value, str):
-            shown = Span(value, masked=MASK if names_a_secret(name) else None)
+            shown = Span(value, masked=mask_json(value, name) if len(value) <= MAX_SHOWN else None)
         else:
             raw = json.dumps(value, ensure_ascii=False)
             # A huge value is masked as text alone, and only as far as it is shown.

@@ -47,6 +47,7 @@ class DeniedTab(CallList[Listing]):
     BINDINGS = [
         key("r", "retry", "retry", "Retry the call, in the way that can work"),
         key("f", "fix", "fix", "Explain the cause and offer fixes"),
+        key("o", "session", "session", "Go to the call's session"),
         key("space", "seen", "seen", "Mark the row seen or unseen"),
         key("S", "all_seen", "all seen", "Mark everything in the list seen"),
         key("e", "rule", "rule", "Go to the rule that decided the call"),
@@ -261,6 +262,9 @@ class DeniedTab(CallList[Listing]):
         in_row = call is not None and list(call.arguments.values()) == [row.event.target]
         in_view = (was_shown or in_row) and self.prose.has_in_view(opening(row, found))
         self.app.request(messages.RetryCalls([row.row], [call] if call and in_view else []))
+
+    def action_session(self) -> None:
+        self.app.request(messages.GoToSession(self.chosen(CallRow).event))
 
     def action_fix(self) -> None:
         self.app.request(messages.OpenFixes(self.chosen(CallRow).row))

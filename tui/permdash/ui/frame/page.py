@@ -47,6 +47,7 @@ class Page(PaneScreen):
         ),
         key("u", "take_back('undo')", "undo", "Undo the last change, after showing it"),
         key("U", "take_back('redo')", "redo", "Redo the last undone change, after showing it"),
+        key("i", "mod", "mod", "Set up, update or remove the mod that lets r work in any terminal"),
         key("question_mark", "help", "help", "List the keys"),
         key("ctrl+p", "palette", "palette", "Open the palette: every action, and the themes"),
         key("escape", "back", "back", "Go back"),
@@ -153,6 +154,9 @@ class Page(PaneScreen):
 
     def action_test(self) -> None:
         self.app.request(messages.OpenTester())
+
+    def action_mod(self) -> None:
+        self.app.request(messages.SetUpMod())
 
     def action_checks(self) -> None:
         self.app.request(messages.OpenChecks())

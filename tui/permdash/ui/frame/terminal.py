@@ -1,14 +1,32 @@
 """Reaching the person outside the pane: its title, the bell and desktop notifications."""
 
+import io
 import os
+import sys
 import time
 from collections.abc import Callable
+from typing import Any
 
 from permdash.state import Preferences
 from permdash.text import safe_line
 
 ALERTS = {"bell": "rings the bell", "notification": "raises a terminal notification", "off": "is silent"}
 QUIET_SECONDS = 10.0
+
+
+class _LossyOutput(io.FileIO):
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError:
+            return len(data)
+
+
+def survive_a_closed_terminal() -> None:
+    """A failed write would end Textual's writer thread, and the pane would then wait for it for good."""
+    if sys.platform != "win32":
+        output = io.BufferedWriter(_LossyOutput(2, "w", closefd=False))
+        sys.__stderr__ = io.TextIOWrapper(output, "utf-8", "backslashreplace")  # type: ignore[misc]
 
 
 class Terminal:

@@ -9,7 +9,7 @@ from permdash.ui.calls.detail import whole_call
 from permdash.ui.calls.marks import mark_seen
 from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.dialogs import Question, TextDialog
-from permdash.ui.messages import RetryCalls
+from permdash.ui.messages import GoToSession, RetryCalls
 from permdash.ui.widgets.keys import Refusal
 from permdash.ui.widgets.markup import GAP, caution, para
 
@@ -46,6 +46,11 @@ async def _follow(app: BaseApp, request: RetryCalls, plan: Plan) -> None:
         app.say(report.text, report.tone)
         if report.sent:
             await mark_seen(app, *request.rows)
+
+
+async def go_to_session(app: BaseApp, request: GoToSession) -> None:
+    report = await app.in_thread("Looking for the session", lambda: app.services.retries.go_to(request.event))
+    app.say(report.text, report.tone)
 
 
 async def _offer_resume(app: BaseApp, command: str) -> None:
