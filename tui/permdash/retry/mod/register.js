@@ -48,7 +48,9 @@ async function fill($, { session, text, after }) {
 
 async function callAttention($) {
   $.ui.toast(ATTENTION)
-  await $.ui.notify(ATTENTION)
+  try {
+    await $.ui.notify(ATTENTION)
+  } catch {} // The first releases with mods have only the toast.
   return 'shown'
 }
 
