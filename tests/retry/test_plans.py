@@ -92,6 +92,20 @@ def test_a_yes_covers_only_what_was_asked(world, session, retrying):
     assert "run it again" in summary(retrying.plan(in_view=[], confirmed=question))
 
 
+def test_the_open_blocks_of_one_request_go_together(world, session, retrying):
+    session.prompt("an earlier request")
+    session.denied("make old")
+    session.prompt("ship it")
+    for command in ("make one", "make ran", "make two"):
+        session.denied(command)
+    session.denied("make hooked", Kind.HOOK)
+    session.ran("make ran")
+    Transcript(world.config, world.project).denied("make elsewhere")
+    rows = {row.event.target: row for row in retrying.rows()}
+    together = retrying.service.blocked_with(rows["make two"], list(rows.values()))
+    assert [row.event.target for row in together] == ["make one", "make two"]
+
+
 def test_rows_of_two_sessions_are_refused(world, session, retrying):
     session.denied(PUSH)
     Transcript(world.config, world.project).denied(PUSH)

@@ -65,6 +65,12 @@ class Session(BaseModel):
     def state(self) -> str:
         return f"waiting: {self.waiting_for or 'a prompt'}" if self.waiting else self.status or "running"
 
+    def environment(self) -> dict[str, str]:
+        """Its process's variables. Empty where the system hides them, as macOS can."""
+        with suppress(psutil.Error, OSError):
+            return psutil.Process(self.pid).environ()
+        return {}
+
     def is_running(self) -> bool:
         """An entry outlives a killed session, and its pid can be another program's by now."""
         if self.pid_domain and not _is_own_domain(self.pid_domain):

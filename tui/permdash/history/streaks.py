@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
 
-from permdash.claude.decisions import Accepted, Kind, Rejected
+from permdash.claude.decisions import Kind, RecordedDecision, Rejected
 from permdash.claude.reader import TranscriptReader
 from permdash.claude.transcripts import main_transcript
 from permdash.denials.model import GroupBy, Query
@@ -57,6 +57,11 @@ def streak(index: Index, session: str) -> Streak:
 def blocks_in_a_row(path: str) -> int:
     """The classifier's blocks at the end of a transcript, since a call last ran."""
     with suppress(OSError), TranscriptReader(path) as reader:
-        run = takewhile(lambda verdict: not isinstance(verdict, Accepted), reader.last_verdicts())
+        run = takewhile(_was_stopped, reader.last_verdicts())
         return sum(isinstance(each, Rejected) and each.kind is Kind.CLASSIFIER for each in run)
     return 0
+
+
+def _was_stopped(verdict: RecordedDecision) -> bool:
+    # A call that the sandbox stopped had been let through.
+    return isinstance(verdict, Rejected) and verdict.kind is not Kind.SANDBOX

@@ -5,8 +5,6 @@ import shlex
 from contextlib import suppress
 from dataclasses import dataclass
 
-import psutil
-
 from permdash.claude.sessions import Session
 from permdash.phrases import short_path
 from permdash.retry.carriers import tmux
@@ -78,8 +76,6 @@ def _attach(job: str, mod: Mod) -> Report | Attach:
 def _terminal_of(session: Session) -> str:
     if session.entrypoint != "cli":
         return session.entrypoint
-    with suppress(psutil.Error, OSError):
-        env = psutil.Process(session.pid).environ()
-        known = (name for variable, name in _TERMINALS.items() if variable in env)
-        return next(known, env.get("TERM_PROGRAM", "another terminal"))
-    return "another terminal"
+    env = session.environment()
+    known = (name for variable, name in _TERMINALS.items() if variable in env)
+    return next(known, env.get("TERM_PROGRAM", "another terminal"))

@@ -7,8 +7,8 @@ from typing import Protocol
 
 from permdash.claude.calls import Call
 from permdash.claude.sessions import live_sessions
-from permdash.denials.context import Context
-from permdash.denials.explanation import Explanation
+from permdash.denials.context import Context, context_of
+from permdash.denials.explanation import Explanation, Prospect
 from permdash.denials.model import Denial, Event, Row
 from permdash.retry import messages, navigation
 from permdash.retry.carriers import inbox
@@ -26,6 +26,8 @@ from permdash.state import State
 
 # A running session notices a changed settings file within 1.2 s.
 SETTLE_SECONDS = 1.5
+_MOST_AT_ONCE = 8
+_STILL_OPEN = (Outcome.AWAITING_ENTER, Outcome.COPIED, Outcome.NOT_SENT, Outcome.NOT_DELIVERED)
 
 
 class Inspected(Protocol):
@@ -88,6 +90,23 @@ class Retries:
             time.sleep(unsettled)
             return self.plan(rows, in_view=in_view, confirmed=confirmed, unattended=unattended)
         return plan
+
+    def blocked_with(self, row: Row, candidates: Sequence[Row]) -> list[Row]:
+        """The row, and its session's other blocks of the same request that still await an approval."""
+        prompt = context_of(row.event).prompt
+        others = [
+            each for each in candidates if each.event.session == row.event.session and each.key != row.key
+        ]
+        others = [each for each in others[:_MOST_AT_ONCE] if context_of(each.event).prompt == prompt]
+        tracked = self._tracker.read(others, [row.event.session])
+        found = [row]
+        for each in others:
+            inspected, followed = self._inspect(each.event), tracked.get(each.event.id)
+            if followed and (followed.ran or followed.outcome not in _STILL_OPEN):
+                continue
+            if inspected.context.call and inspected.explanation.prospect is not Prospect.NEVER:
+                found.append(each)
+        return sorted(found, key=lambda each: each.event.time)
 
     def deliver(self, plan: Send) -> Report:
         with self._delivering:

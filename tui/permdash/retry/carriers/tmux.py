@@ -92,12 +92,12 @@ def find_pane(session: Session) -> TmuxPane:
     if sys.platform == "win32" or session.job_id:
         raise Unavailable("the session is not in tmux")
     try:
-        process, leader = psutil.Process(session.pid), os.getsid(session.pid)
-        stopped = process.status() == psutil.STATUS_STOPPED
-        # The registry names no server, and in older releases no pane either.
-        server = _server_in(process.environ().get("TMUX"))
+        leader = os.getsid(session.pid)
+        stopped = psutil.Process(session.pid).status() == psutil.STATUS_STOPPED
     except (psutil.Error, OSError) as error:
         raise Unavailable("its process cannot be inspected") from error
+    # The registry names no server. Where the session's own is hidden, permdash's is the likeliest.
+    server = _server_in(session.environment().get("TMUX") or os.environ.get("TMUX"))
     if not server:
         raise Unavailable("the session is not in tmux")
     if session.parked_job_id:
