@@ -24,6 +24,14 @@ _REPEAT_SECONDS = 60.0
 _CRITIQUE_SECONDS = 300.0
 # How doctor words the faults that cost one entry rather than the whole file.
 _TOLERATED = re.compile(r"\b(was|were) (skipped|ignored|removed|dropped)\b")
+_COMPLAINT = re.compile(r"- (.+?)(?: › (.+?))?: (.*)")
+# Variables that colour the output, or put the client into a mode in which it reads other files.
+_WITHHELD = re.compile(r"FORCE_COLOR|CLICOLOR_FORCE|CLAUDE.*")
+_NEEDED = re.compile(
+    r"CLAUDE_CONFIG_DIR|CLAUDE_CODE_(?:GIT_BASH_PATH|TMPDIR|OAUTH_TOKEN|SKIP_\w+_AUTH|CERT_STORE|CLIENT_\w+"
+    r"|USE_(?:BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_AWS))"
+)
+_FIXED = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "NO_COLOR": "1"}
 
 Version = tuple[int, ...]
 
@@ -132,14 +140,7 @@ class Client:
     ) -> dict[str, Complaint]:
         """Ask `claude doctor` which settings files it would discard whole, by path."""
         report = self._run(*(("--settings", str(flag)) if flag else ()), "doctor", cwd=project, env=env)
-        if not report.lstrip().startswith("Claude Code doctor"):
-            raise ClientError("claude doctor printed no report")
-        section = report.partition("\nInvalid settings\n")[2].partition("\n\n")[0]
-        discarded: dict[str, Complaint] = {}
-        for path, key, message in re.findall(r"^- (.+?)(?: › (.+?))?: (.*)$", section, re.MULTILINE):
-            if not _TOLERATED.search(message):
-                discarded.setdefault(path, Complaint(safe_line(key), safe_line(message)))
-        return discarded
+        return _parse_report(report)
 
     def critique(self, cancelled: threading.Event, env: Mapping[str, str]) -> str:
         """A model's review of the user's rules. It needs a login and spends tokens."""
@@ -165,11 +166,7 @@ class Client:
                 process = subprocess.Popen(
                     [program, *arguments],
                     cwd=cwd,
-                    env={
-                        **program_environment(),
-                        **(env or {}),
-                        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-                    },
+                    env={**_inherited_environment(), **(env or {}), **_FIXED},
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=errors,
@@ -187,6 +184,34 @@ class Client:
         if process.returncode:
             raise ClientError(f"{name} failed: {safe_line((complaint or answer).strip())[:300]}")
         return answer
+
+
+def _inherited_environment() -> dict[str, str]:
+    inherited = program_environment().items()
+    return {
+        name: text for name, text in inherited if _NEEDED.fullmatch(name) or not _WITHHELD.fullmatch(name)
+    }
+
+
+def _parse_report(report: str) -> dict[str, Complaint]:
+    """The files that doctor's report says are discarded. A report that is not understood is an error."""
+    report = report.replace("\r\n", "\n")
+    if not report.lstrip().startswith("Claude Code doctor"):
+        raise ClientError("claude doctor printed no report")
+    before, _, rest = report.partition("\nInvalid settings\n")
+    section, _, after = rest.partition("\n\n")
+    lines = [line for line in section.split("\n") if line and not line.startswith(" ")]
+    complaints = [found for line in lines if (found := _COMPLAINT.fullmatch(line))]
+    complains_elsewhere = re.search(
+        r"(?i)invalid settings|\.json ›|settings(\.local)?\.json: ", before + after
+    )
+    if complains_elsewhere or len(complaints) < len(lines) or "\x1b" in report:
+        raise ClientError("claude doctor printed a report in an unknown form")
+    discarded: dict[str, Complaint] = {}
+    for path, key, message in (found.groups("") for found in complaints):
+        if not _TOLERATED.search(message):
+            discarded.setdefault(path, Complaint(safe_line(key), safe_line(message)))
+    return discarded
 
 
 def _ends_in_time(process: subprocess.Popen[bytes], seconds: float, *stops: threading.Event) -> bool:

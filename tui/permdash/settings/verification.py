@@ -1,19 +1,24 @@
 """What only the installed client knows: its built-in rules, and which files it discards."""
 
+import hashlib
 import json
 import os
 import tempfile
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from permdash.claude.client import Client, ClientError
+from permdash.claude.client import SECTIONS, Client, ClientError
 from permdash.settings.files import Fault, Problem, SettingsFile, read_file
 from permdash.settings.places import Scope
 from permdash.settings.setup import NOT_ASKED, Setup
 from permdash.storage import private_file
 
+_VERDICTS_FILE = "loading.json"
 _VERDICTS_KEPT = 500
+# The lists that permdash validates by itself. They are nearly all that changes from day to day.
+_KNOWN_LISTS = {"permissions": ("allow", "ask", "deny", "additionalDirectories"), "autoMode": SECTIONS}
 # In 2.1.198, doctor opens a dialog and waits.
 _FIRST_KNOWN_TO_REPORT = (2, 1, 246)
 
@@ -22,7 +27,11 @@ Verdicts = dict[str, list[str]]
 
 
 def verified(setup: Setup, client: Client, *, wait_for_client: bool = True) -> Setup:
-    """The client is asked about a content once; unless `wait_for_client`, only those answers count."""
+    """The setup, with the client's built-in rules and its verdict on each file.
+
+    `claude doctor` is asked only about content in doubt, and once, since on macOS it writes to the
+    Keychain. Unless `wait_for_client`, only the answers that it gave earlier count.
+    """
     release, builtins, failure = client.installation(wait_for_client=wait_for_client)
     setup = setup.with_client(release, builtins)
     verdicts = _read_verdicts(client)
@@ -40,12 +49,24 @@ def verified(setup: Setup, client: Client, *, wait_for_client: bool = True) -> S
     return replace(setup, files=files, unverified=failure or pending)
 
 
+def _in_doubt(file: SettingsFile) -> dict[str, Any]:
+    """The part of a file that only the client can judge."""
+    doubtful = dict(file.data)
+    for key, lists in _KNOWN_LISTS.items():
+        if isinstance(section := doubtful.get(key), dict):
+            doubtful[key] = {name: value for name, value in section.items() if name not in lists}
+            if not doubtful[key]:
+                del doubtful[key]
+    return doubtful
+
+
 def _key(setup: Setup, file: SettingsFile) -> str:
-    return f"{setup.release} {file.scope} {file.document.digest if file.document else ''}"
+    digest = hashlib.sha256(json.dumps(_in_doubt(file), sort_keys=True).encode()).hexdigest()
+    return f"{setup.release} {file.scope} {digest}"
 
 
 def _unjudged(setup: Setup, verdicts: Verdicts) -> list[SettingsFile]:
-    files = [file for file in setup.loaded() if file.scope is not Scope.MANAGED and file.data]
+    files = [file for file in setup.loaded() if file.scope is not Scope.MANAGED and _in_doubt(file)]
     return [file for file in files if _key(setup, file) not in verdicts]
 
 
@@ -70,6 +91,8 @@ def _ask_doctor(setup: Setup, client: Client, files: list[SettingsFile]) -> Verd
         folder = setup.places.project if os.path.isdir(setup.places.project) else Path(scratch)
         discarded = client.discarded_files(folder, flag_path, setup.places.client_env)
     complaints = {os.path.realpath(folder / path): complaint for path, complaint in discarded.items()}
+    if any(path != os.path.realpath(flag_path or folder) and not os.path.exists(path) for path in complaints):
+        raise ClientError("claude doctor complained of a file that cannot be found")
     verdicts = {}
     for file in files:
         # A file that changed while the client read it is asked about again.
@@ -81,7 +104,7 @@ def _ask_doctor(setup: Setup, client: Client, files: list[SettingsFile]) -> Verd
 
 def _read_verdicts(client: Client) -> Verdicts:
     try:
-        return dict(json.loads((client.cache / "verdicts.json").read_bytes()))
+        return dict(json.loads((client.cache / _VERDICTS_FILE).read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
 
@@ -89,4 +112,6 @@ def _read_verdicts(client: Client) -> Verdicts:
 def _write_verdicts(client: Client, verdicts: Verdicts) -> None:
     with suppress(OSError):
         newest = dict(list(verdicts.items())[-_VERDICTS_KEPT:])
-        private_file(client.cache / "verdicts.json").write_text(json.dumps(newest))
+        private_file(client.cache / _VERDICTS_FILE).write_text(json.dumps(newest))
+        # 0.2.0 kept its verdicts here, and took a report that it could not read for a clean one.
+        (client.cache / "verdicts.json").unlink(missing_ok=True)
