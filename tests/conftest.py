@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support import real_client
-from support.world import World
+from support import real_client, windows
+from support.world import WINDOWS, World
 
 settings.register_profile(
     "seeded",
@@ -39,14 +39,18 @@ def world(monkeypatch):
                 patch.delenv(name)
         for name, value in world.environment.items():
             patch.setenv(name, value)
+        if WINDOWS:
+            windows.prepare(world, patch, PROGRAMS["git"])
         for name, program in PROGRAMS.items():
-            if program:
+            if program and not WINDOWS:
                 (world.bin / name).symlink_to(program)
         patch.chdir(world.project)
         yield world
 
 
 def pytest_runtest_setup(item):
+    if WINDOWS and (marker := item.get_closest_marker("posix")):
+        pytest.skip(f"Windows lacks {marker.args[0]}")
     if (marker := item.get_closest_marker("real_client")) and not real_client.SEALED_ROOT:
         real_client.require(marker.args)
 

@@ -11,13 +11,13 @@ from permdash.programs import find_program, program_environment
 @pytest.fixture
 def planted(world):
     """A project that brings a `tool` of its own."""
-    world.install_program("tool", "exit 0")
+    world.install_program("tool", "exit 0", batch="exit /b 0")
     for program in world.bin.glob("tool*"):
         shutil.move(program, world.project)
 
 
 def test_a_program_on_the_path_is_found(world):
-    world.install_program("tool", "exit 0")
+    world.install_program("tool", "exit 0", batch="exit /b 0")
     assert find_program("tool").with_suffix("") == world.bin / "tool"
     assert find_program("other") is None
 

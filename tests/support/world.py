@@ -6,6 +6,8 @@ import sys
 import time
 from pathlib import Path
 
+import pytest
+
 from permdash.claude.client import Client
 from permdash.settings.places import Places
 from permdash.settings.setup import load_setup
@@ -13,6 +15,7 @@ from permdash.settings.verification import verified
 from permdash.state import State
 from permdash.storage import Storage
 
+WINDOWS = sys.platform == "win32"
 CASES = Path(__file__).parents[1] / "cases"
 INVENTED_BUILTINS = {
     "allow": ["Scratch Files: Removing files made in this session.", "Lookups: Reading public pages."],
@@ -52,6 +55,9 @@ class World:
         self.managed = managed or root / "managed"
         self.config = self.home / ".claude"
         self.storage = Storage(self.home / ".cache/permdash", self.home / ".local/state/permdash")
+        if WINDOWS:
+            local = self.home / "AppData/Local/permdash/permdash"
+            self.storage = Storage(local / "Cache", local)
         self.flag = None
         for folder in (self.home, self.project, self.bin, self.managed):
             folder.mkdir(parents=True, exist_ok=True)
@@ -62,8 +68,10 @@ class World:
             "HOME": str(self.home),
             "USERPROFILE": str(self.home),
             "PATH": str(self.bin),
-            "XDG_CACHE_HOME": str(self.storage.cache.parent),
-            "XDG_STATE_HOME": str(self.storage.state.parent),
+            "XDG_CACHE_HOME": str(self.home / ".cache"),
+            "XDG_STATE_HOME": str(self.home / ".local/state"),
+            # On Windows, platformdirs asks the system for the folder unless it is given this.
+            "WIN_PD_OVERRIDE_LOCAL_APPDATA": str(self.home / "AppData/Local"),
             "PERMDASH_MANAGED_DIR": str(self.managed),
             "TMUX_TMPDIR": str(self.root),
         }
@@ -104,26 +112,54 @@ class World:
         }
         (self.home / ".claude.json").write_text(json.dumps(state))
 
-    def install_program(self, name, script):
-        (self.bin / name).unlink(missing_ok=True)
-        (self.bin / name).write_text(f"#!/bin/sh\n{script}\n")
-        (self.bin / name).chmod(0o755)
+    def install_program(self, name, script, batch=None):
+        """`script` is for sh. `batch` does the same on Windows, where the test is skipped without it."""
+        if WINDOWS and batch is None:
+            pytest.skip("Windows lacks sh")
+        self.remove_program(name)
+        if WINDOWS:
+            (self.bin / f"{name}.cmd").write_text(f"@echo off\n{batch}\n")
+        else:
+            (self.bin / name).write_text(f"#!/bin/sh\n{script}\n")
+            (self.bin / name).chmod(0o755)
 
-    def install_fake_client(self, release="2.1.358", builtins=INVENTED_BUILTINS, invalid=""):
-        """A stand-in with invented built-ins. `invalid` is doctor's list of invalid settings."""
-        (self.root / "defaults.json").write_text(json.dumps(builtins))
-        (self.root / "doctor.txt").write_text(
-            f"Claude Code doctor\n\nInvalid settings\n{invalid}\n\n", "utf-8"
-        )
-        self.install_program(
-            "claude",
-            f"""case "$*" in
+    def remove_program(self, name):
+        for file in (name, f"{name}.cmd"):
+            (self.bin / file).unlink(missing_ok=True)
+
+    def install_fake_client(self, release="2.1.358", builtins=INVENTED_BUILTINS, invalid="", report=None):
+        """A stand-in with invented built-ins. `invalid` lists the faults in doctor's `report`."""
+        defaults, doctor, log = (self.root / name for name in ("defaults.json", "doctor.txt", "client.log"))
+        defaults.write_text(json.dumps(builtins))
+        doctor.write_bytes((report or f"Claude Code doctor\n\nInvalid settings\n{invalid}\n\n").encode())
+        script = f"""echo "$* $CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC" >> {log}
+            case "$*" in
             --version) echo "{release} (Claude Code)";;
-            *defaults) /bin/cat {self.root}/defaults.json;;
-            *doctor) /bin/cat {self.root}/doctor.txt;;
+            *defaults) /bin/cat {defaults};;
+            *doctor) /bin/cat {doctor};;
             *) echo "Not logged in" >&2; exit 1;;
-            esac""",
-        )
+            esac"""
+        batch = f""">>"{log}" echo %* %CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC%
+            if "%~1"=="--version" goto version
+            if "%~2"=="defaults" goto defaults
+            if "%~1"=="doctor" goto doctor
+            if "%~3"=="doctor" goto doctor
+            >&2 echo Not logged in
+            exit /b 1
+            :version
+            echo {release} (Claude Code)
+            exit /b 0
+            :defaults
+            type "{defaults}"
+            exit /b 0
+            :doctor
+            type "{doctor}"
+            exit /b 0"""
+        self.install_program("claude", script, "\n".join(map(str.strip, batch.splitlines())))
+
+    def client_calls(self):
+        """The stand-in's arguments at each call, and whether its network traffic was switched off."""
+        return (self.root / "client.log").read_text().splitlines()
 
     @property
     def places(self):
