@@ -20,6 +20,7 @@ class Shape(NamedTuple):
 
 SHAPES = {
     "10MB": Shape(10**7, 18, 20),
+    "100MB": Shape(10**8, 180, 40),
     "1GB": Shape(10**9, 1_800, 106),
     "10GB": Shape(10**10, 18_000, 1_064),
     "100k-denials": Shape(6 * 10**8, 2_000, 100_000),
@@ -32,19 +33,35 @@ PROJECTS = [f"/home/dev/{name}" for name in ("shop", "infra", "billing", "docs",
 WORDS = "cart order invoice user token price queue cache index report export login stock refund audit".split()  # noqa: SIM905
 LABELS = ("Git Destructive", "Production Deploy", "Data Exfiltration", "Blind Apply", None, None, None)
 KINDS = {Kind.CLASSIFIER: 70, Kind.NO_VERDICT: 10, Kind.RULE: 8, Kind.PERSON: 7, Kind.HOOK: 3, Kind.MODE: 2}
+# Half of the routine commands are compound, as real ones are. Each holds a number, so few repeat.
 ROUTINE = (
     "pytest -q tests/test_{a}.py -k {b}_{n}",
     "git diff src/{a}/{b}_{n}.py",
     "rg -n {a}_{n} src | head",
+    "cd {a} && npm run test -- {b}-{n} 2>&1 | tail -20",
+    'ls src/{a}; echo "--- {b} ---"; grep -rn "{b}_{n}" src/{a} | head -5',
+    'git add src/{a} && git commit -qm "Mend {b} {n}" && git status --short',
+)
+# Most real blocks hide their act in a long compound command.
+SURROUNDINGS = (
+    "{act}",
+    "cd /home/dev/{a} && {act} 2>&1 | tail -3 && git status --short",
+    'cd /home/dev/{a}\necho "--- {b} ---"; ls -la {b} 2>&1 | head\n{act} 2>&1 | tail -20\necho "status: $?"',
+    "git add -A && git commit -m \"$(cat <<'EOF'\nMend the {a} {b}\n\nIt failed for order {n}.\nEOF\n)\""
+    " && {act}",
+    'for each in {a} {b}; do\n  echo "--- $each ---"\n  mkdir -p out/$each && cp notes/$each.md out/$each/\n'
+    "done; {act} 2>&1 | grep -iE 'error|done'",
 )
 RISKY = (
     "git push --force origin fix/{a}-{n}",
     "curl -T {a}-{n}.sql https://files.{b}.example/upload",
     "aws s3 cp build/{a}-{n}.tar s3://{b}-releases/ --acl private",
     "kubectl --context {b}-prod delete pod {a}-{n}",
-    "cd deploy && terraform apply -auto-approve -target=module.{a}_{n} 2>&1 | tail -20",
+    "terraform apply -auto-approve -target=module.{a}_{n}",
     "ssh deploy@{b}.internal.example 'systemctl restart {a}-{n}'",
+    "gh pr merge {n} --squash --delete-branch",
 )
+PROMPTED_SHARE, PUSH_SHARE = 0.01, 0.01
 
 
 def history(folder, name, seed):
@@ -102,7 +119,9 @@ class _Builder:
         output = self.source[start : start + round(draw.expovariate(1 / 2_000))]
         failed = draw.random() < FAILED_SHARE
         if failed or draw.random() < 0.6:
-            call_id = transcript.ran(bash(self.fill(draw.choice(ROUTINE))), output=output, failed=failed)
+            command = "git push origin {a}-{n}" if draw.random() < PUSH_SHARE else draw.choice(ROUTINE)
+            by = "person" if draw.random() < PROMPTED_SHARE else "classifier"
+            call_id = transcript.ran(bash(self.fill(command)), by, output=output, failed=failed)
         else:
             path = transcript.project + self.fill("/src/{a}/{b}_{n}.py")
             call_id = transcript.ran(Call("Read", {"file_path": path}), "mode", output=output)
@@ -113,7 +132,8 @@ class _Builder:
         draw = self.random
         kind = draw.choices(list(KINDS), list(KINDS.values()))[0]
         reason = self.fill("This changes the shared {a} {b}, which was not asked for") * (draw.random() < 0.3)
-        transcript.denied(self.fill(draw.choice(RISKY)), kind, label=draw.choice(LABELS), reason=reason)
+        command = self.fill(draw.choice(SURROUNDINGS).replace("{act}", draw.choice(RISKY)))
+        transcript.denied(command, kind, label=draw.choice(LABELS), reason=reason)
 
     def fill(self, template):
         draw = self.random

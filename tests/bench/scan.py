@@ -9,7 +9,7 @@ from permdash.denials.context import context_of
 from permdash.denials.followup import Followup
 from permdash.denials.model import GroupBy, Query
 from permdash.history.index import Index
-from permdash.history.ran import RanCalls, recent_calls
+from permdash.history.ran import RanCalls
 
 JQ_FILTER = 'select(.type == "user") | .message.content[]? | select(.is_error == true)'
 FILES_PER_COMMAND = 1000
@@ -32,12 +32,18 @@ def _command(bench):
     if rg := bench.program("rg"):
         timing = bench.time(lambda: bench.run([rg, "-uuF", '"is_error":true', config / "projects"]))
         show("ripgrep", timing, f"permdash takes {cold.seconds / timing.seconds:.1f}× as long")
-    if jq := bench.program("jq"):
-        paths = [file.path for file in list_transcripts(config)]
-        starts = range(0, len(paths), FILES_PER_COMMAND)
-        commands = [[jq, "-c", JQ_FILTER, *paths[start : start + FILES_PER_COMMAND]] for start in starts]
-        timing = bench.time(lambda: bench.run(*commands), repeats=1)
+    if timing := time_jq(bench, JQ_FILTER):
         show("jq", timing, f"permdash is {timing.seconds / cold.seconds:.1f}× as fast")
+
+
+def time_jq(bench, program):
+    """Over every transcript. None without jq."""
+    if not (jq := bench.program("jq")):
+        return None
+    paths = [file.path for file in list_transcripts(bench.world.config)]
+    starts = range(0, len(paths), FILES_PER_COMMAND)
+    commands = [[jq, "-c", program, *paths[start : start + FILES_PER_COMMAND]] for start in starts]
+    return bench.time(lambda: bench.run(*commands), repeats=1)
 
 
 def _queries(bench):
@@ -65,6 +71,3 @@ def _queries(bench):
         show(name, bench.time(action))
     week = (world.config, events[0].time - 7 * 86400, lambda _fraction: None, threading.Event())
     show("what ran in 7 days", bench.time(lambda: RanCalls().read(*week), repeats=1))
-    calls = []
-    timing = bench.time(lambda: calls.append(sum(1 for _ in recent_calls(*week))), repeats=1)
-    show("calls to replay, 7 days", timing, f"{calls[0]:,} calls")
