@@ -36,6 +36,8 @@ def test_json_has_the_whole_masked_input(world):
         "act": "mysql -p•••",
         "reason": "[Production Reads] Not asked",
         "label": "Production Reads",
+        "rule": None,
+        "source": None,
         "session": session.session,
         "agent": None,
         "project": str(world.project),
@@ -66,8 +68,8 @@ def test_text_for_people_is_inert(world):
     session.write(b'{"is_error":true,\n')
     done = world.permdash("denials")
     assert (
-        done.stdout[18:]
-        == "classifier: A‹U+0007›  project\n  Bash  echo ‹U+001B›[2J‹U+202E›↵password=•••\n  Because\n"
+        done.stdout[18:] == "classifier: A‹U+0007›  project\n  Bash  echo ‹U+001B›[2J‹U+202E›↵password=•••\n"
+        "  likely for: echo ‹U+001B›[2J‹U+202E›\n  Because\n"
     )
     assert (done.returncode, done.stderr) == (0, "permdash: skipped 1 unreadable row or file\n")
 
@@ -101,3 +103,16 @@ def test_an_answer_to_a_plan_or_a_question_is_no_denial(world):
         session.denied(Call(tool, {"plan": "Rewrite it"}), Kind.PERSON)
     refused = session.denied("deploy", Kind.PERSON)
     assert [each["id"] for each in reported(world)] == [refused]
+
+
+def test_the_act_and_the_deny_rule_that_matches_now(world):
+    world.write("user", {"permissions": {"deny": ["Bash(git push *)"]}})
+    session = transcript(world)
+    session.denied("rm x", Kind.RULE)
+    session.denied("cd a && git add -A && git push origin main 2>&1 | tail -3")
+    session.denied("git push", Kind.RULE)
+    ruled, blocked, unexplained = reported(world)
+    assert (ruled["rule"], ruled["source"]) == ("Bash(git push *)", str(world.path("user")))
+    assert (blocked["act"], blocked["rule"], unexplained["rule"]) == ("git push origin main", None, None)
+    text = world.permdash("denials").stdout
+    assert "rule: Bash(git push *)" in text and "likely for: git push origin main" in text

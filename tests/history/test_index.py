@@ -11,8 +11,9 @@ from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind
 from permdash.demo.transcript import bash
 from permdash.denials.model import GroupBy, Query
+from permdash.history.deny_rules import group_by_deny_rule
 from permdash.history.scan import scan_everything
-from support.history import listed, open_index, scanned, transcript
+from support.history import listed, matchers, open_index, scanned, transcript
 
 ALL = Query()
 
@@ -160,3 +161,20 @@ def test_listing_imports_nothing_slow(world, index):
         rows = index.Index(Storage.default(), None, pathlib.Path(sys.argv[1])).rows(model.Query(), 9)
         print(len(rows), {"pydantic", "watchfiles", "stringzilla"} & set(sys.modules))"""
     assert subprocess.check_output([sys.executable, "-c", script, world.config], text=True) == "4 set()\n"
+
+
+def test_grouping_by_rule_tells_deny_rules_apart(world):
+    world.write("user", {"permissions": {"deny": ["Bash(git push *)", "Bash(rm *)"]}})
+    session = transcript(world)
+    for command in ("git push a", "git push b", "git push b", "rm x", "rm y", "since allowed"):
+        session.denied(command, Kind.RULE)
+    index = scanned(world)
+
+    def groups():
+        group_by_deny_rule(index, matchers(world))
+        return {group.key: group.count for group in index.groups(ALL, GroupBy.RULE)}
+
+    assert groups() == {"Bash(git push *)": 3, "Bash(rm *)": 2, "rule": 1}
+    assert shown(index, Query(group=(GroupBy.RULE, "Bash(rm *)"))) == [("rm y", 1), ("rm x", 1)]
+    world.write("user", {"permissions": {"deny": ["Bash(rm *)"]}})
+    assert groups() == {"Bash(rm *)": 2, "rule": 4}

@@ -1,5 +1,7 @@
 """The chunked search agrees with splitting the whole file."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -37,3 +39,11 @@ def test_a_file_that_shrinks_while_it_is_read(world):
         path.write_bytes(b"needle\nxx")
         assert [line.data for line in file.forward(b"needle", 0, file.size)] == [b"needle"]
         assert [line.data for line in file.backward(b"needle", 0, file.size)] == [b"needle"]
+
+
+def test_a_pattern_can_look_back_past_the_start_of_a_range(world):
+    path = world.root / "lines"
+    path.write_bytes(b"a\nlead:needle\nother:needle\n")
+    with Lines(str(path)) as lines:
+        found = lines.forward(b"needle", 7, 99, re.compile(rb"(?<=lead:needle)"))
+        assert [line.data for line in found] == [b"lead:needle"]

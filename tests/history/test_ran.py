@@ -79,5 +79,14 @@ def test_cancelling_stops_at_once(world):
 def test_recorded_calls():
     events = [event for event, _ in recent_calls(*arguments(CASES / "history"))]
     counts = Counter(event.by if isinstance(event, Ran) else "denied" for event in events)
-    ran = {"classifier": 20, "unknown": 4, "person": 2, "rule": 1, "hook": 1, "mode": 1, "built-in": 1}
+    ran = {
+        "classifier": 20,
+        "unknown": 4,
+        "person": 1,
+        "override": 1,
+        "rule": 1,
+        "hook": 1,
+        "mode": 1,
+        "built-in": 1,
+    }
     assert counts == {"denied": 50, **ran}

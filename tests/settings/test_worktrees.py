@@ -14,6 +14,7 @@ def add_worktree(repository, folder, git_dir=".git"):
     own = repository / git_dir / "worktrees" / folder.name
     own.mkdir(parents=True)
     (own / "commondir").write_text("../..\n")
+    (own / "gitdir").write_text(f"{folder / '.git'}\n")
     folder.mkdir(parents=True)
     (folder / ".git").write_text(f"gitdir: {own}\n")
     return folder

@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 
 from permdash import __version__
 from permdash.claude.client import Client
@@ -18,6 +19,7 @@ from permdash.storage import Storage
 from permdash.text import safe
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_ALL_PROJECTS = "every project that Claude Code knows"
 
 
 def _duration(text: str) -> float:
@@ -48,6 +50,11 @@ def _parser() -> argparse.ArgumentParser:
         epilog="The commands only read. Editing and retrying exist in the pane alone.",
     )
     parser.add_argument("--version", action="version", version=f"permdash {__version__}")
+    _add_commands(parser, common)
+    return parser
+
+
+def _add_commands(parser: argparse.ArgumentParser, common: argparse.ArgumentParser) -> None:
     commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
 
     def command(name: str, summary: str) -> argparse.ArgumentParser:
@@ -61,14 +68,24 @@ def _parser() -> argparse.ArgumentParser:
     about_kinds = f"one of {', '.join(kinds)}; may be repeated"
     denials.add_argument("--kind", metavar="K", choices=kinds, action="append", help=about_kinds)
     denials.add_argument("--here", action="store_true", help="this project only")
+    rules = command("rules", "list the permission rules, with how often each would have decided a call")
+    rules.add_argument("--all", action="store_true", help=_ALL_PROJECTS)
+    rules.add_argument("--since", metavar="AGE", type=_duration, default="30d", help="default: 30d")
+    replay = command("replay", "try --settings or --managed-dir as a draft on the recorded calls")
+    replay.add_argument("--since", metavar="AGE", type=_duration, default="7d", help="default: 7d")
     command("config", "show the auto mode rules in effect, with their sources")
     explain = command("explain", "say which rule decides a call")
     explain.add_argument("tool", metavar="TOOL", help="such as Bash, Read, Edit or WebFetch")
     explain.add_argument("input", metavar="INPUT", help="the command, path or URL, or the input as JSON")
     explain.add_argument("--mode", metavar="M", choices=(*MODES, "manual"), help=f"one of {', '.join(MODES)}")
     check = command("check", "find what is silently wrong in the settings")
-    check.add_argument("--all", action="store_true", help="every project that Claude Code knows")
-    return parser
+    check.add_argument("--all", action="store_true", help=_ALL_PROJECTS)
+
+
+def _with_given_settings(places: Places, options: argparse.Namespace) -> Places:
+    managed = vars(options).get("managed_dir")
+    given = Places.find(flag=vars(options).get("settings"), managed=managed)
+    return replace(places, flag=given.flag, managed_dir=given.managed_dir if managed else places.managed_dir)
 
 
 def _report(options: argparse.Namespace, places: Places, storage: Storage, client: Client) -> int:
@@ -79,6 +96,14 @@ def _report(options: argparse.Namespace, places: Places, storage: Storage, clien
         from permdash.reports import denials
 
         return denials.report(request, since=options.since, kinds=options.kind, here=options.here)
+    if options.command == "rules":
+        from permdash.reports import rules
+
+        return rules.report(request, options.since)
+    if options.command == "replay":
+        from permdash.reports import replay
+
+        return replay.report(request, _with_given_settings(places, options), options.since)
     if options.command == "explain":
         from permdash.reports import explain
 
@@ -120,7 +145,10 @@ def _run(options: argparse.Namespace) -> int:
 
             places, storage, client = stack.enter_context(demo_scene())
         else:
-            places = Places.find(given.get("project"), given.get("settings"), given.get("managed_dir"))
+            places = Places.find(given.get("project"))
+            # For a replay, the given settings are the draft, not the present state.
+            if options.command != "replay":
+                places = _with_given_settings(places, options)
             storage = Storage.default()
             client = Client(given.get("claude"), storage.cache)
         if options.command:
@@ -129,7 +157,12 @@ def _run(options: argparse.Namespace) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
+    parser = _parser()
+    options = parser.parse_args(arguments)
+    if options.command == "replay" and not (
+        vars(options).get("settings") or vars(options).get("managed_dir")
+    ):
+        parser.error("replay needs a draft: give --settings or --managed-dir")
     # Python has no stream for a descriptor that was closed, as by `>&-`.
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:

@@ -17,6 +17,8 @@ from permdash.claude.byte_search import find, rfind
 ROW_LIMIT = 32 << 20
 OVERLAP = 128
 """Consecutive reads share this many bytes. No needle, with what must follow it, is longer."""
+_LOOK_BEHIND = 32
+"""How far a pattern that follows a needle may look back."""
 _FIRST_READ = 8 << 10
 _LARGEST_READ = 256 << 10
 
@@ -78,15 +80,16 @@ class Lines:
         width = len(needle)
         while start < stop:
             owned = min(length, stop - start)
-            chunk = self.read(start, start + owned + OVERLAP)
-            at, limit = 0, owned + width - 1
-            while at < owned and (found := find(chunk, needle, at, limit)) >= 0:
+            base = max(0, start - _LOOK_BEHIND)
+            chunk = self.read(base, start + owned + OVERLAP)
+            at, end = start - base, start - base + owned
+            while at < end and (found := find(chunk, needle, at, end + width - 1)) >= 0:
                 at = found + width
                 if then is None or then.match(chunk, at):
-                    line = self._line_around(found, chunk, start)
+                    line = self._line_around(found, chunk, base)
                     yield line
-                    at = line.end - start
-            start += max(owned, at)
+                    at = line.end - base
+            start = base + max(end, at)
             length = min(length * 4, _LARGEST_READ)
 
     def backward(self, needle: bytes, start: int, stop: int) -> Iterator[FileLine]:

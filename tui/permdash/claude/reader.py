@@ -11,8 +11,13 @@ from typing import NamedTuple
 
 from permdash.claude.calls import Call
 from permdash.claude.conversation import Speaker, message_in, title_in
-from permdash.claude.decisions import RecordedDecision, Rejected
-from permdash.claude.denial_formats import is_an_answer, is_plainly_a_failed_command, verdict_of
+from permdash.claude.decisions import Accepted, RecordedDecision, Rejected
+from permdash.claude.denial_formats import (
+    MAY_BE_DENIED,
+    is_an_answer,
+    is_plainly_a_failed_command,
+    verdict_of,
+)
 from permdash.claude.lines import OVERLAP, FileLine, Lines
 from permdash.claude.rows import TranscriptRow, parse, parse_whole, salvage
 
@@ -22,8 +27,9 @@ ANY_ROW = b'"type"'
 NATIVE_RETRY = b'"permission_retry"'
 
 # A quote inside a JSON string is escaped, so no marker with one matches quoted text.
-_ERROR, _IS_TRUE = b'is_error"', re.compile(rb"\s{0,32}:\s{0,32}true")
+_ERROR = b'is_error"'
 _CALL, _RESULT, _CALL_OR_RESULT = b'"tool_use"', b'"tool_use_id"', b'"tool_use'
+_BY_USER, _FOR_HOW_LONG = b'"user_', re.compile(rb'(?:temporary|permanent)"')
 _REQUEST_LOG = b'{"type":"api-request'
 _TIMED = b'"timestamp"'
 _MODE = b'"permissionMode"'
@@ -90,7 +96,7 @@ def marker_for_id(call_id: str) -> bytes:
 class TranscriptReader(Lines):
     def errors_between(self, start: int, stop: int) -> Iterator[FileLine]:
         """The lines that may hold a denial."""
-        return self.forward(_ERROR, start, stop, _IS_TRUE, bulk=True)
+        return self.forward(_ERROR, start, stop, MAY_BE_DENIED, bulk=True)
 
     def denials_in(self, line: FileLine) -> tuple[list[Exchange], bool]:
         """Also whether the whole line could be read."""
@@ -133,6 +139,15 @@ class TranscriptReader(Lines):
                     return None
                 return Exchange(call_id, verdict, placed, request)
         return None
+
+    def approvals(self) -> Iterator[Exchange]:
+        """The calls that the person said yes to at a prompt."""
+        for line in self.forward(_BY_USER, 0, self.size, _FOR_HOW_LONG, bulk=True):
+            for placed in parsed([line]):
+                for call_id, result in placed.row.results.items():
+                    verdict = verdict_of(placed.row, result)
+                    if isinstance(verdict, Accepted) and verdict.by in ("person", "override"):
+                        yield Exchange(call_id, verdict, placed, self._request(call_id, line))
 
     def row_at(self, offset: int) -> TranscriptRow | None:
         return parse(self.line_at(offset).data)

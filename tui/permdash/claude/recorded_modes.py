@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 
-from permdash.claude.decisions import Accepted, Kind, RecordedDecision
+from permdash.claude.decisions import Accepted, Kind, Obstacle, RecordedDecision
 
 _BY_KIND = {Kind.CLASSIFIER: "auto", Kind.NO_VERDICT: "auto", Kind.MODE: "dontAsk"}
 
@@ -10,8 +10,8 @@ _BY_KIND = {Kind.CLASSIFIER: "auto", Kind.NO_VERDICT: "auto", Kind.MODE: "dontAs
 def mode_shown_by(decision: RecordedDecision) -> str | None:
     """The mode, where what became of the call gives it away."""
     if isinstance(decision, Accepted):
-        return "auto" if decision.by == "classifier" else None
-    return _BY_KIND.get(decision.kind)
+        return "auto" if decision.by in ("classifier", "override") else None
+    return "plan" if decision.obstacle is Obstacle.PLAN_MODE else _BY_KIND.get(decision.kind)
 
 
 def mode_at(changes: list[tuple[float, str]], time: float) -> str | None:

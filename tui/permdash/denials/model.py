@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import PurePath
 
-from permdash.claude.decisions import Kind, Obstacle
+from permdash.claude.decisions import Accepted, Kind, Obstacle, Rejected
 
 DAYS = 14
 
@@ -57,16 +57,24 @@ class Denial(Event):
     """Masked, then clipped. Empty where the client's text says nothing."""
     obstacle: Obstacle | None = None
 
+    @property
+    def decision(self) -> Rejected:
+        return Rejected(self.kind, self.label, self.reason, self.obstacle)
+
 
 @dataclass(frozen=True, slots=True)
 class Ran(Event):
     by: str
-    """classifier, rule, hook, mode or person; built-in or unknown where the row does not say."""
+    """As in `Accepted`."""
+
+    @property
+    def decision(self) -> Accepted:
+        return Accepted(self.by)
 
 
 class GroupBy(StrEnum):
     RULE = "rule"
-    """The label or the deny rule; without one, the kind. For calls that ran, who let them through."""
+    """The label or the deny rule; without one, the obstacle or kind. For a call that ran, who let it."""
     DESTINATION = "destination"
     """The key is empty for calls without one."""
     PROJECT = "project"

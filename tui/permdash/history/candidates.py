@@ -4,11 +4,13 @@ It may name a rule that does not match. It leaves out only one kind that does: a
 shell command reaches the file through a link of another name.
 """
 
+import os
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from permdash.claude.calls import BASH_TOOLS, SHELL_TOOLS, Call
+from permdash.rules.directories import absolute
 from permdash.rules.matching.path_patterns import path_pattern
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.syntax import FILE_TOOLS, current_name
@@ -17,6 +19,7 @@ _QUOTING = "'\"\\"
 _UNQUOTE = str.maketrans("", "", _QUOTING)
 _WORD = re.compile(r"\w+", re.ASCII)
 _WHOLE_WORD = re.compile(r"(?<![\w*])\w+(?![\w*])", re.ASCII)
+_LONGEST_PATH = 4096
 _MOST_RULES_FOR_RAW_LINES = 24
 
 
@@ -70,7 +73,19 @@ class RuleFilter:
             found.update(self._by_parameter.get(name, ()))
         if call.tool in BASH_TOOLS and isinstance(command := call.input.get("command"), str):
             found.update(self._for_command(command.translate(_UNQUOTE), cwd))
+        elif call.tool in FILE_TOOLS and self._paths:
+            found.update(_fitting(self._paths, self._places_of(call, cwd)))
         return sorted(found)
+
+    def _places_of(self, call: Call, cwd: str) -> str:
+        """A file tool's path, also with its links followed, and where a Glob's pattern starts."""
+        given = call.input.get(call.main_field or "")
+        path = absolute(given.strip() if isinstance(given, str) else ".", self._home, cwd)
+        try:
+            real = os.path.realpath(path[:_LONGEST_PATH])
+        except (OSError, ValueError, RecursionError):
+            real = ""
+        return f"{path} {real} {call.input.get('pattern', '')}".lower()
 
     def _for_command(self, command: str, cwd: str) -> list[int]:
         if "HOME" in command or "~" in command:
@@ -107,7 +122,7 @@ def _bears_on(rule: PermissionRule, tool: str) -> bool:
     if parsed.tool in ("Read", "Edit"):
         if tool in BASH_TOOLS:
             return parsed.whole_tool and rule.behavior != "allow"
-        return tool in FILE_TOOLS or tool in SHELL_TOOLS
+        return parsed.whole_tool if tool in FILE_TOOLS else tool in SHELL_TOOLS
     return current_name(tool).startswith(parsed.tool.partition("*")[0])
 
 

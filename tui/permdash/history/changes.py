@@ -59,7 +59,7 @@ class Change:
 
     def read(self) -> tuple[Event, Call] | None:
         """The masked event and the raw call, unless the transcript no longer holds them."""
-        return self.answer.read()
+        return self.answer.read(self.cause)
 
 
 class ChangeCount(NamedTuple):
@@ -74,9 +74,8 @@ def changes(calls: RecordedCalls, before: MatcherFor, after: MatcherFor) -> list
     judge_for = cache(lambda project: _ChangeJudge(matcher_at(project, before), matcher_at(project, after)))
     found = []
     for answer in answers(calls, judge_for, "changes"):
-        if answer.value:
-            old, new, cause = answer.value
-            found.append(Change(old, new, judge_for(answer.project).by_digest.get(cause), answer))
+        old, new, cause = answer.value
+        found.append(Change(old, new, judge_for(answer.project).by_digest.get(cause), answer))
     return sorted(found, key=attrgetter("time"), reverse=True)
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any
@@ -11,32 +12,32 @@ from permdash.claude.calls import Call
 from permdash.claude.decisions import RecordedDecision, Rejected
 from permdash.claude.reader import Exchange, Opening, TranscriptReader
 from permdash.claude.transcripts import agent_name, agent_of, main_transcript, session_of, storable
-from permdash.denials.act import act_of
+from permdash.denials.act import act_of, acts_of
 from permdash.denials.destinations import destination_of
 from permdash.denials.model import Denial, Event, Location, Ran
 from permdash.history.records import Sighting
 from permdash.settings.worktrees import checkout_of
-from permdash.text import mask, mask_json
+from permdash.text import clip_json, mask, mask_json
 
 UNKNOWN_CALL = Call("unknown", {})
 _TEXT_LIMIT = 400
 _NAME_LIMIT = 120
 _KEPT_INPUT_LIMIT = 4000
-_MASKING_WINDOW = 16_000
 
 
 class Describer:
     """Describes the exchanges of one transcript."""
 
-    def __init__(self, reader: TranscriptReader) -> None:
-        self._reader = reader
+    def __init__(self, reader: TranscriptReader, prefers: Callable[[str], bool] | None = None) -> None:
+        """`prefers` picks the act by its text, where another part matters than the riskiest."""
+        self._reader, self._prefers = reader, prefers
 
     def event(self, exchange: Exchange) -> Event:
         return self.sighting(exchange).event
 
     def sighting(self, exchange: Exchange) -> Sighting:
         call, verdict = exchange.call or UNKNOWN_CALL, exchange.verdict
-        clipped = Call(call.tool, _shortened(call.input))
+        clipped = Call(call.tool, clip_json(call.input))
         masked = Call(call.tool, mask_json(clipped.input))
         # A secret may be known only by what stands around it, so the whole call is masked first if it can be.
         event = self._event(exchange, clipped, masked, masked if clipped == call else call)
@@ -77,10 +78,18 @@ class Describer:
         location = Location(self._reader.path, *exchange.result[1:], request.start if request else None)
         named: dict[str, Any] = {"location": location, "checkout": self._checkout}
         if not isinstance(verdict, Rejected):
-            return Ran(*fields, verdict.by, act=_clipped(act_of(whole).masked, _TEXT_LIMIT), **named)
+            return Ran(*fields, verdict.by, act=self._act(whole), **named)
         label, reason = verdict.label and _name(verdict.label), shown(verdict.reason, _TEXT_LIMIT)
-        act = _clipped(act_of(whole, label, reason).masked, _TEXT_LIMIT) if exchange.call else ""
+        act = self._act(whole, label, reason) if exchange.call else ""
         return Denial(*fields, verdict.kind, label, reason, verdict.obstacle, act=act, **named)
+
+    def _act(self, call: Call, label: str | None = None, reason: str = "") -> str:
+        if self._prefers:
+            acts = acts_of(call, label, reason)
+            act = next((each for each in acts if self._prefers(each.text)), acts[0])
+        else:
+            act = act_of(call, label, reason)
+        return _clipped(act.masked, _TEXT_LIMIT)
 
     def _is_copy(self, exchange: Exchange, time: float) -> bool:
         """Whether a fork brought these rows here from another session."""
@@ -133,27 +142,13 @@ def _cause(verdict: RecordedDecision) -> list[str | None]:
     return [verdict.kind, _name(verdict.label) if verdict.label and is_given else None, verdict.obstacle]
 
 
-def _shortened(value: Any) -> Any:
-    """Bounds the time that masking takes, which other threads spend waiting."""
-    if isinstance(value, dict):
-        return {name: _shortened(item) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_shortened(item) for item in value]
-    if not isinstance(value, str) or len(value) <= _MASKING_WINDOW:
-        return value
-    # The cut falls between words, since half a secret may not be recognised.
-    cut = max(value.rfind(separator, 0, _MASKING_WINDOW) for separator in " \n\"'")
-    kept = value[: cut + 1] if cut > _TEXT_LIMIT else value[:_MASKING_WINDOW]
-    return f"{kept} … {len(value)} characters"
-
-
 def _clipped(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 def shown(text: str, limit: int) -> str:
     """Masked, then clipped."""
-    return _masked(_shortened(text), limit)
+    return _masked(clip_json(text), limit)
 
 
 def _name(text: str) -> str:

@@ -11,6 +11,7 @@ from sqlite3 import Connection
 from typing import Any, cast
 
 from permdash import __version__
+from permdash.claude.transcripts import storable
 from permdash.denials.model import Denial, GroupBy, Query, Row
 from permdash.history.catalogue import FOLDS_WITH_EVENTS, Catalogue
 from permdash.history.database import Database, cache_file
@@ -46,6 +47,13 @@ class Index(Catalogue):
 
     def labelled(self, label: str) -> list[Row]:
         return self.rows(Query(group=(GroupBy.RULE, label)), _MOST_LABELLED)
+
+    def name_rules(self, names: dict[str, str]) -> None:
+        """Set the key under which each of these rows is grouped by rule."""
+        statement = """UPDATE folds SET rule = value FROM json_each(?) AS given
+            WHERE fold = CAST(given.key AS INTEGER)"""
+        given = json.dumps({key: storable(name) for key, name in names.items()})
+        self._database.write(lambda db: db.execute(statement, (given,)))
 
     def unseen(self, query: Query) -> int:
         self.mirror_marks()

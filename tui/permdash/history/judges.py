@@ -22,6 +22,16 @@ from permdash.settings.setup import Setup
 from permdash.settings.worktrees import checkout_of
 
 _ANSWERS_KEPT = 20_000
+# These keys of `permissions` count through the rules, the folders and the default mode.
+_COVERED = (
+    *BEHAVIORS,
+    "additionalDirectories",
+    "defaultMode",
+    "disableAutoMode",
+    "disableBypassPermissionsMode",
+)
+# These fields vary between calls that are judged alike, unless a rule names one.
+_INCIDENTAL = ("description", "timeout", "content", "old_string", "new_string", "offset", "limit", "prompt")
 
 MatcherFor = Callable[[str], Matcher]
 """Gives the matcher of a project's folder."""
@@ -31,6 +41,10 @@ def digest(*values: object) -> int:
     """The same in every process, unlike `hash`."""
     data = json.dumps(values, default=str).encode()
     return int.from_bytes(hashlib.blake2b(data, digest_size=7).digest())
+
+
+def id_digest(call_id: str) -> int:
+    return int.from_bytes(hashlib.blake2b(call_id.encode(), digest_size=7).digest())
 
 
 def in_effect(matcher: Matcher) -> list[PermissionRule]:
@@ -59,7 +73,7 @@ def surroundings(setup: Setup) -> int:
     for file in setup.loaded():
         permissions = file.get("permissions")
         if isinstance(permissions, dict):
-            written += [(file.scope, *item) for item in permissions.items() if item[0] not in BEHAVIORS]
+            written += [(file.scope, *item) for item in permissions.items() if item[0] not in _COVERED]
     folders = [each.path for each in directories(setup) if not each.ignored]
     switches = default_mode(setup), classifier_reviews(setup, "plan"), sandbox_approves(setup)
     return digest(written, folders, switches, setup.places.project, setup.places.home, setup.release)
@@ -90,7 +104,7 @@ class Judge(ABC):
         """A value that JSON can hold, and that tells nothing of the call's text. None for no answer."""
 
     def answer(self, call: Call, mode: str | None, cwd: str) -> Any:
-        given = call.input if self._reads_descriptions else {**call.input, "description": None}
+        given = [item for item in call.input.items() if item[0] not in self._ignored_fields]
         key = hash((call.tool, repr(given), mode, cwd))
         if key not in self._answers:
             if len(self._answers) >= _ANSWERS_KEPT:
@@ -103,9 +117,9 @@ class Judge(ABC):
         return RuleFilter(self.rules, str(self._matchers[0].setup.places.home))
 
     @cached_property
-    def _reads_descriptions(self) -> bool:
-        """A model rewords the description of a call that it repeats, and few rules care."""
-        return any("description" in rule.text for matcher in self._matchers for rule in matcher.rules)
+    def _ignored_fields(self) -> set[str]:
+        parameters = (rule.parsed.parameter for matcher in self._matchers for rule in matcher.rules)
+        return set(_INCIDENTAL) - {parameter[0] for parameter in parameters if parameter}
 
     @cached_property
     def digests(self) -> list[int]:

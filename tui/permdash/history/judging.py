@@ -12,18 +12,36 @@ from permdash.claude.recorded_modes import mode_at, mode_shown_by
 from permdash.claude.transcripts import Listed, main_transcript
 from permdash.denials.model import Event
 from permdash.history.answers import FileAnswers
-from permdash.history.events import Describer
-from permdash.history.judges import Judge, digest
+from permdash.history.candidates import RuleFilter
+from permdash.history.judges import Judge, id_digest
+from permdash.rules.permissions import PermissionRule
 
 _WORTH_BISECTING = 1 << 20
 
 
-def reread(path: str, offset: int, id_digest: int) -> tuple[Event, Call] | None:
+def reread_call(path: str, offset: int, wanted: int) -> tuple[str, Call] | None:
+    with suppress(OSError), TranscriptReader(path) as reader:
+        calls = row.calls.items() if (row := reader.row_at(offset)) else ()
+        return next((each for each in calls if id_digest(each[0]) == wanted), None)
+    return None
+
+
+def reread_event(
+    path: str, offset: int, wanted: int, rule: PermissionRule | None
+) -> tuple[Event, Call] | None:
+    # Counting alone needs no act, which is slow to import.
+    from permdash.history.events import Describer
+
+    selector = RuleFilter([rule] if rule else [], home="")
+
+    def is_wanted(text: str) -> bool:
+        return bool(selector.candidates(Call("Bash", {"command": text}), cwd=""))
+
     with suppress(OSError), TranscriptReader(path) as reader:
         for request in parsed([reader.line_at(offset)]):
             for call_id, call in request.row.calls.items():
-                if digest(call_id) == id_digest and (exchange := reader.exchange_from(request, call_id)):
-                    return Describer(reader).event(exchange), call
+                if id_digest(call_id) == wanted and (exchange := reader.exchange_from(request, call_id)):
+                    return Describer(reader, is_wanted if rule else None).event(exchange), call
     return None
 
 
@@ -74,11 +92,12 @@ class FileJudging:
                 reached(request.start)
                 time = request.row.time or self.file.modified
                 for call_id, call in request.row.calls.items() if time >= answers.since else ():
-                    number, basis = digest(call_id), judge.basis(call, request.row.cwd or answers.project)
+                    number, basis = id_digest(call_id), judge.basis(call, request.row.cwd or answers.project)
                     value = earlier.get((number, basis))
                     if basis and (number, basis) not in earlier:
                         basis, value = self._judged(reader, request, call_id, call, basis)
-                    answers.add(number, time, request.start, basis, value)
+                    if basis or judge.LISTS_EVERY_CALL:
+                        answers.add(number, time, request.start, basis, value)
             return answers
         # Not to be cached: it may be readable next time.
         answers.stamp = 0

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import compress
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,14 +14,17 @@ from permdash.claude.calls import Call
 from permdash.claude.transcripts import Listed, list_transcripts, main_transcript
 from permdash.denials.model import Event
 from permdash.history.answers import AnswerCache, FileAnswers
+from permdash.history.judges import Judge
 from permdash.history.scan import batches_of
+from permdash.rules.permissions import PermissionRule
 
 if TYPE_CHECKING:
-    from permdash.history.judges import Judge
     from permdash.history.judging import FileJudging
 
 _PROGRESS_SECONDS = 0.1
 _WORTH_WORKERS = 50 << 20
+
+JudgeFor = Callable[[str], Judge]
 
 
 class Cancelled(Exception):
@@ -45,7 +49,7 @@ class Meter:
     """Reports how much of some files is read, now and then, and raises `Cancelled` when it is told to."""
 
     def __init__(self, calls: RecordedCalls, files: list[Listed]) -> None:
-        self._calls = calls
+        self._calls, self.files = calls, files
         self._total = sum(file.size for file in files) or 1
         self._done, self._next_report = 0, 0.0
 
@@ -71,11 +75,17 @@ class Answer(NamedTuple):
     offset: int
     id_digest: int
 
-    def read(self) -> tuple[Event, Call] | None:
-        """The masked event and the raw call, unless the transcript no longer holds them."""
-        from permdash.history.judging import reread
+    def call(self) -> tuple[str, Call] | None:
+        """The call's id and its raw input, unless the transcript no longer holds them."""
+        from permdash.history.judging import reread_call
 
-        return reread(self.path, self.offset, self.id_digest)
+        return reread_call(self.path, self.offset, self.id_digest)
+
+    def read(self, rule: PermissionRule | None = None) -> tuple[Event, Call] | None:
+        """The masked event and the raw call. Given a rule, the event's act is a part that it could match."""
+        from permdash.history.judging import reread_event
+
+        return reread_event(self.path, self.offset, self.id_digest, rule)
 
 
 def newest_files(calls: RecordedCalls, files: list[Listed] | None = None) -> list[Listed]:
@@ -85,18 +95,31 @@ def newest_files(calls: RecordedCalls, files: list[Listed] | None = None) -> lis
     return sorted(recent, key=attrgetter("modified"), reverse=True)
 
 
-def answers(
-    calls: RecordedCalls, judge_for: Callable[[str], "Judge"], question: str = ""
-) -> Iterator[Answer]:
-    """Each call once, whether or not the judge had an answer. Only a named question is cached."""
+def answers_by_file(calls: RecordedCalls, judge_for: JudgeFor, question: str = "") -> Iterator[FileAnswers]:
+    """Each call of the period once, although a fork copies it. Only a named question is cached."""
     met: set[int] = set()
     for file in _Pass(calls, judge_for, question).run():
-        for number, moment, offset, value in zip(
-            file.ids, file.times, file.offsets, file.values, strict=True
-        ):
-            if moment >= calls.since and number not in met:
-                met.add(number)
-                yield Answer(moment, value, file.project, file.path, offset, number)
+        ids = set(file.ids)
+        is_all_new = len(ids) == len(file.ids) and met.isdisjoint(ids)
+        if is_all_new and min(file.times, default=calls.since) >= calls.since:
+            met |= ids
+            yield file
+            continue
+        kept = FileAnswers(file.path, file.project, file.stamp, file.since, file.key)
+        for entry in zip(file.ids, file.times, file.offsets, file.bases, file.values, strict=True):
+            if entry[1] >= calls.since and entry[0] not in met:
+                met.add(entry[0])
+                kept.add(*entry)
+        yield kept
+
+
+def answers(calls: RecordedCalls, judge_for: JudgeFor, question: str = "") -> Iterator[Answer]:
+    """The calls for which their project's judge has an answer."""
+    for file in answers_by_file(calls, judge_for, question):
+        for at in compress(range(len(file.values)), file.values):
+            yield Answer(
+                file.times[at], file.values[at], file.project, file.path, file.offsets[at], file.ids[at]
+            )
 
 
 def _judge_all(judgings: list["FileJudging"]) -> list[FileAnswers]:
@@ -104,7 +127,7 @@ def _judge_all(judgings: list["FileJudging"]) -> list[FileAnswers]:
 
 
 class _Pass:
-    def __init__(self, calls: RecordedCalls, judge_for: Callable[[str], "Judge"], question: str) -> None:
+    def __init__(self, calls: RecordedCalls, judge_for: JudgeFor, question: str) -> None:
         self._calls, self._judge_for = calls, cache(judge_for)
         self._cache = (
             AnswerCache(calls.cache, calls.config_dir, question) if calls.cache and question else None

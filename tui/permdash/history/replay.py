@@ -7,17 +7,22 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 
 from permdash.claude.calls import BASH_TOOLS, Call
 from permdash.denials.explanation import folder_of, mode_of
 from permdash.denials.model import Event
 from permdash.denials.near_misses import rules_in
+from permdash.history.judges import Judge, MatcherFor, matcher_at
+from permdash.history.recorded import Answer, Cancelled, RecordedCalls, answers
 from permdash.rules.matcher import Matcher
 from permdash.rules.matching.path_patterns import path_pattern
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.syntax import FILE_TOOLS, current_name
 
 HITS_KEPT = 2000
+_FIRST_HITS = 30
+_HITS_PER_REPORT = 200
 _OUTCOMES_KEPT = 50_000
 _PROJECTS_KEPT = 32
 _REPORT_SECONDS = 0.3
@@ -42,6 +47,8 @@ class Replay:
     """All the hits, kept or not."""
     changed: int
     """Those of them that would be decided otherwise without the rule."""
+    is_counted: bool = True
+    """The counts are final, though more hits may yet be described."""
 
 
 def replay(
@@ -141,3 +148,76 @@ def _prefilter(rule: PermissionRule) -> Callable[[Event, Call], bool]:
         return call.tool.startswith(tool_start)
 
     return could_match
+
+
+def replay_rule(
+    calls: RecordedCalls,
+    rule: PermissionRule,
+    matcher_for: MatcherFor,
+    meanwhile: Callable[[Replay], object] = lambda _: None,
+) -> Replay:
+    """`meanwhile` gets the result so far, now and then. Raises `Cancelled`."""
+    tally = _Tally(rule)
+    next_report = 0.0
+    for answer in answers(calls, lambda project: _TrialJudge(rule, matcher_at(project, matcher_for))):
+        tally.add(answer)
+        if time.monotonic() > next_report:
+            meanwhile(tally.result(_FIRST_HITS, is_counted=False))
+            next_report = time.monotonic() + _REPORT_SECONDS
+    # Describing a hit costs more than finding it, so the counts go first.
+    for hits in range(_FIRST_HITS, min(tally.matched, HITS_KEPT), _HITS_PER_REPORT):
+        meanwhile(tally.result(hits))
+        if calls.cancelled.is_set():
+            raise Cancelled
+    return tally.result(HITS_KEPT)
+
+
+class _Tally:
+    def __init__(self, rule: PermissionRule) -> None:
+        self._rule = rule
+        self._newest: list[Answer] = []
+        self._described: dict[int, Hit | None] = {}
+        self.matched = self._changed = 0
+
+    def add(self, answer: Answer) -> None:
+        self.matched += 1
+        self._changed += answer.value != self._rule.behavior
+        push = heapq.heappush if len(self._newest) < HITS_KEPT else heapq.heappushpop
+        push(self._newest, answer)
+
+    def result(self, hits: int, *, is_counted: bool = True) -> Replay:
+        described = filter(None, map(self._hit, heapq.nlargest(hits, self._newest)))
+        return Replay(0, list(described), self.matched, self._changed, is_counted)
+
+    def _hit(self, answer: Answer) -> Hit | None:
+        if answer.id_digest not in self._described:
+            read = answer.read(self._rule)
+            self._described[answer.id_digest] = read and Hit(read[0], self._rule.behavior, answer.value)
+        return self._described[answer.id_digest]
+
+
+class _TrialJudge(Judge):
+    """Answers with the decision without the rule, where the rule has a part in the decision with it."""
+
+    def __init__(self, rule: PermissionRule, matcher: Matcher) -> None:
+        setup = matcher.setup
+        is_loaded = any(file.name == rule.file.name for file in setup.files)
+        super().__init__([matcher, Matcher(setup, [rule])], [rule] if is_loaded else [], context=1)
+        self._rule, self._alone = rule, self._matchers[1]
+        others = [each for each in matcher.rules if _place(each) != _place(rule)]
+        # A rule that is there keeps its place, which matters next to a `!` pattern.
+        if len(others) == len(matcher.rules):
+            self._with, self._without = Matcher(setup, [*others, rule]), matcher
+        else:
+            self._with, self._without = matcher, Matcher(setup, others)
+
+    def _answer(self, call: Call, mode: str | None, cwd: Path | None) -> str | None:
+        verdict = self._with.decide(call, mode=mode, cwd=cwd)
+        if verdict.decision != self._rule.behavior:
+            return None
+        # Where two rules match, the verdict names only one.
+        if _place(self._rule) not in map(_place, rules_in(verdict)):
+            alone = self._alone.decide(call, mode=mode, cwd=cwd)
+            if not rules_in(alone) or (alone.overruled and alone.overruled.suspended):
+                return None
+        return self._without.decide(call, mode=mode, cwd=cwd).decision

@@ -151,13 +151,13 @@ def _refold(db: Connection, folds: Iterable[int]) -> None:
 
 
 def _filter_columns(event: Event) -> tuple[str, ...]:
-    kind, label, reason = "", None, None
+    kind, label, reason, obstacle = "", None, None, None
     if isinstance(event, Denial):
-        kind, label, reason = event.kind.value, event.label, event.reason
+        kind, label, reason, obstacle = event.kind.value, event.label, event.reason, event.obstacle
     elif isinstance(event, Ran):
         kind = event.by
     call = (event.tool, event.target, event.act)
     place = (event.project, event.checkout, event.agent_name, event.agent)
-    words = " ".join(words_in(" ".join(filter(None, (*call, label, reason, *place, kind)))))
+    words = " ".join(words_in(" ".join(filter(None, (*call, label, reason, *place, kind, obstacle)))))
     folders = folder_key(event.main_project), folder_key(event.project)
-    return words, kind, *folders, label or kind, event.destination or "", event.session
+    return words, kind, *folders, label or obstacle or kind, event.destination or "", event.session

@@ -1,8 +1,10 @@
 """How often each permission rule would have decided a recorded call."""
 
+import math
 import time
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +19,7 @@ from permdash.history.judges import (
     read_guards,
     surroundings,
 )
-from permdash.history.recorded import RecordedCalls, answers
+from permdash.history.recorded import RecordedCalls, answers_by_file
 from permdash.rules.matcher import Matcher
 from permdash.rules.permissions import PermissionRule
 from permdash.settings.worktrees import checkout_of
@@ -71,12 +73,15 @@ def rule_use(calls: RecordedCalls, matcher_for: MatcherFor) -> Usage:
     """
     usage = Usage()
     latest, oldest = usage.latest, usage.oldest_by_project
-    for answer in answers(calls, lambda project: _UseJudge(matcher_at(project, matcher_for)), "use"):
-        usage.calls_by_project[answer.project] += 1
-        oldest[answer.project] = min(answer.time, oldest.get(answer.project, answer.time))
-        for key in answer.value or ():
-            usage.counts[key] += 1
-            latest[key] = max(answer.time, latest.get(key, 0))
+    for file in answers_by_file(calls, lambda project: _UseJudge(matcher_at(project, matcher_for)), "use"):
+        if file.times:
+            usage.calls_by_project[file.project] += len(file.times)
+            oldest[file.project] = min(*file.times, oldest.get(file.project, math.inf))
+        for moment, keys in compress(zip(file.times, file.values, strict=True), file.values):
+            for key in keys:
+                usage.counts[key] += 1
+                if moment > latest.get(key, 0):
+                    latest[key] = moment
     return usage
 
 

@@ -2,17 +2,23 @@
 
 import json
 import time
-from datetime import UTC, datetime
-from functools import lru_cache
+from datetime import datetime
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
+from permdash.claude.calls import SHELL_TOOLS
 from permdash.claude.decisions import Kind
 from permdash.denials.model import Denial, Query
 from permdash.history.index import Index
 from permdash.history.scan import scan_everything
 from permdash.phrases import count, short_path
-from permdash.reports.output import Request, print_note
+from permdash.reports.output import Request, iso_time, print_note
 from permdash.settings.setup import find_config_dir
 from permdash.text import mask, mask_json, visible
+
+if TYPE_CHECKING:
+    from permdash.history.deny_rules import DenyRules
+    from permdash.rules.permissions import PermissionRule
 
 _masked = lru_cache(maxsize=256)(mask)
 
@@ -24,6 +30,7 @@ def report(request: Request, *, since: float | None, kinds: list[str] | None, he
         project=str(request.places.project) if here else None,
     )
     earliest = 0 if since is None else time.time() - since
+    deny_rules = cache(lambda: _deny_rules(request))
     printed: set[str] = set()
     generation = None
     # Damage to the index may show only while it is being listed.
@@ -33,7 +40,8 @@ def report(request: Request, *, since: float | None, kinds: list[str] | None, he
         for denial, masked_input in index.with_inputs(query, earliest):
             if denial.id not in printed:
                 printed.add(denial.id)
-                print(_as_json(denial, masked_input) if request.as_json else _for_people(denial))
+                rule = deny_rules().of(denial) if denial.kind is Kind.RULE else None
+                print(_as_json(denial, masked_input, rule) if request.as_json else _for_people(denial, rule))
     if not printed and not request.as_json:
         matching = "" if query == Query() and since is None else " match"
         print_note(f"no denials{matching} in {short_path(index.config_dir)}")
@@ -42,7 +50,14 @@ def report(request: Request, *, since: float | None, kinds: list[str] | None, he
     return 0
 
 
-def _as_json(denial: Denial, masked_input: str | None) -> str:
+def _deny_rules(request: Request) -> "DenyRules":
+    """Only a denial by a deny rule needs the matcher, which is slow to import."""
+    from permdash.history.deny_rules import DenyRules
+
+    return DenyRules(request.matcher)
+
+
+def _as_json(denial: Denial, masked_input: str | None, rule: "PermissionRule | None") -> str:
     """Masking twice would take most of the time, so this masks only what the index holds raw."""
     if masked_input is None:
         from permdash.denials.context import exchange_of
@@ -51,17 +66,18 @@ def _as_json(denial: Denial, masked_input: str | None) -> str:
         tool_input, reason = mask_json(whole.call.input) if whole.call else {}, mask(whole.reason)
     else:
         tool_input, reason = json.loads(masked_input), denial.reason
-    moment = datetime.fromtimestamp(denial.time, UTC).isoformat(timespec="milliseconds")
     return json.dumps(
         {
             "id": mask(denial.id),
-            "time": moment.replace("+00:00", "Z"),
+            "time": iso_time(denial.time),
             "kind": denial.kind,
             "tool": denial.tool,
             "input": tool_input,
             "act": denial.act or None,
             "reason": reason,
             "label": denial.label,
+            "rule": rule and _masked(rule.text),
+            "source": rule and _masked(rule.file.source),
             "session": _masked(denial.session),
             "agent": denial.agent and _masked(denial.agent),
             "project": _masked(denial.project),
@@ -69,14 +85,16 @@ def _as_json(denial: Denial, masked_input: str | None) -> str:
     )
 
 
-def _for_people(denial: Denial) -> str:
-    detail = denial.label or denial.obstacle
+def _for_people(denial: Denial, rule: "PermissionRule | None") -> str:
+    detail = _masked(rule.text) if rule else denial.label or denial.obstacle
     cause = f"{denial.kind}: {detail}" if detail else denial.kind
     place = " › ".join(filter(None, (_masked(denial.project_name), denial.agent_name)))
     lines = [
         f"{datetime.fromtimestamp(denial.time):%Y-%m-%d %H:%M}  {cause}  {place}".rstrip(),
         f"  {denial.tool}  {denial.target}",
     ]
+    if denial.tool in SHELL_TOOLS and denial.act not in ("", denial.target):
+        lines.append(f"  likely for: {denial.act}")
     if prose := denial.reason.removeprefix(f"[{denial.label}]").strip():
         lines.append(f"  {prose}")
     return "\n".join(visible(line).replace("\n", "↵") for line in lines)

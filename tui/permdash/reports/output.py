@@ -1,8 +1,13 @@
-"""What the reports share: their surroundings, and the ways they print."""
+"""What the reports share: what was asked for, and the ways to print."""
 
 import json
 import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from permdash.claude.client import Client
@@ -11,6 +16,8 @@ from permdash.storage import Storage
 from permdash.text import mask_json, safe
 
 if TYPE_CHECKING:
+    from permdash.history.recorded import RecordedCalls
+    from permdash.rules.matcher import Matcher
     from permdash.settings.setup import Setup
 
 
@@ -22,11 +29,40 @@ class Request:
     as_json: bool
     all_projects: bool = False
 
-    def setup(self) -> "Setup":
+    def setup(self, project: Path | str | None = None) -> "Setup":
+        """Of the chosen project, or of another."""
         from permdash.settings.setup import load_setup
         from permdash.settings.verification import verified
 
-        return verified(load_setup(self.places), self.client)
+        return verified(load_setup(self.places.for_project(project or self.places.project)), self.client)
+
+    def matcher(self, project: str) -> "Matcher":
+        from permdash.rules.matcher import Matcher
+
+        return Matcher(self.setup(project))
+
+    @contextmanager
+    def recorded_calls(self, config_dir: Path, seconds: float) -> Iterator["RecordedCalls"]:
+        """Those of the last so many seconds. While they are read, a terminal shows the progress."""
+        from permdash.history.recorded import RecordedCalls
+
+        def show(text: str) -> None:
+            if sys.stderr.isatty():
+                print(f"\r{text:<24}\r", end="", file=sys.stderr, flush=True)
+
+        def progress(fraction: float) -> None:
+            show(f"Reading history {fraction:.0%}")
+
+        try:
+            yield RecordedCalls(
+                config_dir, time.time() - seconds, progress, cache=self.storage.cache, use_workers=True
+            )
+        finally:
+            show("")
+
+
+def iso_time(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def print_json(value: Any) -> None:

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from permdash.settings.repository import find_repository
+from permdash.settings.repository import checkout_root, find_repository
 
 _CLIENTS_OWN = re.compile(r"(?P<owner>.+?)[/\\]\.claude[/\\]worktrees[/\\][^/\\]")
 # Such as shop/.worktrees/1, shop/worktrees/1, shop.worktrees/1 and shop-worktrees/1.
@@ -37,8 +37,7 @@ def checkout_of(folder: str) -> str:
 
 def _by_git(folder: Path) -> str | None:
     repository = find_repository(folder)
-    top = next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None)
-    if not repository or repository.root == top:
+    if not repository or repository.root == checkout_root(folder):
         return None
     # A bare repository is often hidden in the project's folder, as shop/.bare.
     hidden = repository.root == repository.git_dir and repository.root.name.startswith(".")
