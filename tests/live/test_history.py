@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import threading
 from contextlib import contextmanager
 
@@ -173,3 +174,13 @@ def test_an_error_in_the_callback_ends_the_watch_too(world):
     with pytest.raises(LookupError):
         follow_history(open_index(world), threading.Event(), on_change)
     assert "watch-history" not in [thread.name for thread in threading.enumerate()]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere one watch covers the whole tree")
+def test_every_recent_session_is_watched_from_the_start(world, monkeypatch):
+    monkeypatch.setattr(history_watch, "WATCHED_SESSIONS", 1)
+    monkeypatch.setattr(history._Survey, "is_due_again", lambda _self, in_doubt: False)
+    helpers = [transcript(world).subagent() for _ in range(3)]
+    with following(world) as pane:
+        for number, helper in enumerate(helpers):
+            wait_for(lambda n=number, h=helper: f"job {n}" in pane.fresh or not h.denied(f"job {n}"))

@@ -8,6 +8,7 @@ import json
 import os
 import stat
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
@@ -17,6 +18,7 @@ from typing import NamedTuple
 _SUFFIX = ".jsonl"
 _AGENT_PREFIX = "agent-"
 _SUBAGENTS = "subagents"
+_MOST_ACTIVE_SESSIONS = 1000
 _META_LIMIT = 1 << 20
 
 
@@ -85,12 +87,18 @@ def look_at(config_dir: Path, path: Path) -> Iterator[Listed]:
 
 
 def active_folders(config_dir: Path, sessions: int) -> list[Path]:
-    """The folders where a transcript may change, leaving out the subagents of all but the latest sessions."""
+    """The folders where a transcript may change.
+
+    Subagents count only for the latest so many sessions, and for those that were active in the last day.
+    """
     root = projects_folder(config_dir)
     projects = _folders_in(str(root))
     folders = list(projects)
-    for session in heapq.nlargest(sessions, chain.from_iterable(map(_folders_in, projects)), _last_active):
-        folders += session, *(folder for folder, _, _ in os.walk(os.path.join(session, _SUBAGENTS)))
+    by_time = ((_last_active(each), each) for each in chain.from_iterable(map(_folders_in, projects)))
+    yesterday = time.time() - 86400
+    for rank, (active, session) in enumerate(heapq.nlargest(_MOST_ACTIVE_SESSIONS, by_time)):
+        if rank < sessions or active > yesterday:
+            folders += session, *(folder for folder, _, _ in os.walk(os.path.join(session, _SUBAGENTS)))
     return [root, *map(Path, sorted(folders))]
 
 

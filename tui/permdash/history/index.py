@@ -11,7 +11,7 @@ from sqlite3 import Connection
 from typing import Any, cast
 
 from permdash import __version__
-from permdash.claude.transcripts import storable
+from permdash.claude.transcripts import Listed, storable
 from permdash.denials.model import Denial, GroupBy, Query, Row
 from permdash.history.catalogue import FOLDS_WITH_EVENTS, Catalogue
 from permdash.history.database import Database, cache_file
@@ -80,6 +80,12 @@ class Index(Catalogue):
         if self._state and ids:
             self._state.set_seen(ids, seen)
             self.mirror_marks()
+
+    def marks_stamp(self) -> int | None:
+        """Changes when any pane sets a mark. It is far cheaper to ask for than the marks."""
+        with suppress(OSError):
+            return self._state and Listed.of("", self._state.path.stat()).stamp
+        return None
 
     def mirror_marks(self) -> int:
         """Copy the marks that any pane has set since last time. Returns the latest one's revision."""

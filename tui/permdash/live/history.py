@@ -21,7 +21,7 @@ _STEPS_BEFORE_WATCHING = 20
 _SURVEY_STEP_FILES = 500
 # Between surveys lies a multiple of the time that one takes: short if the watch has doubts, else long.
 _SURVEY_REST, _ROUTINE_SURVEY_REST = 20, 3000
-_LEAST_ROUTINE_SECONDS = 5.0
+_LEAST_ROUTINE_SECONDS = 10.0
 _PROGRESS_SECONDS = 0.2
 _IDLE_SECONDS = 2.0
 _DOUBTING_SECONDS = 0.1
@@ -84,6 +84,7 @@ class _Follower:
         # Another pane may update the index first, so what is new is judged by these.
         self._sizes: dict[int, int] = {}
         self._signature = self._marks = 0
+        self._marks_stamp: int | None = None
         self._generation = index.generation
         self._next_progress = self._next_marks = 0.0
 
@@ -157,8 +158,9 @@ class _Follower:
     def _check_marks(self) -> None:
         if time.monotonic() >= self._next_marks:
             self._next_marks = time.monotonic() + _IDLE_SECONDS
-            known, self._marks = self._marks, self._index.mirror_marks()
-            if known != self._marks:
+            earlier, self._marks_stamp = self._marks_stamp, self._index.marks_stamp()
+            if earlier != self._marks_stamp and (marks := self._index.mirror_marks()) != self._marks:
+                self._marks = marks
                 self._report()
 
     def _report(self, fresh: tuple[Denial, ...] = (), sessions: frozenset[str] = frozenset()) -> None:

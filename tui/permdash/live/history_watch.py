@@ -12,6 +12,7 @@ from permdash.claude.transcripts import active_folders, projects_folder, session
 from permdash.live.watching import watch
 
 WATCHED_SESSIONS = 50
+"""The subagents of so many sessions are watched, and of any others that were active lately."""
 _RECONCILE_SECONDS = 600.0
 # On Linux a recursive watch first visits every file, and holds the GIL throughout.
 _RECURSIVE = sys.platform != "linux"
@@ -21,6 +22,7 @@ class HistoryWatch:
     def __init__(self, config_dir: Path) -> None:
         self._config_dir = config_dir
         self._folders = [projects_folder(config_dir)]
+        self._watched = set(self._folders)
         self._not_yet_watched: set[Path] = set()
         self._hints: queue.SimpleQueue[set[Path] | None] = queue.SimpleQueue()
         self._stop = threading.Event()
@@ -66,17 +68,19 @@ class HistoryWatch:
             if hint is None:
                 self._hints.put(self._not_yet_watched)
                 self._not_yet_watched = set()
-            if hint is None or any(
-                os.path.isdir(each) and each not in self._folders for each in map(session_folder, hint)
-            ):
+            if hint is None or any(map(self._is_unwatched_folder, map(session_folder, hint))):
                 self._choose_folders()
+
+    def _is_unwatched_folder(self, path: Path) -> bool:
+        return not _RECURSIVE and path not in self._watched and os.path.isdir(path)
 
     def _choose_folders(self) -> None:
         if not _RECURSIVE:
             # One name that is not UTF-8 would fail the whole watch. Reconciling covers that folder.
             chosen = [each for each in active_folders(self._config_dir, WATCHED_SESSIONS) if _is_utf8(each)]
-            self._not_yet_watched |= set(chosen) - set(self._folders)
+            self._not_yet_watched |= set(chosen) - self._watched
             self._folders = chosen or self._folders
+            self._watched = set(self._folders)
 
 
 def _is_utf8(path: Path) -> bool:

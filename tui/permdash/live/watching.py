@@ -1,4 +1,8 @@
-"""Tells when something changes in some folders, whatever happens to the folders themselves."""
+"""Tells when something changes in some folders, whatever happens to the folders themselves.
+
+This is the only module that uses watchfiles' private `RustNotify`. The public `watch` cannot say when
+it has begun, and cannot slow down while nothing happens.
+"""
 
 import os
 import stat
@@ -10,22 +14,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 _BUSY_SECONDS = 15
-_FOLDER_CHECK_SECONDS = 0.5
-_FOLDERS_PER_CHECK = 50
+_FOLDER_CHECK_SECONDS = 1.0
+_FOLDERS_PER_CHECK = 10
 """More folders are checked less often."""
 _UNWATCHED_RECONCILE_SECONDS = 1.0
 
 
 class Pace(NamedTuple):
-    """The watcher wakes at every step, which costs CPU, and reports a change one to two steps after it."""
+    """watchfiles cannot block until a change. It has to be asked, and each waking costs CPU."""
 
-    quiet_step_ms: int
+    rest_seconds: float
+    """Between two looks, while nothing happens."""
     busy_step_ms: int
-    """For some seconds after a change."""
+    """For some seconds after a change, the next is reported one to two such steps after it."""
 
 
-BRISK = Pace(32, 10)
-CALM = Pace(200, 40)
+BRISK = Pace(0.2, 10)
+CALM = Pace(0.4, 40)
 
 Folders = Callable[[], Iterable[Path]]
 Hints = Iterator[set[Path] | None]
@@ -37,7 +42,7 @@ def watch(
     """Yields the paths that changed, or None when everything should be looked at.
 
     None comes once the watch is established, whenever it had to be renewed, and every
-    `reconcile_seconds`, since events can be lost. `folders` is asked again about twice a second.
+    `reconcile_seconds`, since events can be lost. `folders` is asked again after every look.
     """
     while not stop.is_set():
         try:
@@ -51,32 +56,33 @@ def watch(
 def _watch_until_stale(
     folders: Folders, stop: threading.Event, recursive: bool, reconcile_seconds: float, pace: Pace
 ) -> Hints:
-    # `watchfiles.watch` cannot say when its watch has begun.
     from watchfiles import Change
     from watchfiles._rust_notify import RustNotify
 
     wanted = list(folders())
     inodes = _inodes(wanted)
-    real_paths = {folder: os.path.realpath(folder) for folder in inodes}
-    roots = set(real_paths.values())
-    check, reconcile = (
-        _Timer(_FOLDER_CHECK_SECONDS * max(1, len(wanted) / _FOLDERS_PER_CHECK)),
-        _Timer(reconcile_seconds),
-    )
-    timeout_ms = max(1, round(min(_FOLDER_CHECK_SECONDS, reconcile_seconds) * 1000))
+    names: dict[str, list[Path]] = {}
+    for folder in inodes:
+        names.setdefault(os.path.realpath(folder), []).append(folder)
+    check = _Timer(_FOLDER_CHECK_SECONDS * max(1, len(wanted) / _FOLDERS_PER_CHECK))
+    reconcile = _Timer(reconcile_seconds)
+    rest = min(pace.rest_seconds, reconcile_seconds)
     busy_until = 0.0
     # Ignoring denied permissions would also hide that the watches have run out.
     options = {"debug": False, "force_polling": False, "ignore_permission_denied": False}
-    with RustNotify(sorted(roots), poll_delay_ms=0, recursive=recursive, **options) as watcher:
+    with RustNotify(sorted(names), poll_delay_ms=0, recursive=recursive, **options) as watcher:
         yield None
         while not stop.is_set():
-            step_ms = pace.busy_step_ms if time.monotonic() < busy_until else pace.quiet_step_ms
-            changes = watcher.watch(1, step_ms, timeout_ms, stop)
+            if time.monotonic() < busy_until:
+                changes = watcher.watch(1, pace.busy_step_ms, round(rest * 1000) + 1, stop)
+            else:
+                stop.wait(rest)
+                changes = watcher.watch(1, 1, 1, stop)
             if not isinstance(changes, str):
                 busy_until = time.monotonic() + _BUSY_SECONDS
-                yield _as_given({path for _, path in changes}, real_paths)
+                yield _as_given({path for _, path in changes}, names)
                 # A recreated folder often gets its old inode back.
-                if any(change == Change.deleted and path in roots for change, path in changes):
+                if any(change == Change.deleted and path in names for change, path in changes):
                     return
             now_wanted = list(folders())
             if now_wanted != wanted and set(now_wanted) != set(wanted):
@@ -110,11 +116,10 @@ def _inodes(folders: list[Path]) -> dict[Path, tuple[int, int]]:
     return inodes
 
 
-def _as_given(paths: set[str], real_paths: dict[Path, str]) -> set[Path]:
+def _as_given(paths: set[str], names: dict[str, list[Path]]) -> set[Path]:
     """Events name real paths, and the caller knows its folders by their links."""
-    return {
-        folder / path[len(real) :].lstrip(os.sep)
-        for folder, real in real_paths.items()
-        for path in paths
-        if path.startswith(real) and (real.endswith(os.sep) or path[len(real) :][:1] in ("", os.sep))
-    }
+    given = set()
+    for path in map(Path, paths):
+        for real in (path, *path.parents):
+            given |= {folder / path.relative_to(real) for folder in names.get(str(real), ())}
+    return given
