@@ -6,7 +6,7 @@ import re
 import shlex
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from permdash.claude.calls import Call
 from permdash.denials.act import acts_of, shorten
@@ -94,15 +94,6 @@ def _described(calls: Sequence[tuple[Denial, Call]], room: int) -> list[str]:
             raise Undeliverable("one message cannot name so much")
         described[index], room = text, room - _length(text)
     return [described[index] for index in range(len(calls))]
-
-
-class Approval(NamedTuple):
-    text: str
-    weaker: bool = False
-
-
-def approval(denial: Denial, call: Call) -> Approval:
-    return Approval(approval_for([(denial, call)]))
 
 
 def approval_for(calls: Sequence[tuple[Denial, Call]], limit: int = PASTE_LIMIT) -> str:

@@ -1,13 +1,10 @@
 """What came of a retry, read from the transcript and never assumed."""
 
-import time
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
-from permdash.denials.followup import Followup, Moment, What
-from permdash.denials.model import Denial, Row
-from permdash.state import State
+from permdash.denials.followup import Moment, What
 
 # The client logs a note within 50 ms; a pasted approval waits for a person.
 _NOTE_SECONDS = 10
@@ -113,35 +110,3 @@ def _before_arrival(attempt: Attempt, live: bool, now: float) -> Outcome:
     if not live or now - attempt.time > patience:
         return Outcome.NOT_DELIVERED
     return _FIRST_OUTCOMES[attempt.delivery]
-
-
-Carrier = Delivery
-FIRST_OUTCOMES, _ROUNDING, _ATTEMPTS_KEPT = _FIRST_OUTCOMES, ROUNDING, 500
-
-
-class Retries:
-    """The attempts made with `r`, and the transcripts that they are followed in."""
-
-    def __init__(self, state: State) -> None:
-        self._attempts = state.shelf("retries", _ATTEMPTS_KEPT)
-        self._followups: dict[str, Followup] = {}
-
-    def record(self, row: Row, carrier: Delivery, started: float) -> None:
-        """By row, not by denial, so that the row still knows when a repeat joins it."""
-        self._attempts.put(str(row.key), [carrier, started])
-
-    def outcomes(self, rows: Iterable[Row], live: Container[str]) -> dict[str, Outcome | None]:
-        """By denial id. Call it from one thread at a time."""
-        attempts, now = self._attempts.items(), time.time()
-        earlier, self._followups = self._followups, {}
-        outcomes = {}
-        for row in rows:
-            if isinstance(denial := row.event, Denial):
-                followup = self._followups[denial.id] = earlier.get(denial.id) or Followup(denial)
-                stored = attempts.get(str(row.key))
-                attempt = Attempt(Carrier(stored[0]), stored[1]) if stored else None
-                is_the_retry = attempt is not None and denial.time >= attempt.time - _ROUNDING
-                followed = None if is_the_retry else attempt
-                outcome = outcome_of(followup.moments(), followed, live=denial.session in live, now=now)
-                outcomes[denial.id] = outcome or (Outcome.DENIED if is_the_retry else None)
-        return outcomes

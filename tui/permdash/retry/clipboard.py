@@ -1,3 +1,0 @@
-from permdash.retry.carriers.clipboard import ClipboardCarrier
-
-copy = ClipboardCarrier(str).copy
