@@ -76,6 +76,26 @@ def test_r_and_enter_approve_a_blocked_call(desktop):
 
 
 @pytest.mark.real_client
+def test_a_second_r_adds_to_the_approval_and_clearing_the_box_ends_the_wait(desktop):
+    at = desktop()
+    at.block("python3 -c 'first'")
+    at.block(MAKE_MARKER)
+    at.pane.wait_for("Denied 2")
+    at.pane.press("End", "r")
+    at.pane.wait_for("waiting for your Enter")
+    at.claude.press("C-c")
+    at.pane.wait_for("cleared, not sent")
+    at.pane.press("r")
+    at.pane.wait_for("waiting for your Enter")
+    at.pane.press("Home", "r")
+    at.pane.wait_for("It names 2 calls")
+    wait_for(lambda: " ".join(at.claude.screen.split()).count("I approve") == 2)
+    request = at.send_the_approval()
+    at.pane.wait_for("ran on retry")
+    assert at.typed(request)[-1].count("I approve the blocked") == 2
+
+
+@pytest.mark.real_client
 def test_r_after_an_outage_is_one_key_and_no_approval(desktop):
     at = desktop()
     at.block(MAKE_MARKER, OUTAGE)
@@ -178,11 +198,11 @@ def test_a_block_is_fixed_saved_and_retried(desktop):
     "release", [pytest.param(each, marks=pytest.mark.real_client(each)) for each in ("2.1.246", "2.1.198")]
 )
 def test_older_releases_take_an_approval(desktop, release):
-    """They have no inbox, and their classifier gets no verdict from the mock."""
+    """They have no inbox and no mods."""
     at = desktop()
     at.block(MAKE_MARKER)
     at.api.replies = []
-    at.pane.wait_for("No verdict")
+    at.pane.wait_for("can clear it" if release == "2.1.198" else "may not clear it")
     at.pane.press("r")
     assert "I approve the blocked Bash call" in json.dumps(at.send_the_approval()["messages"])
     at.pane.wait_for("not retried")

@@ -81,7 +81,9 @@ def decide(
         return Refuse(f"Saved, but not retried: {obstacle}. Press r to go on.")
     if session is None:
         return Resume(messages.resume_command(blocked[0].denial))
-    cautions = tuple(dict.fromkeys(text for each in blocked for text in _cautions(each, as_note)))
+    cautions = tuple(dict.fromkeys(filter(None, map(_risk_of_a_rerun, blocked))))
+    if not as_note and (unread := _what_to_read(blocked)):
+        cautions += (unread,)
     calls = tuple(each.call for each in blocked)
     answered = confirmed.cautions if confirmed and confirmed.calls == calls else ()
     if set(cautions) - set(answered):
@@ -89,16 +91,23 @@ def decide(
     return Send(session, tuple(blocked), as_note)
 
 
-def _cautions(blocked: Blocked, as_note: bool) -> list[str]:
-    found, tracked = [], blocked.tracked
+def _risk_of_a_rerun(blocked: Blocked) -> str | None:
+    tracked = blocked.tracked
     if tracked and tracked.ran:
-        found.append("It has run since it was denied. This would run it again.")
-    elif tracked and tracked.difference:
-        found.append(f"A similar call has run since ({tracked.difference}). This could do it twice.")
-    elif tracked and tracked.outcome in (Outcome.SENT, Outcome.RUNNING):
-        found.append("A retry is under way. This could run it twice.")
-    if not as_note and not blocked.in_view:
-        found.append("Part of it was out of view. Read all of it.")
-    elif not as_note and mask_json(blocked.call.arguments) != blocked.call.arguments:
-        found.append("Part of it was masked. The approval quotes it as shown here.")
-    return found
+        return "It has run since it was denied. This would run it again."
+    if tracked and tracked.difference:
+        return f"A similar call has run since ({tracked.difference}). This could do it twice."
+    if tracked and tracked.outcome in (Outcome.SENT, Outcome.RUNNING):
+        return "A retry is under way. This could run it twice."
+    return None
+
+
+def _what_to_read(blocked: Sequence[Blocked]) -> str | None:
+    """Nothing is approved until all of it has been on screen."""
+    if len(blocked) > 1:
+        return "One approval will name all of these. Read each."
+    if not blocked[0].in_view:
+        return "Part of it was out of view. Read all of it."
+    if mask_json(blocked[0].call.arguments) != blocked[0].call.arguments:
+        return "Part of it was masked. The approval quotes it unmasked, as shown here."
+    return None

@@ -1,9 +1,14 @@
-"""`r`: shows what the retry service plans, and says what came of it."""
+"""`r` and `o`: shows what the retry service plans, and says what came of it."""
 
 import asyncio
+import subprocess
 from dataclasses import replace
 from functools import partial
 
+from textual.app import SuspendNotSupported
+
+from permdash.programs import program_environment
+from permdash.retry.navigation import Attach
 from permdash.retry.plans import Confirm, Plan, Refuse, Resume
 from permdash.ui.calls.detail import whole_call
 from permdash.ui.calls.marks import mark_seen
@@ -15,6 +20,11 @@ from permdash.ui.widgets.markup import GAP, caution, para
 
 
 async def retry(app: BaseApp, request: RetryCalls, confirmed: Confirm | None = None) -> None:
+    """Of several rows, the first is retried along with those of the others that are still open."""
+    if len(request.rows) > 1 and not confirmed:
+        gather = partial(app.services.retries.blocked_with, request.rows[0], request.rows)
+        request = replace(request, rows=await app.in_thread("Looking for its other blocks", gather))
+
     def make_plan() -> Plan:
         return app.services.retries.plan(
             request.rows, in_view=request.in_view, confirmed=confirmed, unattended=request.unattended
@@ -38,7 +48,8 @@ async def _follow(app: BaseApp, request: RetryCalls, plan: Plan) -> None:
     elif isinstance(plan, Confirm):
         calls = (paragraph for call in plan.calls for paragraph in (GAP, *whole_call(call)))
         again = partial(retry, app, replace(request, unattended=False), plan)
-        question = Question("Retry this call?", [*map(caution, plan.cautions), *calls], again)
+        title = "Retry this call?" if len(plan.calls) == 1 else f"Retry these {len(plan.calls)} calls?"
+        question = Question(title, [*map(caution, plan.cautions), *calls], again)
         question.prose.revealed = True
         await app.push_screen(question)
     else:
@@ -46,11 +57,6 @@ async def _follow(app: BaseApp, request: RetryCalls, plan: Plan) -> None:
         app.say(report.text, report.tone)
         if report.sent:
             await mark_seen(app, *request.rows)
-
-
-async def go_to_session(app: BaseApp, request: GoToSession) -> None:
-    report = await app.in_thread("Looking for the session", lambda: app.services.retries.go_to(request.event))
-    app.say(report.text, report.tone)
 
 
 async def _offer_resume(app: BaseApp, command: str) -> None:
@@ -63,3 +69,26 @@ async def _offer_resume(app: BaseApp, command: str) -> None:
         caution("Repeat its launch flags, such as --settings: resuming does not restore them."),
     ]
     await app.push_screen(TextDialog("The session has ended", paragraphs))
+
+
+async def go_to_session(app: BaseApp, request: GoToSession) -> None:
+    if app.services.demo:
+        raise Refusal("The demo's sessions are invented. Outside it, o goes to the session.")
+    way = await app.in_thread("Looking for the session", lambda: app.services.retries.go_to(request.event))
+    if not isinstance(way, Attach):
+        app.say(way.text, way.tone)
+    elif not _attach(app, way):
+        raise Refusal(f"The session could not be attached here. Run claude attach {way.command[-1]}.")
+
+
+def _attach(app: BaseApp, attach: Attach) -> bool:
+    """Hands the terminal over until the person detaches."""
+    try:
+        with app.suspend():
+            # Caught in here, because an exception would leave the pane suspended.
+            try:
+                return subprocess.call(attach.command, env=program_environment() | attach.env) == 0
+            except (OSError, KeyboardInterrupt):
+                return False
+    except SuspendNotSupported:
+        return False
