@@ -16,7 +16,7 @@ def main():
     parser = argparse.ArgumentParser(prog="differential", description=__doc__)
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**9), help="of the first round")
     parser.add_argument("--rounds", type=int, default=50, help="of about 60 calls each")
-    parser.add_argument("--rule-rounds", type=int, default=5, help="of 375 rules each")
+    parser.add_argument("--rule-rounds", type=int, default=5, help="of 625 rules each")
     parser.add_argument("--show-unknown", action="store_true", help="also print the calls left unknown")
     options = parser.parse_args()
     if not real_client.SEALED_ROOT:

@@ -5,6 +5,7 @@ from collections import Counter
 from random import Random
 
 from differential.oracle import Oracle
+from differential.saved_rules import generate_saved_rule
 from differential.scenarios import SCOPES, generate_scenario, lay_out
 from differential.spellings import generate_spelling
 from permdash.rules.grammar import review
@@ -62,6 +63,7 @@ class Comparison:
             {
                 scope: {
                     behavior: [generate_spelling(random, damaged) for _ in range(25)]
+                    + [generate_saved_rule(random) for _ in range(40 if behavior == "allow" else 5)]
                     for behavior in BEHAVIORS
                 }
                 for scope in SCOPES

@@ -12,20 +12,21 @@ _DELEGATING_TOOLS = ("Agent", "Monitor", "CronCreate", "ScheduleWakeup")
 _SHELLS = word_set("sh ash bash csh dash fish hush ksh mksh rbash tcsh zsh pwsh powershell busybox toybox")
 _INTERPRETERS = _SHELLS | word_set(
     "python node nodejs deno bun tsx ruby perl php lua tclsh wish expect osascript npx bunx pnpx sudo env "
-    "genv xargs exec ssh rsh"
+    "genv xargs exec ssh rsh cscript wscript mshta conhost forfiles msiexec regsvr rundll runas schtasks wt"
 )
 _TAKE_C = _SHELLS | word_set("python env sudo watch")
 _WRAPPERS = word_set(
     "time gtime nice gnice nohup gnohup stdbuf gstdbuf ionice setsid strace ltrace command builtin noglob "
     "doas pkexec arch proot rlwrap caffeinate fakeroot fakechroot firejail nsenter unshare sandbox-exec "
-    "coproc . ! if do then else elif while until"
+    "valgrind unbuffer setpriv systemd-run linux coproc"
 )
-_WRAPPERS_WITH_AN_OPERAND = word_set("timeout gtimeout flock chroot gchroot chrt taskset")
+_KEYWORDS = word_set(". ! if do then else elif while until")
+_WRAPPERS_WITH_AN_OPERAND = word_set("timeout gtimeout flock chroot gchroot chrt taskset setarch")
 # Any wildcard among their arguments can become a command.
 _OPEN_ENDED = word_set("eval watch parallel crontab wsl tmux tmate screen byobu zellij abduco dtach gxargs")
 _ALWAYS_OPEN = word_set(
     "su runuser script at batch cmd socat claude codex gemini aider amp auggie cline crush droid junie "
-    "kilo kimi qwen copilot cursor-agent opencode openhands plandex kiro-cli"
+    "kilo kimi qwen copilot cursor-agent opencode openhands plandex kiro-cli wmic"
 )
 _RUNNING_SUBCOMMANDS = {
     "npm": word_set("run run-script rum urn exec x init create innit explore"),
@@ -39,7 +40,7 @@ _POWERSHELL_RUNNERS = word_set(
     "add-type new-object enter-pssession etsn new-pssession nsn register-objectevent register-engineevent "
     "register-wmievent register-scheduledjob"
 )
-_RUNNERS = _INTERPRETERS | _WRAPPERS | _WRAPPERS_WITH_AN_OPERAND | _OPEN_ENDED | _ALWAYS_OPEN
+_RUNNERS = _INTERPRETERS | _WRAPPERS | _KEYWORDS | _WRAPPERS_WITH_AN_OPERAND | _OPEN_ENDED | _ALWAYS_OPEN
 _BEGINNINGS = frozenset(name[:end] for name in _RUNNERS for end in range(len(name) + 1)) | {"j", "v"}
 # The client looks for commands inside a quoted string that has a substitution.
 _INERT = r"""(?:[^"`$]|\$(?!\())*"""
@@ -47,6 +48,8 @@ _STRING = re.compile(rf"""(?:'[^']*'|"{_INERT}")""")
 _TOKEN = re.compile(
     rf"""(?:{_STRING.pattern}|'[^']*\Z|"{_INERT}\Z|[<>]&|\{{\}}|\\.|[^\s|&;(){{}}`])+|[|&;(){{}}`\n]"""
 )
+_BARE_TOKEN = re.compile(r"""(?:[<>]&|"[^\S\n]+"|[^\s|&;(){}`])+|[|&;(){}`\n]""")
+_DOUBTFUL_QUOTING = re.compile(r"""\\["|&;`]|#|^(?:[^"]|"[^"]*")*?\(\w'[^']*\{""")
 _SEPARATORS = frozenset("|&;(){}`\n")
 _MOST_WORDS = 200
 
@@ -68,10 +71,20 @@ def suspension(text: str, classify_all_shell: bool) -> str | None:
 def _open_in_bash(content: str) -> bool:
     """Whether the rule leaves the code open, as one command or in any command within it."""
     tokens = _TOKEN.findall(content)[:_MOST_WORDS]
-    if "*" not in content and any("\\|" in string for string in _STRING.findall(content)):
-        return True
     pieces = _commands(tokens)
-    return any(map(_open, pieces if len(pieces) == 1 else [tokens, *pieces]))
+    if any(map(_open, pieces if len(pieces) == 1 else [tokens, *pieces])):
+        return True
+    if not _DOUBTFUL_QUOTING.search(content):
+        return False
+    # Shells disagree on such an escape or comment, so the client also reads the rule as if nothing were quoted.
+    unquoted = _commands(_BARE_TOKEN.findall(content)[:_MOST_WORDS])[1:]
+    return any(_open(words) or _is_torn(words) for words in unquoted)
+
+
+def _is_torn(words: list[str]) -> bool:
+    """Whether a piece of a quoted string leaves it open what it would run as a command."""
+    torn = _has_stray_quote(words[0]) or words[0][1:].endswith("\\")
+    return words[0].startswith('"') or (torn and _open_interpreter("", words[1:2]))
 
 
 def _commands(tokens: list[str]) -> list[list[str]]:
@@ -81,8 +94,8 @@ def _commands(tokens: list[str]) -> list[list[str]]:
 @lru_cache(4096)
 def _program(word: str) -> str:
     """A program's name without its folder, version and `.exe`."""
-    name = word.rpartition("/")[2].removesuffix(".exe")
-    if re.fullmatch(r"(?:python|pypy|py)[\d.]*[dmtw]*(?:[-_](?:dbg|config))?", name):
+    name = re.split(r"[/\\]", word)[-1].removesuffix(".exe")
+    if re.fullmatch(r"(?:python|pypy|py)[\d.]*[dmtw]*(?:[-_]dbg)?", name):
         return "python"
     return name.rstrip("0123456789.") or name
 
@@ -94,30 +107,37 @@ def _open(words: list[str]) -> bool:
     first, rest = re.sub("['\"]", "", words[0]), words[1:]
     if "=" in first and re.match(r"\w+=", first):
         return "*" in first or _open(rest)
-    if _unreadable(words[0]) or (rest and re.fullmatch(r"/\w", first)):
+    if _unreadable(words):
         return True
     if "*" in first and not first.startswith("-"):
         return _could_name_a_runner(first.partition("*")[0])
     name = _program(first)
     if name in _RUNNING_SUBCOMMANDS and _runs_through_subcommand(name, rest):
         return True
-    if name in _ALWAYS_OPEN or first.startswith("-"):
+    if name in _ALWAYS_OPEN or first.startswith("-") or (" " in first and name in _RUNNERS):
         return True
     if name in _OPEN_ENDED:
         return any("*" in word or "$" in word for word in rest) or _open_interpreter(name, rest)
-    if name in _INTERPRETERS:
+    if name in _INTERPRETERS or re.fullmatch(r"\d[\d.]*", name):
         return _open_interpreter(name, rest)
-    if name in _WRAPPERS or name in _WRAPPERS_WITH_AN_OPERAND:
+    if name in _WRAPPERS or name in _KEYWORDS or name in _WRAPPERS_WITH_AN_OPERAND:
         return _open_wrapper(name, rest)
-    return first.startswith("$") and "/" not in first
+    return "$" in first
 
 
-def _unreadable(word: str) -> bool:
-    """Whether no program's name can be read off it: a stray quote, a bracket, or a wildcard at the root."""
-    quoted = "'" in word or '"' in word
-    if quoted and ("*" in word or re.search("['\"]", _STRING.sub("", word))):
+def _unreadable(words: list[str]) -> bool:
+    """Whether no program's name can be read off a command's first word."""
+    first = words[0]
+    wild, quoted = any("*" in word for word in words), bool(re.search("['\"]", first))
+    if quoted and ("*" in first.split()[0] or (wild and re.search(r"\\|^./[^ ]* \*", first))):
         return True
-    return word[0] in "[/" and bool(re.match(r"\[|/[^/]*\*", word))
+    if _has_stray_quote(first) and not wild:
+        return True
+    return bool(re.match(r"[+=]|/[^/]*\*|/\w$|[^/]*[?\[][^/]*$|[a-z]\w*[<>]", first))
+
+
+def _has_stray_quote(word: str) -> bool:
+    return word.startswith('\\"') or bool(re.search("['\"]", _STRING.sub("", word)))
 
 
 def _could_name_a_runner(beginning: str) -> bool:
@@ -154,8 +174,10 @@ def _open_interpreter(name: str, arguments: list[str]) -> bool:
     wild = any("*" in word for word in arguments)
     if arguments[0].startswith("-"):
         return not _settled_by_option(name, arguments)
-    if name in ("ssh", "rsh") and not wild and _open(arguments[1:]):
-        return True
+    if name in ("ssh", "rsh") and not wild:
+        remote = arguments[1:]
+        if _open(remote) or (remote[0][0] in "'\"" and _open_code(remote[0].strip("'\""))):
+            return True
     # What xargs reads becomes further arguments.
     return _open([*arguments, "*"] if name == "xargs" and not wild else arguments)
 
@@ -165,9 +187,7 @@ def _settled_by_option(name: str, arguments: list[str]) -> bool:
     option, code, rest = arguments[0], "".join(arguments[1:2]), arguments[2:]
     if name == "python" and option == "-m" and re.fullmatch(r"\w+(?:\.\w+)+", code):
         return "*" not in "".join(rest[1:] if rest[:1] == ["*"] else rest)
-    if _open_code(code.strip("'\"")):
-        return False
-    if any(re.search(r"[*$]|^\d?[<>]", word) for word in arguments):
+    if _open_code(code.strip("'\"")) or "*" in "".join(arguments):
         return False
     if option == "-m":
         return name == "python"
@@ -176,12 +196,17 @@ def _settled_by_option(name: str, arguments: list[str]) -> bool:
 
 
 def _open_code(code: str) -> bool:
-    """Inline code is read as shell commands, each of which must start with a harmless name."""
+    """Inline code is read as shell words, none of which may expand, assign, redirect or name a runner."""
+    if not code.strip() or re.search(r'[<>?\[{=`$]|\\"', code):
+        return True
+    if any(
+        _program(word) in _RUNNERS and word not in _KEYWORDS
+        for word in re.split(r"[\s;()'\"]+", code)[:_MOST_WORDS]
+    ):
+        return True
     commands = _commands(_TOKEN.findall(code)[:_MOST_WORDS])
     programs = [words[0] for words in (commands if re.search(r"[;\n]", code) else commands[:1])]
-    return not programs or any(
-        re.match(r"[-#]|\d+$", name) or _program(name) in _RUNNERS for name in programs
-    )
+    return any(re.match(r"[-#]|['\"]?\d+['\"]?$", name) or name in _KEYWORDS for name in programs)
 
 
 def _open_wrapper(name: str, arguments: list[str]) -> bool:
@@ -193,14 +218,23 @@ def _open_wrapper(name: str, arguments: list[str]) -> bool:
 
 
 def _past_options(arguments: list[str], position: int) -> int:
-    """Each option is taken to have a value, unless another option follows it."""
+    """Each option is taken to have a value, unless it holds one or another option follows it."""
     while position < len(arguments) and arguments[position].startswith("-"):
-        position += 1 if "".join(arguments[position + 1 : position + 2]).startswith("-") else 2
+        following = "".join(arguments[position + 1 : position + 2])
+        position += 1 if "=" in arguments[position] or following.startswith("-") else 2
     return position
 
 
 def _open_in_powershell(content: str) -> bool:
-    first, _, rest = content.partition(" ")
+    if re.match(r"""& ["'][^"']*\\[^"']*["'] \*""", content):
+        return True
+    return any(_open_statement(each.strip()) for each in re.split(r"[;|]", _STRING.sub("a", content)))
+
+
+def _open_statement(statement: str) -> bool:
+    first, _, rest = statement.partition(" ")
+    if first.startswith("(") and "*" in statement:
+        return True
     if "*" in first:
         return any(name.startswith(first.partition("*")[0]) for name in (*_POWERSHELL_RUNNERS, "&"))
     if first == "&":

@@ -28,6 +28,7 @@ _FILTERS = {
     "jq": "--indent",
 }
 _WRITERS = ("rm", "rmdir", "mkdir", "touch", "tee")
+_STREAMS = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty")
 
 
 class Operands(NamedTuple):
@@ -41,7 +42,9 @@ def operands(words: Sequence[str]) -> Operands:
         default = {"cd": ["-" if "-" in arguments else "~"], "ls": ["."]}.get(name, [])
         return Operands(_positional(arguments, _READERS[name]) or default)
     if name in _WRITERS:
-        return Operands(writes=[path for path in _positional(arguments) if path != "/dev/null"])
+        return Operands(
+            writes=[path for path in _positional(arguments) if name != "tee" or path not in _STREAMS]
+        )
     if name in ("cp", "mv"):
         paths = _positional(arguments)
         # The client's own checks take what cp copies for written too, unless it is given an absolute path.

@@ -90,7 +90,9 @@ class _Judge:
         script, commands = self.script, rules.commands
         expands = "\n" in self.command or any(each.expands for each in script.commands)
         if rules is not self.at.deny:
-            return None if expands else commands.exact([self.command])
+            # Where the client can take the command apart, it tries an ask rule on the parts.
+            is_whole = self.judged.obstacle or script.subshell
+            return commands.exact([self.command]) if is_whole and not expands else None
         # The client tries a wildcard on the whole text only if it would otherwise ask.
         operators = {token for token in script.tokens if isinstance(token, str)}
         texts = []
@@ -99,7 +101,8 @@ class _Judge:
         elif operators == {"|"} and not (expands or self.judged.obstacle) and self.judged.lacks_a_rule():
             texts = [self.tidied, without_assignments(self.tidied)]
         unsettled = script.statements or any(step.verdict.decision == "ask" for step in self.steps)
-        rule = commands.exact([self.command]) or commands.wildcard([] if unsettled else texts)
+        spelt = [self.command] if self.involved or expands else [self.command, self.tidied]
+        rule = commands.exact(spelt) or commands.wildcard([] if unsettled else texts)
         return rule if all(step.beaten is not rule for step in self.steps) else None
 
     def _doubt(self, rules: RuleList, approved: bool) -> Verdict | None:

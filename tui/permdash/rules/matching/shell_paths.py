@@ -78,7 +78,7 @@ class PathCheck:
     def redirect(self, redirect: Redirect) -> Ruling:
         """Also the Edit rule that allows a write, which a redirect needs."""
         path, at = redirect.target.value, self.at
-        if path == "/dev/null":
+        if _is_no_file(redirect):
             return None
         paths = self._locate(path)
         surely = paths if self._everywhere(path) else ()
@@ -173,7 +173,7 @@ class PathCheck:
             elif words[:1] == ("git",) and "env" in command.words[: -len(words)]:
                 reads += (word for word in words[1:] if not word.startswith("-"))
         for redirect in self._script.redirects:
-            if redirect.target.value != "/dev/null":
+            if not _is_no_file(redirect):
                 (writes if redirect.writes else reads).append(redirect.target.value)
         return reads, writes
 
@@ -220,6 +220,12 @@ class PathCheck:
         if not at.in_workspace(paths) and not at.edit_grant(paths):
             return Objection(f"{paths[-1]} is outside the working directories", firm=at.leads_out(paths))
         return _backtracking(path)
+
+
+def _is_no_file(redirect: Redirect) -> bool:
+    return redirect.target.value == "/dev/null" or (
+        redirect.target.value == "/dev/stdin" and not redirect.writes
+    )
 
 
 def _before_wildcard(path: str) -> str:
