@@ -76,7 +76,7 @@ def _open_in_bash(content: str) -> bool:
         return True
     if not _DOUBTFUL_QUOTING.search(content):
         return False
-    # Shells disagree on such an escape or comment, so the client also reads the rule as if nothing were quoted.
+    # Shells disagree on such an escape or comment, so the client also reads the rule without quoting.
     unquoted = _commands(_BARE_TOKEN.findall(content)[:_MOST_WORDS])[1:]
     return any(_open(words) or _is_torn(words) for words in unquoted)
 
@@ -129,7 +129,7 @@ def _unreadable(words: list[str]) -> bool:
     """Whether no program's name can be read off a command's first word."""
     first = words[0]
     wild, quoted = any("*" in word for word in words), bool(re.search("['\"]", first))
-    if quoted and ("*" in first.split()[0] or (wild and re.search(r"\\|^./[^ ]* \*", first))):
+    if quoted and ("*" in first.split()[0] or ("\\" in first and "".join(words[1:2]).startswith("*"))):
         return True
     if _has_stray_quote(first) and not wild:
         return True
@@ -226,8 +226,6 @@ def _past_options(arguments: list[str], position: int) -> int:
 
 
 def _open_in_powershell(content: str) -> bool:
-    if re.match(r"""& ["'][^"']*\\[^"']*["'] \*""", content):
-        return True
     return any(_open_statement(each.strip()) for each in re.split(r"[;|]", _STRING.sub("a", content)))
 
 
