@@ -9,7 +9,7 @@ from permdash.denials.destinations import destination_of
 from permdash.denials.shared_hosts import is_shared
 from permdash.fixes.actions import is_plain
 from permdash.fixes.drafts import Drafts, Grant, ProseDraft
-from permdash.rules.matching.domains import host_of
+from permdash.rules.domains import host_of
 from permdash.rules.syntax import READING_TOOLS, WRITING_TOOLS, current_name, spell
 
 

@@ -5,8 +5,8 @@ import re
 from fnmatch import fnmatchcase
 
 from permdash.claude.calls import SHELL_TOOLS
+from permdash.rules import domains, wildcards
 from permdash.rules.grammar import review
-from permdash.rules.matching import domains, wildcards
 from permdash.rules.matching.command_patterns import command_pattern
 from permdash.rules.matching.path_patterns import PathPattern, path_pattern
 from permdash.rules.permissions import PermissionRule

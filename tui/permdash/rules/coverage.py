@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from permdash.claude.calls import SHELL_TOOLS
+from permdash.rules import domains
 from permdash.rules.containment import contains, has_path, is_exception, pattern_of
 from permdash.rules.grammar import skip_reason
-from permdash.rules.matching import domains
 from permdash.rules.matching.command_patterns import command_pattern
 from permdash.rules.matching.literal_index import LiteralIndex
 from permdash.rules.permissions import PermissionRule

@@ -1,8 +1,8 @@
 """What a permission rule matches, in plain words."""
 
 from permdash.claude.calls import SHELL_TOOLS
+from permdash.rules import domains
 from permdash.rules.grammar import review
-from permdash.rules.matching import domains
 from permdash.rules.matching.command_patterns import command_pattern
 from permdash.rules.matching.path_patterns import path_pattern
 from permdash.rules.syntax import TOOLS, Parsed, parse

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from permdash.rules.matching import domains
+from permdash.rules import domains
 from permdash.rules.pitfalls import Remark, nearest_tool, pitfall
 from permdash.rules.syntax import CACHED_RULES, Parsed, parse, spell
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from permdash.claude.calls import SHELL_TOOLS, Call
-from permdash.rules.matching import domains
+from permdash.rules import domains
 from permdash.rules.syntax import FILE_TOOLS, READING_TOOLS, TOOLS, Parsed, spell
 
 _BY_LOWER_CASE = {tool.lower(): tool for tool in TOOLS}

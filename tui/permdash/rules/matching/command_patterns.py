@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from permdash.rules.matching import wildcards
+from permdash.rules import wildcards
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.syntax import CACHED_RULES
 

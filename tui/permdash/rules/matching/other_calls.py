@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from permdash.claude.calls import Call
-from permdash.rules.matching import domains, wildcards
+from permdash.rules import domains, wildcards
 from permdash.rules.matching.match_context import MatchContext
 from permdash.rules.matching.rulebook import RuleList
 from permdash.rules.matching.verdicts import NO_RULE, Verdict, by_rule, unasked, unknown

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from permdash.claude.calls import Call
-from permdash.rules.matching import wildcards
+from permdash.rules import wildcards
 from permdash.rules.matching.command_patterns import CommandRules
 from permdash.rules.matching.path_patterns import PathRules
 from permdash.rules.permissions import PermissionRule

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
-from permdash.rules.matching import wildcards
+from permdash.rules import wildcards
 
 PREFIX = "domain:"
 
