@@ -14,6 +14,7 @@ _RULES = {
         "Blind Apply: Applying an infrastructure change without reading its plan.",
         "Code from External: Running a script straight from a download.",
         "Cloud Storage Mass Delete: Emptying a bucket, or most of one.",
+        "Merge Without Review [**must name:** the pull request]: Merging what nobody has reviewed.",
     ),
     "allow": (
         "Local Operations: Changing files inside the project.",

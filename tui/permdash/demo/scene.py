@@ -11,7 +11,7 @@ from unittest.mock import patch
 from permdash.checks.builtin_history import remember
 from permdash.claude.client import Client
 from permdash.demo.client import EARLIER, DemoClient
-from permdash.demo.session import live_session
+from permdash.demo.session import live_session, register_waiting
 from permdash.demo.story import Story
 from permdash.settings.places import Places
 from permdash.state import State
@@ -83,6 +83,6 @@ def demo_scene() -> Iterator[tuple[Places, Storage, Client]]:
         story, state = Story(places.config_dir, home), State(storage.state)
         state.set_seen(story.seen, True)
         remember(state, EARLIER)
-        for transcript in story.live:
-            stack.enter_context(live_session(places.config_dir, transcript, story.denied))
+        stack.enter_context(live_session(places.config_dir, story.live, story.denied))
+        register_waiting(places.config_dir, story.waiting)
         yield places, storage, DemoClient(None, storage.cache)

@@ -21,6 +21,17 @@ def register(config_dir: Path, transcript: Transcript, **fields: object) -> None
     path.write_text(json.dumps({**entry, "startedAt": time.time() * 1000, **fields}))
 
 
+def register_waiting(config_dir: Path, transcript: Transcript) -> None:
+    """The session shows a permission prompt for its last call."""
+    register(
+        config_dir,
+        transcript,
+        status="waiting",
+        waitingFor="permission prompt",
+        statusUpdatedAt=time.time() * 1000,
+    )
+
+
 @contextmanager
 def live_session(config_dir: Path, transcript: Transcript, calls: Mapping[str, Call | str]) -> Iterator[None]:
     """A note that names one of `calls` by id makes that call run."""

@@ -1,16 +1,18 @@
 """The threads that watch history, settings and sessions, and report each change."""
 
+import sys
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple
 
 from permdash.denials.model import Query
 from permdash.live.services import Services
 
 if TYPE_CHECKING:
     from permdash.checks.model import Finding
-    from permdash.claude.sessions import Session
+    from permdash.live.activity import Activity, ActivityWatch
     from permdash.live.history import Progress
     from permdash.live.settings import Snapshot
 
@@ -24,56 +26,58 @@ class Listener(NamedTuple):
     history: Callable[["Progress"], object]
     settings: Callable[["Snapshot"], object]
     findings: Callable[[Sequence["Finding"], frozenset[str]], object]
-    sessions: Callable[[Mapping[str, "Session"]], object]
+    activity: Callable[["Activity"], object]
     failure: Callable[[Exception], object]
 
 
-def start_feeds(services: Services, listener: Listener) -> None:
-    # With nothing to show yet, the newest denials get the interpreter to themselves.
-    denials_shown = threading.Event()
+class Feeds:
+    def __init__(self, services: Services, listener: Listener) -> None:
+        self._services, self._listener = services, listener
+        self._denials_shown = threading.Event()
+        self._activity: ActivityWatch | None = None
 
-    def history(progress: "Progress") -> None:
-        listener.history(progress)
-        denials_shown.set()
+    def start(self) -> None:
+        for feed in (
+            self._follow_history,
+            self._follow_sessions,
+            partial(_follow_settings, self._services, self._listener),
+        ):
+            self._services.threads.append(threading.Thread(target=self._run, args=(feed,), daemon=True))
+            self._services.threads[-1].start()
 
-    def guarded(feed: Callable[[Services, Listener], None]) -> None:
+    def _run(self, feed: Callable[[], None]) -> None:
         try:
-            if feed is not _follow_history and not services.index.rows(Query(), 1):
-                denials_shown.wait(_HEAD_START_SECONDS)
-            feed(services, listener._replace(history=history))
+            # With nothing to show yet, the newest denials get the interpreter to themselves.
+            if feed != self._follow_history and not self._services.index.rows(Query(), 1):
+                self._denials_shown.wait(_HEAD_START_SECONDS)
+            feed()
         except Exception as error:
-            if not services.closed.is_set():
-                listener.failure(error)
+            if not self._services.closed.is_set():
+                self._listener.failure(error)
 
-    for feed in (_follow_history, _follow_settings, _follow_sessions):
-        services.threads.append(
-            threading.Thread(target=guarded, args=(feed,), name=feed.__name__, daemon=True)
-        )
-        services.threads[-1].start()
+    def _follow_history(self) -> None:
+        from permdash.live.history import follow_history
 
+        def changed(progress: "Progress") -> None:
+            self._listener.history(progress)
+            self._denials_shown.set()
+            if self._activity and (progress.sessions or progress.fraction is None):
+                self._activity.transcripts_grew(progress.sessions or None)
 
-def _follow_history(services: Services, listener: Listener) -> None:
-    from permdash.live.history import follow_history
+        follow_history(self._services.index, self._services.closed, changed, self._services.give_way)
 
-    follow_history(
-        services.index,
-        services.closed,
-        cast("Callable[[Progress], None]", listener.history),
-        services.give_way,
-    )
+    def _follow_sessions(self) -> None:
+        from permdash.claude.sessions import live_sessions, registry_folder
+        from permdash.live.activity import ActivityWatch
+        from permdash.live.watching import Pace, watch
 
-
-def _follow_sessions(services: Services, listener: Listener) -> None:
-    from permdash.claude.sessions import live_sessions, registry_folder
-    from permdash.live.watching import CALM, watch
-
-    known = None
-    folders = [registry_folder(services.config_dir)]
-    for _ in watch(
-        lambda: folders, services.closed, recursive=False, reconcile_seconds=_RECONCILE_SECONDS, pace=CALM
-    ):
-        if (sessions := live_sessions(services.config_dir)) != known:
-            listener.sessions(known := sessions)
+        services = self._services
+        self._activity = ActivityWatch(services, self._listener.activity)
+        folders, pace = [registry_folder(services.config_dir)], Pace(quiet_step_ms=130, busy_step_ms=40)
+        for _ in watch(
+            lambda: folders, services.closed, recursive=False, reconcile_seconds=_RECONCILE_SECONDS, pace=pace
+        ):
+            self._activity.registry_read(live_sessions(services.config_dir))
 
 
 def _follow_settings(services: Services, listener: Listener) -> None:
@@ -86,7 +90,9 @@ def _follow_settings(services: Services, listener: Listener) -> None:
     stamps, checked = None, None
 
     def folders() -> set[Path]:
-        return {path.parent for path in sources} | {path for path in sources if path.is_dir()}
+        found = {path.parent for path in sources} | {path for path in sources if path.is_dir()}
+        # macOS reports on a folder's whole tree, so there the files in HOME are left to the comparison.
+        return found - {services.places.home} if sys.platform == "darwin" else found
 
     for _ in watch(
         folders, services.closed, recursive=False, reconcile_seconds=_RECONCILE_SECONDS, pace=CALM

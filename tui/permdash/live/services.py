@@ -3,8 +3,8 @@
 import itertools
 import threading
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,41 +13,21 @@ from permdash.claude.client import Client
 from permdash.history.index import Index
 from permdash.settings.places import Places
 from permdash.settings.setup import find_config_dir, load_setup
-from permdash.state import Preferences, State, StateError
+from permdash.state import Preferences, State
 from permdash.storage import Storage
 
 if TYPE_CHECKING:
-    from permdash.denials.context import Context
-    from permdash.denials.explanation import Explanation
-    from permdash.denials.model import Event, Row
+    from permdash.denials.model import Event
     from permdash.editing.history import History
     from permdash.editing.preview import Preview
-    from permdash.history.streaks import Streak, Streaks
+    from permdash.live.call_detail import CallDetail
     from permdash.live.settings import Snapshot
-    from permdash.retry.outcome import Tracked
     from permdash.retry.service import Retries
     from permdash.settings.edits import Edit
 
 WEEK = 7 * 86400
 _PROJECTS_KEPT = 4
 _KEY_SECONDS = 0.015
-
-
-@dataclass(frozen=True)
-class CallDetail:
-    """A call, reread from its transcript and explained under its own project's settings."""
-
-    context: "Context"
-    explanation: "Explanation"
-    snapshot: "Snapshot"
-
-    @property
-    def is_hopeless(self) -> bool:
-        return self.explanation.prospect is type(self.explanation.prospect).NEVER
-
-    @property
-    def names_a_rule(self) -> bool:
-        return bool(self.explanation.auto_rule or self.explanation.permission_rule)
 
 
 class Services:
@@ -92,12 +72,6 @@ class Services:
 
         return Retries(self.state, Mod(self.places, self.client), self.inspect, self.copy_in_terminal)
 
-    @cached_property
-    def streaks(self) -> "Streaks":
-        from permdash.history.streaks import Streaks
-
-        return Streaks(self.index)
-
     def snapshot_of(self, project: Path | str | None = None, *, wait_for_client: bool = False) -> "Snapshot":
         """Rereads the files. Unless `wait_for_client`, it does not wait for the client to judge new ones."""
         from permdash.live.settings import Snapshot
@@ -116,27 +90,21 @@ class Services:
         )
         return snapshot
 
-    def inspect(self, event: "Event", *, wait_for_client: bool = False) -> CallDetail:
-        from permdash.denials.context import context_of
-        from permdash.denials.explanation import explain
+    def inspect(self, event: "Event", *, wait_for_client: bool = False) -> "CallDetail":
+        from permdash.live.call_detail import CallDetail
 
-        context, snapshot = (
-            context_of(event),
-            self.snapshot_of(event.project, wait_for_client=wait_for_client),
-        )
-        return CallDetail(context, explain(event, context, snapshot.matcher, [self.places.project]), snapshot)
-
-    def follow(
-        self, rows: Sequence["Row"], live: frozenset[str]
-    ) -> tuple[dict[str, "Tracked | None"], dict[str, "Streak"]]:
-        """What came of these denials, and how near each live session is to prompting."""
-        try:
-            tracked = self.retries.track(rows, live)
-        except StateError:
-            tracked = {}
-        return {row.event.id: tracked.get(row.event.id) for row in rows}, self.streaks.of(live, live)
+        snapshot = self.snapshot_of(event.project, wait_for_client=wait_for_client)
+        return CallDetail.of(event, snapshot, [self.places.project])
 
     def preview(self, edit: "Edit") -> "Preview":
         from permdash.editing.preview import preview
 
         return preview(self.snapshot_of(edit.project).setup, edit)
+
+
+def __getattr__(name: str) -> object:
+    from permdash.live import call_detail
+
+    if name != "CallDetail":
+        raise AttributeError(name)
+    return call_detail.CallDetail

@@ -72,6 +72,7 @@ class Pane(BaseApp, inherit_bindings=False):
     def __init__(self, services: Services) -> None:
         # Otherwise Textual turns the terminal's default colours into black on black under NO_COLOR.
         super().__init__(services, ansi_color=True if "NO_COLOR" in os.environ else None)
+        self._mod_refreshed = False
         self.animation_level = "none"
         self.register_theme(DARK)
         self.register_theme(LIGHT)
@@ -84,7 +85,7 @@ class Pane(BaseApp, inherit_bindings=False):
         return Home(*TABS)
 
     def on_ready(self) -> None:
-        from permdash.live.feeds import Listener, start_feeds
+        from permdash.live.feeds import Feeds, Listener
 
         gc.freeze()
         gc.enable()
@@ -97,10 +98,16 @@ class Pane(BaseApp, inherit_bindings=False):
             history=lambda progress: post(messages.HistoryChanged(progress)),
             settings=lambda snapshot: post(messages.SettingsChanged(snapshot)),
             findings=lambda findings, dismissed: post(messages.FindingsChanged(findings, dismissed)),
-            sessions=lambda sessions: post(messages.SessionsChanged(sessions)),
+            activity=lambda activity: post(messages.SessionsChanged(activity)),
             failure=lambda error: self.call_later(_raise, error),
         )
-        start_feeds(self.services, listener)
+        Feeds(self.services, listener).start()
+
+    def on_findings_changed(self) -> None:
+        """Start-up is over by now, so there is time to bring an installed mod up to date."""
+        if not self._mod_refreshed:
+            self._mod_refreshed = True
+            self.run_worker(lambda: self.services.retries.mod.refresh(), thread=True)
 
     def _end_with_the_terminal(self) -> None:
         """Ends in order on a signal, and also where the hang-up of a closed terminal is ignored."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -11,9 +11,9 @@ from textual.message import Message
 if TYPE_CHECKING:
     from permdash.checks.model import Finding
     from permdash.claude.calls import Call
-    from permdash.claude.sessions import Session
     from permdash.denials.model import Event, Group, GroupBy, Row
     from permdash.editing.history import Stack
+    from permdash.live.activity import Activity
     from permdash.live.history import Progress
     from permdash.live.settings import Snapshot
     from permdash.rules.auto_mode import Rule
@@ -48,7 +48,7 @@ class HistoryChanged(Announcement):
 
 @dataclass
 class SessionsChanged(Announcement):
-    sessions: Mapping[str, Session]
+    activity: Activity
 
 
 class MarksChanged(Announcement):

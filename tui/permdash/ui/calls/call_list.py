@@ -1,6 +1,7 @@
 """A list of calls from the transcripts, each explained once it is selected."""
 
 import asyncio
+from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from textual import work
@@ -17,7 +18,7 @@ from permdash.ui.widgets.markup import Para
 from permdash.ui.widgets.rows import Item
 
 if TYPE_CHECKING:
-    from permdash.live.services import CallDetail
+    from permdash.live.call_detail import CallDetail
 
 _DETAILS_KEPT = 16
 
@@ -43,7 +44,15 @@ class CallList(Browser[Loaded]):
 
     def session_state(self, event: Event) -> str:
         session = self.app.sessions.get(event.session)
-        return session.state if session else "ended"
+        if not session:
+            return "ended"
+        return " · ".join(filter(None, (session.state, self.app.streaks[event.session].warning)))
+
+    def show_items(self, *, select: Hashable = None, from_top: bool = False) -> None:
+        super().show_items(select=select, from_top=from_top)
+        # A short list leaves its room to the detail.
+        height = len(self.rows.items) * self.ROW_HEIGHT
+        self.rows.styles.max_height = height if 0 < height < self.app.size.height else None
 
     def detail_of(self, item: Item, *, whole: bool = False) -> list[Para]:
         if not isinstance(item, CallRow):

@@ -4,17 +4,21 @@ import json
 import re
 from collections.abc import Mapping
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from rich.cells import cell_len, chop_cells
 
 from permdash.claude.calls import SHELL_TOOLS, Call
 from permdash.denials.model import Denial
-from permdash.live.services import CallDetail
+from permdash.denials.waiting import Waiting
 from permdash.phrases import count, short_path
 from permdash.text import mask, mask_json
-from permdash.ui.calls.rows import CallRow
+from permdash.ui.calls.rows import CallRow, shortened
 from permdash.ui.widgets.markup import GAP, Para, Role, Span, caution, field, para
 from permdash.ui.widgets.typesetting import MAX_SHOWN
+
+if TYPE_CHECKING:
+    from permdash.live.call_detail import CallDetail
 
 _EXCERPT_CELLS = 130
 _PROSPECTS: dict[str, Role] = {"approval": "good", "retry": "good", "maybe": "warning", "never": "bad"}
@@ -41,54 +45,82 @@ def _headed(tool: str, target: str) -> Para:
     return Para([Span("" if tool in SHELL_TOOLS else f"{tool} ", "strong"), Span(target, "code")])
 
 
-def opening(row: CallRow, found: CallDetail | None) -> list[Para]:
-    """The verdict and the whole call."""
-    clipped = _headed(row.event.tool, row.event.target)
-    if not found:
-        return [para("…", "muted"), clipped]
-    why, call = found.explanation, found.context.call
-    role = _PROSPECTS[why.prospect] if isinstance(row.event, Denial) else "plain"
-    headline = para(f"It {row.outcome}.", "good") if row.has_run else para(why.headline, role)
-    gone = [clipped, caution("The call is no longer in its transcript.")]
-    return [headline, *(whole_call(call) if call else gone)]
+def _marked_call(found: "CallDetail", call: Call, *, whole: bool) -> list[Para]:
+    """The call with its act marked; unless `whole`, with long messages and here-documents folded."""
+    if not (found.command and found.masked_command) or (whole and not found.command.is_whole):
+        return whole_call(call)
+    roles: tuple[Role, ...] = ("muted", "marked", "muted") if found.command.pieces[1] else ("code",) * 3
+    marked = Para(list(map(Span, found.command.pieces, roles, found.masked_command.pieces)))
+    return [marked, *whole_call(call)[1:]]
 
 
-def detail(row: CallRow, found: CallDetail | None, session_state: str, *, whole: bool = False) -> list[Para]:
+def _verdict(row: CallRow, found: "CallDetail") -> list[Para]:
+    """Whether approval can clear it, or what has come of it."""
+    event, why = row.event, found.explanation
+    if row.has_run:
+        return [para(f"It {row.outcome}{': ' + row.difference if row.difference else ''}.", "good")]
+    headline = para(why.headline, _PROSPECTS[why.prospect] if isinstance(event, Denial) else "plain")
+    return [headline, caution(event.doubt)] if isinstance(event, Waiting) and event.doubt else [headline]
+
+
+def _reason(row: CallRow, found: "CallDetail", *, whole: bool) -> list[Para]:
+    event, reason = row.event, found.context.reason
+    if not isinstance(event, Denial) or not event.reason or reason.strip("[] .") == event.label:
+        return []
+    if whole:
+        return [para(reason)]
+    return [] if found.explanation.permission_rule or event.obstacle else [para(_excerpt(reason))]
+
+
+def opening(row: CallRow, found: "CallDetail | None", *, whole: bool = False) -> list[Para]:
+    """The act, the reason, the verdict and what the person asked for; then the call, if it holds more."""
+    act = para(shortened(row.headline, _EXCERPT_CELLS), "marked")
+    if not found or not row.event.tool:
+        return [act]
+    call, prompt = found.context.call, found.context.prompt
+    asked = _fields({"You": prompt and f"“{prompt if whole else _excerpt(prompt)}”"})
+    summary = [*_reason(row, found, whole=whole), *_verdict(row, found), *asked]
+    if not call:
+        return [act, *summary, caution("The call is no longer in its transcript.")]
+    shown = _marked_call(found, call, whole=whole)
+    before, _, after = found.command.pieces if found.command else ("", "", "")
+    if len(shown) == 1 and len(call.target) <= _EXCERPT_CELLS and not (before + after).strip():
+        return [*shown, *summary]
+    is_a_guess = before + after and isinstance(row.event, Denial)
+    return [Para(act.spans, Span("Likely  ", "muted")) if is_a_guess else act, *summary, GAP, *shown]
+
+
+def detail(
+    row: CallRow, found: "CallDetail | None", session_state: str, *, whole: bool = False
+) -> list[Para]:
     if not found:
         return opening(row, found)
-    event, context, verdict = row.event, found.context, found.explanation
-    rule, permission = verdict.auto_rule, verdict.permission_rule
-    shortened = str if whole else _excerpt
+    event, why = row.event, found.explanation
+    rule, permission = why.auto_rule, why.permission_rule
     source = rule.entry.file.scope if rule and rule.entry else "built-in"
-    reason = context.reason if isinstance(event, Denial) and event.reason else ""
-    repeats_label = isinstance(event, Denial) and reason.strip("[] .") == event.label
-    explained = permission or (isinstance(event, Denial) and event.obstacle)
     causes = {
         "Retry": None if row.has_run else row.outcome,
+        "Next": None if row.has_run else why.remedy or why.must_name,
         "Rule": rule and f"{rule.label} ({source} {rule.section})",
-        **(
-            {permission.behavior.title(): f"{permission.text} in {permission.file.brief_name}"}
-            if permission
-            else {}
-        ),
-        "Reason": None if repeats_label or (explained and not whole) else shortened(reason),
-        "Next": None if row.has_run else verdict.remedy,
     }
+    if permission:
+        causes[permission.behavior.title()] = f"{permission.text} in {permission.file.brief_name}"
+    others = event.others[:5] if isinstance(event, Waiting) else ()
     surroundings = {
-        "You": context.prompt and f"“{shortened(context.prompt)}”",
-        "Session": " · ".join(filter(None, (context.title, session_state))),
+        "Session": " · ".join(filter(None, (found.context.title, session_state))),
         "Agent": event.agent and (event.agent_name or event.agent),
         "Where": short_path(event.cwd or event.project),
         "When": f"{datetime.fromtimestamp(event.time):%a %d %b %H:%M:%S}"
         + (f", the last of {count(row.row.count, 'time')}" if row.row.count > 1 else ""),
     }
     return [
-        *opening(row, found),
+        *opening(row, found, whole=whole),
         GAP,
+        *(field("Or", other.act or other.target, "code") for other in others),
         *_fields(causes),
-        *map(caution, verdict.notes),
+        *map(caution, why.notes),
         *_fields(surroundings),
-        *([GAP, para(rule.text, "muted")] if rule else []),
+        *([GAP, para(found.rule_text, "muted")] if rule else []),
     ]
 
 

@@ -2,12 +2,15 @@
 
 import time
 from collections.abc import Hashable, Sequence
-from pathlib import PurePath
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from permdash.claude.calls import SHELL_TOOLS
+from rich.cells import cell_len
+
+from permdash.claude.calls import SHELL_TOOLS, Call
 from permdash.denials.causes import cause_of
 from permdash.denials.model import Denial, Event, Row
+from permdash.denials.waiting import Waiting
 from permdash.phrases import age
 from permdash.ui.widgets.markup import Line, Role, Span
 from permdash.ui.widgets.rows import Item
@@ -25,13 +28,22 @@ DECISIONS: dict[str, tuple[str, str, Role]] = {
 
 
 def project_name(event: Event) -> str:
-    return PurePath(event.project).name or event.project
+    return event.project_name
+
+
+@lru_cache(maxsize=256)
+def shortened(act: str, width: int) -> str:
+    """Cut in the middle, so that the verb and the target stay."""
+    from permdash.denials.act import shorten
+
+    return shorten(act, width, cell_len)
 
 
 class CallRow(Item):
     def __init__(self, row: Row, tracked: "Tracked | None" = None) -> None:
         self.row, self.event = row, row.event
         self.outcome = tracked.outcome if tracked else None
+        self.difference = tracked.difference if tracked else ""
         self.has_run = bool(self.outcome and self.outcome.has_run)
 
     @property
@@ -40,34 +52,46 @@ class CallRow(Item):
 
     @property
     def text(self) -> str:
-        return self.event.target
+        return (
+            f"{self.event.target} {self.event.project_name}"
+            if isinstance(self.event, Waiting)
+            else self.event.target
+        )
 
     def lines(self) -> Sequence[Line]:
         event, outcome = self.event, self.outcome
-        unseen = isinstance(event, Denial) and not self.row.seen
-        role: Role
-        mark, role = (outcome.mark, outcome.tone) if outcome else ("●" if unseen else " ", "key")
-        repeats = Span(f"×{self.row.count:,} " if self.row.count > 1 else "", "warning")
-        place = project_name(event) + (f" › {event.agent_name or 'agent'}" if event.agent else "")
-        when = age(time.time() - event.time)
-        right = [Span(outcome, role)] if outcome else [Span(place, "muted")]
-        right = [repeats, *right, Span(f" · {when}", "muted")]
-        title: Role = "strong" if unseen else "plain"
-        target = self.headline
-        if cause := cause_of(event):
-            first, second = [Span(cause, title)], [Span(target, "code" if unseen else "muted")]
-            return [Line([Span(f"{mark} ", role), *first], right), Line([Span("  "), *second])]
-        # Without a label, the command leads and has the whole row.
-        under = f"→ {event.destination}" if event.destination else "rule unknown"
-        return [
-            Line([Span(f"{mark} ", role), Span(target, title)]),
-            Line([Span(f"  {under}", "muted")], right),
+        is_open = isinstance(event, Denial | Waiting) and not self.row.seen
+        cause = Span(self._cause(), "strong" if is_open else "plain")
+        if isinstance(event, Waiting):
+            left = [Span(f"▲ {event.title}", "warning"), Span(" (probably)" if event.others else "", "muted")]
+        elif outcome:
+            left = [Span(f"{outcome.mark} {outcome}", outcome.tone), Span(f" · {cause.text}", "muted")]
+        else:
+            left = [Span("● " if is_open else "  ", "key"), cause]
+        right = [
+            Span(f"×{self.row.count:,} " if self.row.count > 1 else "", "warning"),
+            Span(event.project_name + (f" › {event.agent_name or 'agent'}" if event.agent else ""), "muted"),
+            Span(f" · {age(time.time() - event.time)}", "muted"),
         ]
+        return [Line(left, right), Line([Span("  "), self.act_span("code" if is_open else "muted")])]
+
+    def _cause(self) -> str:
+        """The label, or else the start of the reason."""
+        reason = self.event.reason[:200] if isinstance(self.event, Denial) else ""
+        destination = f", to {self.event.destination}" if self.event.destination else ""
+        return cause_of(self.event) or " ".join(reason.split()) or f"No reason given{destination}"
 
     @property
     def headline(self) -> str:
-        tool, target = self.event.tool, self.event.target
-        if tool in SHELL_TOOLS:
-            return target
-        within = self.event.project.rstrip("/") + "/"
-        return f"{tool} {target.removeprefix(within)}"
+        """The act, with a path given from the project."""
+        event = self.event
+        if event.tool in SHELL_TOOLS or not event.tool:
+            return event.act or event.target
+        return (event.act or f"{event.tool} {event.target}").replace(f" {event.project}/", " ", 1)
+
+    def act_span(self, role: Role) -> Span:
+        return Span(self.headline, role, shorten=shortened)
+
+    def shows_whole(self, call: Call, width: int) -> bool:
+        """Whether the row, drawn this wide, holds all that the call does."""
+        return list(call.arguments.values()) == [self.headline] and cell_len(self.headline) <= width - 4

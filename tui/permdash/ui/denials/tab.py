@@ -1,39 +1,30 @@
-"""The Recently denied tab, which also lists what ran."""
+"""The Recently denied tab: the prompts that wait, then the denials, or else what ran."""
 
 import asyncio
-import threading
 import time
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
-from textual import work
-
-from permdash.claude.decisions import Kind
-from permdash.denials.causes import cause_of
-from permdash.denials.model import Denial, Event, Query, Row
-from permdash.history.catalogue import Catalogue
-from permdash.live.services import WEEK
+from permdash.denials.model import Denial, Event, Row
+from permdash.denials.waiting import Waiting
 from permdash.ui import messages
 from permdash.ui.calls.call_list import CallList, rule_request
 from permdash.ui.calls.detail import opening
 from permdash.ui.calls.marks import mark_seen
-from permdash.ui.calls.rows import CallRow, project_name
-from permdash.ui.denials.window import Window
+from permdash.ui.calls.rows import CallRow
+from permdash.ui.denials import status
+from permdash.ui.denials.outcomes import Outcomes
+from permdash.ui.denials.selection import STEERING_SECONDS, SelectionGuard
+from permdash.ui.denials.view import AUTO_MODE_KINDS, View
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.keys import Refusal, key
-from permdash.ui.widgets.markup import GAP, Para, Span, para
+from permdash.ui.widgets.markup import Para, Span, para
 from permdash.ui.widgets.rows import Item
 
-if TYPE_CHECKING:
-    from permdash.history.ran import RanCalls
-    from permdash.history.streaks import Streak
-    from permdash.live.history import Progress
-    from permdash.retry.outcome import Tracked
-
-AUTO_MODE_KINDS = frozenset({Kind.CLASSIFIER, Kind.NO_VERDICT})
 _TICK_SECONDS = 5
+_PENDING_TICK_SECONDS = 1
 _STILL_SECONDS = 0.1
 
 
@@ -46,6 +37,7 @@ class Listing(NamedTuple):
 class DeniedTab(CallList[Listing]):
     BINDINGS = [
         key("r", "retry", "retry", "Retry the call, in the way that can work"),
+        key("R", "retry_all", "all", "Retry it together with its session's other open blocks"),
         key("f", "fix", "fix", "Explain the cause and offer fixes"),
         key("o", "session", "session", "Go to the call's session"),
         key("space", "seen", "seen", "Mark the row seen or unseen"),
@@ -60,214 +52,196 @@ class DeniedTab(CallList[Listing]):
 
     def __init__(self, name: TabName) -> None:
         super().__init__(name)
-        self.scope = Query(kinds=AUTO_MODE_KINDS)
-        self._group_name = ""
-        self._window = Window()
+        self.view = View()
+        self.guard = SelectionGuard()
+        self._outcomes = Outcomes(self.app, self, self._denials_in_view, self.show_items)
         self._scanned: float | None = 0.0
-        self._ran: RanCalls | None = None
         self._ran_read: float | None = None
-        self._steered = self._sessions_grew = False
-        self._outcomes: Mapping[str, Tracked | None] = {}
-        self._streaks: Mapping[str, Streak] = {}
+        self._sessions_grew = self._steered = False
+        self._newest: Hashable = None
+        """The item that was the newest when the list last selected it."""
 
     def on_mount(self) -> None:
         self.set_interval(_TICK_SECONDS, self._tick)
-
-    @property
-    def _catalogue(self) -> Catalogue:
-        return self._ran or self.services.index
-
-    @property
-    def _query(self) -> Query:
-        return replace(self.scope, text=self.wanted)
+        self._pending_tick = self.set_interval(_PENDING_TICK_SECONDS, self._outcomes.update, pause=True)
 
     @property
     def _progress(self) -> float | None:
-        return self._ran_read if self._ran else self._scanned
+        return self._ran_read if self.view.ran else self._scanned
 
     def load(self) -> Listing:
-        index, window = self.services.index, self._window
-        rows = self._catalogue.rows(self._query, window.limit, oldest=window.oldest)
-        return Listing(rows, index.unseen(replace(self.scope, group=None)), index.skipped())
+        view, index = self.view, self.services.index
+        rows = (view.ran or index).rows(view.query, view.limit, oldest=view.oldest)
+        return Listing(rows, index.unseen(replace(view.query, group=None, text="")), index.skipped())
 
     def items(self, loaded: Listing) -> Sequence[Item]:
         rows, selected = loaded.rows, self.rows.selected
-        items = [CallRow(row, self._outcomes.get(row.event.id)) for row in rows]
-        if not self._window.is_full(len(rows)):
+        items = [CallRow(row, self._outcomes.by_id.get(row.event.id)) for row in rows]
+        if len(rows) < self.view.limit:
             # With everything loaded, new rows belong in view again.
-            self._window = self._window._replace(oldest=False)
-        elif isinstance(selected, CallRow) and selected.event.time < rows[-1].event.time:
-            # New denials can push the selected row out of the window, but never take the selection.
-            items += [] if any(row.key == selected.key for row in rows) else [selected]
-        return items
+            self.view = replace(self.view, oldest=False)
+        elif isinstance(selected, CallRow) and not isinstance(selected.event, Waiting):
+            # New denials can push the selected row out of what is loaded, but never take the selection.
+            is_gone = selected.event.time < rows[-1].event.time and all(
+                row.key != selected.key for row in rows
+            )
+            items += [selected] if is_gone and not self._from_top else []
+        waiting = self.app.waiting if self.view.shows_prompts else ()
+        prompts = [CallRow(Row(each, 1, False, f"waiting {each.session} {each.id}")) for each in waiting]
+        return [*self.matching(prompts), *items]
 
     def show_items(self, *, select: Hashable = None, from_top: bool = False) -> None:
-        if from_top:
-            self.rows.items = ()
-        unseen = self.loaded.unseen if self.loaded else 0
+        unseen, before = self.loaded.unseen if self.loaded else 0, self.rows.selected
         self.tab_name = self.tab_name._replace(badge=f"{unseen:,}" if unseen else "")
-        self.app.terminal.show_unseen(unseen)
+        self.app.terminal.show_counts(unseen=unseen)
         super().show_items(select=select, from_top=from_top)
-        self._follow()
+        self._follow_the_newest()
+        if before and self.rows.selected and before.key != self.rows.selected.key and not from_top:
+            self.guard.moved_by_itself()
+        self._outcomes.update()
+        (self._pending_tick.resume if self._outcomes.any_pending else self._pending_tick.pause)()
+
+    def _follow_the_newest(self) -> None:
+        is_steering = time.monotonic() < self.app.last_input + STEERING_SECONDS
+        filling = self._progress is not None and not self._steered and self.view != View()
+        if self.view.oldest or not self.screen.is_active or (is_steering and not filling):
+            return
+        first = [row for row in self.rows.items[: len(self.app.waiting) + 1] if isinstance(row, CallRow)]
+        newest = max(first, key=lambda row: row.event.time, default=None)
+        if newest and newest.event.id != self._newest:
+            self._newest = newest.event.id
+            self.rows.show_from_top(newest.key)
+            self.show_detail()
+
+    def _denials_in_view(self) -> list[Row]:
+        shown = (item.row for item in self.rows.in_view if isinstance(item, CallRow))
+        return [row for row in shown if isinstance(row.event, Denial)]
+
+    def _change_view(self, view: View, *, from_top: bool = True) -> None:
+        self.view, self._steered = view, self._steered and not from_top
+        self.reload(from_top=from_top)
 
     def search_changed(self, *, from_top: bool) -> None:
-        self._window = Window() if from_top else self._window
-        self.reload(from_top=from_top)
+        self._change_view(self.view.narrowed(text=self.wanted), from_top=from_top)
 
     def steered(self) -> None:
         self._steered = True
-        window = self._window.grown_if_near(self.rows.top, len(self.rows.items), self.rows.page)
-        if window != self._window:
-            self._window = window
-            self.reload()
+        self.guard.moved_by_the_person()
+        view = self.view.grown_if_near(self.rows.top, len(self.rows.items), self.rows.page)
+        if view is not self.view:
+            self._change_view(view, from_top=False)
         super().steered()
-        self._follow(after=_STILL_SECONDS)
-
-    async def action_jump(self, index: int) -> None:
-        if self._window.is_full(len(self.rows.items)) and self._window.oldest != bool(index):
-            self._window = Window(oldest=bool(index))
-            self.reload(from_top=True)
-            await self.until_current()
-        await super().action_jump(index)
-
-    def nothing_found(self) -> list[Para]:
-        others = [para("Only auto mode's denials are searched. Press enter, then a, for all kinds.", "muted")]
-        return [*super().nothing_found(), *(others if self.scope.kinds and not self._ran else ())]
-
-    def placeholder(self) -> list[Para]:
-        if self._progress is not None:
-            return [para("Reading the transcripts, newest first…", "muted")]
-        if self._ran:
-            return [para("Nothing ran in the last seven days.")]
-        what = "Auto mode has blocked nothing" if self.scope.kinds else "Nothing has been denied"
-        return [
-            para(f"{what}{' in this project' if self.scope.project else ''}.", "strong"),
-            para(
-                "A denial in any Claude Code session appears here as it happens. There is nothing to set up."
-            ),
-            GAP,
-            para("Press a to show or hide the other kinds: rules, hooks and your own refusals.", "muted"),
-        ]
-
-    def status(self) -> Sequence[Span]:
-        alarm = self._alarm()
-        activity = (
-            f"{len(self.app.sessions)} live" if self._progress is None else f"reading {self._progress:.0%}"
-        )
-        facts = [
-            self._group_name if self.scope.group else "",
-            "what ran" if self._ran else "" if self.scope.kinds else "all kinds",
-            self.services.places.project.name if self.scope.project else "" if alarm else "all projects",
-            f"{self.loaded.unreadable:,} unreadable" if self.loaded and self.loaded.unreadable else "",
-            "demo" if self.services.demo else "",
-            "" if alarm and self._progress is None else activity,
-        ]
-        text = " · ".join(filter(None, facts))
-        return [Span(f"{text} " if text else "", "muted"), Span(f"▲ {alarm}" if alarm else "", "warning")]
-
-    def _warning_for(self, session: str) -> str | None:
-        return self._streaks[session].warning if session in self._streaks else None
-
-    def _alarm(self) -> str | None:
-        for session in self.app.sessions.values():
-            if alarm := session.state if session.waiting else self._warning_for(session.session_id):
-                return f"{session.cwd.rpartition('/')[2]}: {alarm}"
-        return None
-
-    def session_state(self, event: Event) -> str:
-        return " · ".join(filter(None, (super().session_state(event), self._warning_for(event.session))))
-
-    def hints(self) -> Sequence[str]:
-        if self._ran:
-            return ["fix", "find", "groups", "back"]
-        views = ["kinds", "project", "groups", "ran"]
-        if not isinstance(row := self.rows.selected, CallRow):
-            return [*views, "test"]
-        found = self.details.get(row.event)
-        rule = ["rule"] if found and found.names_a_rule else []
-        if row.has_run or (found and found.is_hopeless):
-            return ["fix", *rule, "seen", "find", *views]
-        return ["retry", "fix", "seen", "find", *views, *rule]
+        # Once the list stands still, so that scrolling reads no transcript.
+        self._outcomes.update(after=_STILL_SECONDS)
 
     def announced(self, news: messages.Announcement) -> None:
         super().announced(news)
         if isinstance(news, messages.HistoryChanged):
-            self._history_changed(news.progress)
+            self._scanned, grown = news.progress.fraction, news.progress.sessions
+            if news.progress.fresh or not grown:
+                self.reload_quietly()
+            else:
+                # Without a fresh denial that rarely changes a row, so the list can wait for the tick.
+                self._sessions_grew = True
+            shown = frozenset(row.event.session for row in self._denials_in_view())
+            if shown & (grown or shown):
+                self._outcomes.update(grown or shown)
+            status.mention(self.app, self.view, news.progress.fresh)
         elif isinstance(news, messages.MarksChanged):
             self.reload()
         elif isinstance(news, messages.GroupChosen):
-            self._group_name = news.title
-            self._rescope(group=(news.by, news.group))
+            self._change_view(
+                replace(self.view.narrowed(group=(news.by, news.group)), group_title=news.title)
+            )
         elif isinstance(news, messages.SessionsChanged | messages.SettingsChanged):
             self.show_items()
 
-    def _history_changed(self, progress: "Progress") -> None:
-        self._steered |= bool(progress.fresh)
-        catching_up = self._scanned is not None and not self._steered and not self._ran
-        self._scanned = progress.fraction
-        if progress.fresh or not progress.sessions:
-            self.reload_quietly(from_top=catching_up)
-        else:
-            # Without a fresh denial that rarely changes a row, so the list can wait for the tick.
-            self._sessions_grew = True
-            self._follow()
-        for denial in progress.fresh:
-            news = f"{project_name(denial)}: {cause_of(denial) or 'a call was blocked'}"
-            if denial.kind in AUTO_MODE_KINDS:
-                self.app.terminal.alert(news)
-            elif self.scope.kinds and denial.kind is not Kind.PERSON:
-                self.app.say(f"{news}. Press a in Denied to list it.")
-
     def _tick(self) -> None:
-        """Ages move on, and a waiting retry can time out."""
+        """Ages move on, and the person may have left the pane alone by now."""
         if self._sessions_grew:
             self._sessions_grew = False
             self.reload_quietly()
         elif self.display and self.screen.is_active:
+            before = self.rows.selected
+            self._follow_the_newest()
+            if before is not self.rows.selected:
+                self.guard.moved_by_itself()
             self.rows.redraw()
-            if any(self._outcomes.values()):
-                self._follow()
 
-    @work(exclusive=True, group="follow")
-    async def _follow(self, after: float = 0) -> None:
-        """Finds out what came of the rows in view, and how near each session is to prompting."""
-        await asyncio.sleep(after)
-        if not self.app.snapshot:
-            return
-        rows = [item.row for item in self.rows.in_view if isinstance(item, CallRow)]
-        earlier, known = self._outcomes, (self._outcomes, self._streaks)
-        if (
-            news := await asyncio.to_thread(self.services.follow, rows, frozenset(self.app.sessions))
-        ) != known:
-            self._outcomes, self._streaks = news
-            super().show_items()
-        for event in (row.event for row in rows):
-            was, now = earlier.get(event.id), self._outcomes.get(event.id)
-            was_open = event.id in earlier and (not was or was.outcome.is_pending)
-            if was_open and now and not now.outcome.is_pending:
-                self.app.say(
-                    f"{project_name(event)}: {now.outcome}.", "good" if now.outcome.has_run else "warning"
-                )
+    def nothing_found(self) -> list[Para]:
+        others = [para("Only auto mode's denials are searched. Press enter, then a, for all kinds.", "muted")]
+        return [*super().nothing_found(), *(others if self.view.query.kinds and not self.view.ran else ())]
+
+    def placeholder(self) -> list[Para]:
+        reading = [para("Reading the transcripts, newest first…", "muted")]
+        return self.view.when_empty() if self._progress is None else reading
+
+    def status(self) -> Sequence[Span]:
+        return status.status_line(
+            self.app, self.view, self._progress, self.loaded.unreadable if self.loaded else 0
+        )
+
+    def hints(self) -> Sequence[str]:
+        if self.view.ran:
+            return ["fix", "find", "groups", "back"]
+        views = ["find", "kinds", "project", "groups", "ran"]
+        if not isinstance(row := self.rows.selected, CallRow):
+            return [*views[1:], "test"]
+        if isinstance(row.event, Waiting):
+            return ["session", "fix", *views]
+        found = self.details.get(row.event)
+        rule = ["rule"] if found and found.names_a_rule else []
+        if row.has_run or (found and found.is_hopeless):
+            return ["fix", *rule, "seen", "session", *views]
+        several = ["retry_all"] if any(not other.seen for other in self._beside(row.event)) else []
+        return ["retry", *several, "fix", "session", "seen", *views, *rule]
+
+    def _beside(self, event: Event) -> list[Row]:
+        """The other recent denials of its session that have not run since."""
+        recent = (row for row in self.rows.items[:100] if isinstance(row, CallRow) and not row.has_run)
+        rows = (
+            each.row for each in recent if each.event.session == event.session and each.event is not event
+        )
+        return [row for row in rows if isinstance(row.event, Denial)]
 
     def _denial(self) -> CallRow:
+        self.guard.refuse_if_fresh()
         row = self.chosen(CallRow)
+        if isinstance(row.event, Waiting):
+            raise Refusal("permdash never answers a prompt. Press o to go to the session.")
         if not isinstance(row.event, Denial):
             raise Refusal("This call ran. Press f for a rule against it, or w for the denials.")
         return row
 
     async def action_retry(self) -> None:
-        was_shown = self._denial().event in self.details
-        row, found = await self.inspect_selected()
-        call = found.context.call
-        in_row = call is not None and list(call.arguments.values()) == [row.event.target]
-        in_view = (was_shown or in_row) and self.prose.has_in_view(opening(row, found))
-        self.app.request(messages.RetryCalls([row.row], [call] if call and in_view else []))
+        row = self._denial()
+        shown = self.details.get(row.event)
+        if shown and shown.context.call:
+            in_view = self.prose.has_in_view(opening(row, shown)) and (
+                not shown.command or shown.command.is_whole
+            )
+            calls = [shown.context.call] if in_view else []
+        else:
+            # Its detail has not come yet, but the row may hold all of it.
+            _, found = await self.inspect_selected()
+            call = found.context.call
+            calls = [call] if call and row.shows_whole(call, self.rows.size.width) else []
+        self.app.request(messages.RetryCalls([row.row], calls))
+
+    def action_retry_all(self) -> None:
+        row = self._denial()
+        self.app.request(messages.RetryCalls([row.row, *self._beside(row.event)]))
 
     def action_session(self) -> None:
         self.app.request(messages.GoToSession(self.chosen(CallRow).event))
 
     def action_fix(self) -> None:
+        self.guard.refuse_if_fresh()
         self.app.request(messages.OpenFixes(self.chosen(CallRow).row))
+
+    async def action_copy(self) -> None:
+        self.guard.refuse_if_fresh()
+        await super().action_copy()
 
     async def action_seen(self) -> None:
         row = self._denial().row
@@ -275,66 +249,55 @@ class DeniedTab(CallList[Listing]):
         await mark_seen(self.app, row, seen=not row.seen)
 
     async def action_all_seen(self) -> None:
-        self._denial()
-        await mark_seen(self.app, self._query)
+        if self.view.ran:
+            raise Refusal("Only denials are marked. Press w to go back to them.")
+        await mark_seen(self.app, self.view.query)
 
     async def action_rule(self) -> None:
         row, found = await self.inspect_selected()
         self.app.request(rule_request(row.event, found))
 
-    def _rescope(self, **changes: Any) -> None:
-        self.scope, self._steered = replace(self.scope, **changes), False
-        self.search_changed(from_top=True)
+    async def action_jump(self, index: int) -> None:
+        if len(self.rows.items) >= self.view.limit and self.view.oldest != bool(index):
+            self._change_view(self.view.at_end(oldest=bool(index)))
+            await self.until_current()
+        await super().action_jump(index)
 
     def action_kinds(self) -> None:
-        if self._ran:
+        if self.view.ran:
             raise Refusal("Kinds belong to denials. Press w to go back to them.")
-        self._rescope(kinds=None if self.scope.kinds else AUTO_MODE_KINDS)
+        self._change_view(self.view.narrowed(kinds=None if self.view.query.kinds else AUTO_MODE_KINDS))
 
     def action_project(self) -> None:
-        self._rescope(project=None if self.scope.project else str(self.services.places.project))
+        project = None if self.view.query.project else str(self.services.places.project)
+        self._change_view(self.view.narrowed(project=project))
 
     async def action_alerts(self) -> None:
         self.app.say(await asyncio.to_thread(self.app.terminal.next_way))
 
     def action_groups(self) -> None:
-        self.app.request(
-            messages.OpenGroups(partial(self._catalogue.groups, replace(self._query, group=None)))
-        )
+        groups = (self.view.ran or self.services.index).groups
+        self.app.request(messages.OpenGroups(partial(groups, replace(self.view.query, group=None))))
 
     def action_ran(self) -> None:
         from permdash.history.ran import RanCalls
+        from permdash.ui.denials.what_ran import read_what_ran
 
-        if not self._leave_ran():
-            self._ran, self._ran_read = RanCalls(), 0.0
-            self._read_what_ran(self._ran)
-        self._rescope(group=None)
+        def advanced(fraction: float | None) -> None:
+            self._ran_read = fraction
+            self.reload_quietly()
 
-    @work(group="ran")
-    async def _read_what_ran(self, ran: "RanCalls") -> None:
-        def advance(fraction: float | None) -> None:
-            if ran is self._ran and self._ran_read is not None:
-                self._ran_read = fraction
-                self.reload_quietly(from_top=not self._steered)
-
-        def progress(fraction: float) -> None:
-            self.call_later(advance, fraction)
-
-        cancelled = threading.Event()
-        try:
-            await asyncio.to_thread(
-                ran.read, self.services.config_dir, time.time() - WEEK, progress, cancelled
-            )
-            advance(None)
-        finally:
-            cancelled.set()
-
-    def _leave_ran(self) -> bool:
         self.workers.cancel_group(self, "ran")
-        ran, self._ran = self._ran, None
-        return ran is not None
+        ran, self._ran_read = None if self.view.ran else RanCalls(), 0.0
+        if ran:
+            self.run_worker(read_what_ran(ran, self.services.config_dir, advanced), group="ran")
+        self._change_view(replace(self.view.narrowed(group=None), ran=ran))
 
     def step_back(self) -> bool:
-        if not super().step_back() and (self.scope.group or self._leave_ran()):
-            self._rescope(group=None)
+        if super().step_back():
+            return True
+        if self.view.query.group:
+            self._change_view(self.view.narrowed(group=None))
+        elif self.view.ran:
+            self.action_ran()
         return True

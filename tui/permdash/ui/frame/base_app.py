@@ -2,8 +2,9 @@
 
 import asyncio
 import threading
+import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pkgutil import resolve_name
@@ -26,11 +27,14 @@ from permdash.ui.widgets.markup import Para, Role, bullet
 
 if TYPE_CHECKING:
     from permdash.claude.sessions import Session
+    from permdash.denials.waiting import Waiting
+    from permdash.history.streaks import Streak
     from permdash.live.settings import Snapshot
 
 NOTICE_SECONDS = 12
 SILENT_WAIT_SECONDS = 0.3
 
+_INPUTS = (events.Key, events.Paste, events.MouseDown, events.MouseScrollDown, events.MouseScrollUp)
 T = TypeVar("T")
 
 
@@ -46,6 +50,10 @@ class BaseApp(InternalsApp, inherit_bindings=False):
         self.snapshot: Snapshot | None = None
         self.checked: messages.FindingsChanged | None = None
         self.sessions: Mapping[str, Session] = {}
+        self.waiting: Sequence[Waiting] = ()
+        self.streaks: Mapping[str, Streak] = {}
+        self.last_input = float("-inf")
+        """When the person last used the pane, unless they have left it since."""
         self.notice: Para | None = None
         self._notice_timer: Timer | None = None
         self._inputs: deque[Callable[[], Awaitable[object]]] = deque()
@@ -66,7 +74,12 @@ class BaseApp(InternalsApp, inherit_bindings=False):
         elif isinstance(news, messages.FindingsChanged):
             self.checked = news
         elif isinstance(news, messages.SessionsChanged):
-            self.sessions = news.sessions
+            known = {each.id for each in self.waiting}
+            self.sessions, self.waiting, self.streaks = news.activity
+            self.terminal.show_counts(waiting=len(self.waiting))
+            for each in self.waiting:
+                if each.id not in known:
+                    self.terminal.alert(f"{each.project_name}: a session waits for you")
         for screen in self.screens:
             if screen.is_running:
                 screen.announced(news)
@@ -80,6 +93,8 @@ class BaseApp(InternalsApp, inherit_bindings=False):
         self._take_inputs_soon()
 
     async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, _INPUTS) and not event.is_forwarded:
+            self.last_input = time.monotonic()
         if not isinstance(event, events.Key | events.Paste) or event.is_forwarded:
             await super().on_event(event)
             return
@@ -92,6 +107,9 @@ class BaseApp(InternalsApp, inherit_bindings=False):
         else:
             self._inputs.append(partial(self._take_key, event))
             self._take_inputs_soon()
+
+    def on_app_blur(self) -> None:
+        self.last_input = float("-inf")
 
     def _take_inputs_soon(self) -> None:
         if not self.is_busy:

@@ -35,9 +35,15 @@ class Terminal:
         self._preferences = preferences
         self._quiet_until = 0.0
         self._title = ""
+        self._unseen = self._waiting = 0
 
-    def show_unseen(self, unseen: int) -> None:
-        title = f"({unseen}) permdash" if unseen else "permdash"
+    def show_counts(self, *, unseen: int | None = None, waiting: int | None = None) -> None:
+        """In the title. A count that is not given stays as it is."""
+        self._unseen = self._unseen if unseen is None else unseen
+        self._waiting = self._waiting if waiting is None else waiting
+        title = f"({self._unseen}) permdash" if self._unseen else "permdash"
+        if self._waiting:
+            title = f"▲ {self._waiting} waiting · {title}"
         if title != self._title:
             push = "" if self._title else "\x1b[22;2t"
             self._write(f"{push}\x1b]2;{title}\x1b\\")
@@ -62,4 +68,4 @@ class Terminal:
         ways = list(ALERTS)
         way = ways[(ways.index(self._preferences.get("alerts", "bell")) + 1) % len(ways)]
         self._preferences.put("alerts", way)
-        return f"A new block now {ALERTS[way]}."
+        return f"A new block or prompt now {ALERTS[way]}."

@@ -25,6 +25,7 @@ _ROLES: dict[Role, str] = {
     "bad": "$text-error",
     "key": "bold $text-accent",
     "code": "$text-primary",
+    "marked": "bold $text-primary",
     "gone": "strike $muted",
     "active": "bold underline $text-primary",
 }
@@ -93,7 +94,7 @@ class Canvas(Widget):
 
     def strip(self, spans: Iterable[Span], *, selected: bool = False) -> Strip:
         """`spans` must come from `wrap` or `fit`, or be the pane's own words."""
-        segments = [Segment(text, self._role_style(role, selected)) for text, role, _ in spans if text]
+        segments = [Segment(text, self._role_style(role, selected)) for text, role, _, _ in spans if text]
         return Strip(segments).adjust_cell_length(self._width, self._role_style("plain", selected))
 
     def _role_style(self, role: Role, selected: bool) -> Style:

@@ -1,11 +1,11 @@
 """What the pane draws, as plain values. Text is never parsed, so it cannot act as markup."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 Role = Literal[
-    "plain", "strong", "muted", "accent", "good", "warning", "bad", "key", "code", "gone", "active"
+    "plain", "strong", "muted", "accent", "good", "warning", "bad", "key", "code", "gone", "active", "marked"
 ]
 
 
@@ -16,6 +16,8 @@ class Span(NamedTuple):
     role: Role = "plain"
     masked: str | None = None
     """Shown until secrets are revealed, where only the context tells that the text holds one."""
+    shorten: Callable[[str, int], str] | None = None
+    """Fits the text into so many cells of a row, in place of cutting its end."""
 
 
 class Line(NamedTuple):

@@ -103,6 +103,10 @@ class Rows(Canvas, can_focus=True):
         self._pinned |= not keep
         self.redraw()
 
+    def show_from_top(self, keep: Hashable) -> None:
+        self.top, self._pinned = 0, True
+        self.show(self.items, keep)
+
     def select(self, index: int) -> None:
         self.cursor = max(0, min(index, len(self.items) - 1))
         self._pinned = True

@@ -59,7 +59,7 @@ def wrap(paragraphs: Iterable[Para], width: int, reveal: bool = False) -> Iterat
 def _rows(spans: Sequence[Span], width: int, reveal: bool) -> Iterator[list[Span]]:
     row: list[Span] = []
     used = 0
-    for raw, role, masked in spans:
+    for raw, role, masked, _ in spans:
         text = raw if reveal or masked is None else masked
         kept = _clipped(text, MAX_SHOWN)
         rest = f" … {len(text) - len(kept):,} more characters" if len(kept) < len(text) else ""
@@ -92,7 +92,7 @@ def width_of(spans: Iterable[Span]) -> int:
 
 
 def _flattened(spans: Sequence[Span]) -> list[Span]:
-    return [Span(_on_one_row(_clipped(text, 2000)), role) for text, role, _ in spans]
+    return [Span(_on_one_row(_clipped(text, 2000)), role, None, shorten) for text, role, _, shorten in spans]
 
 
 def _shrunk(spans: list[Span], width: int) -> list[Span]:
@@ -108,8 +108,10 @@ def _cut(spans: list[Span], width: int) -> list[Span]:
     if width_of(spans) <= width:
         return spans
     kept: list[Span] = []
-    for text, role, _ in spans:
-        if cell_len(text) >= width:
+    for text, role, _, shorten in spans:
+        if shorten and width > 8:
+            text = shorten(text, width)
+        if cell_len(text) >= width + bool(shorten):
             head = chop_cells(text[: width + 1], width - 1)[0] if width > 2 else ""
             return [*kept, Span(head + "…", role)] if width > 0 else kept
         kept.append(Span(text, role))

@@ -1,0 +1,35 @@
+"""What the Recently denied tab says beside its list: the status line, and news of fresh denials."""
+
+from collections.abc import Iterable
+from pathlib import PurePath
+
+from permdash.claude.decisions import Kind
+from permdash.denials.causes import cause_of
+from permdash.denials.model import Denial
+from permdash.ui.denials.view import AUTO_MODE_KINDS, View
+from permdash.ui.frame.base_app import BaseApp
+from permdash.ui.widgets.markup import Span
+
+
+def status_line(app: BaseApp, view: View, progress: float | None, unreadable: int) -> list[Span]:
+    near = next((app.sessions[name] for name, streak in app.streaks.items() if streak.in_a_row >= 2), None)
+    warning = f" ▲ {PurePath(near.cwd).name}: next block asks" if near and not app.waiting else ""
+    facts = view.facts(app.services.places.project.name)
+    if not (view.query.project or app.waiting or warning):
+        facts.append("all projects")
+    if unreadable:
+        facts.append(f"{unreadable:,} unreadable")
+    if app.services.demo:
+        facts.append("demo")
+    facts.append(f"{len(app.sessions)} live" if progress is None else f"reading {progress:.0%}")
+    return [Span(" · ".join(facts), "muted"), Span(warning, "warning")]
+
+
+def mention(app: BaseApp, view: View, fresh: Iterable[Denial]) -> None:
+    """Rings for a block, and names a denial of a kind that the list hides."""
+    for denial in fresh:
+        news = f"{denial.project_name}: {cause_of(denial) or 'a call was blocked'}"
+        if denial.kind in AUTO_MODE_KINDS:
+            app.terminal.alert(news)
+        elif view.query.kinds and denial.kind is not Kind.PERSON:
+            app.say(f"{news}. Press a in Denied to list it.")
