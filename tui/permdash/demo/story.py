@@ -71,7 +71,7 @@ class Story:
         self._deny(
             session,
             41 * _MINUTE,
-            "cd envs/staging && terraform init -input=false >/dev/null && terraform apply -auto-approve | tail -20",
+            "cd envs/staging && terraform init >/dev/null && terraform apply -auto-approve | tail -20",
             "Blind Apply",
         )
         session.ran("terraform plan", "rule")

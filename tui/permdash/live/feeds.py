@@ -1,10 +1,8 @@
 """The threads that watch history, settings and sessions, and report each change."""
 
-import sys
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from permdash.denials.model import Query
@@ -17,6 +15,7 @@ if TYPE_CHECKING:
     from permdash.live.settings import Snapshot
 
 _RECONCILE_SECONDS = 5.0
+_SETTINGS_SECONDS = 0.4
 _HEAD_START_SECONDS = 0.5
 
 
@@ -69,38 +68,28 @@ class Feeds:
     def _follow_sessions(self) -> None:
         from permdash.claude.sessions import live_sessions, registry_folder
         from permdash.live.activity import ActivityWatch
-        from permdash.live.watching import Pace, watch
+        from permdash.live.watching import watch
 
         services = self._services
         self._activity = ActivityWatch(services, self._listener.activity)
-        folders, pace = [registry_folder(services.config_dir)], Pace(quiet_step_ms=130, busy_step_ms=40)
+        folders = [registry_folder(services.config_dir)]
         for _ in watch(
-            lambda: folders, services.closed, recursive=False, reconcile_seconds=_RECONCILE_SECONDS, pace=pace
+            lambda: folders, services.closed, recursive=False, reconcile_seconds=_RECONCILE_SECONDS
         ):
             self._activity.registry_read(live_sessions(services.config_dir))
 
 
 def _follow_settings(services: Services, listener: Listener) -> None:
+    """Compares a dozen files by `stat`, which costs less than watching their folders, HOME among them."""
     from permdash.live.settings import sources_of, stamp
-    from permdash.live.watching import CALM, watch
 
     snapshot = services.snapshot_of()
     listener.settings(snapshot)
-    sources = sources_of(snapshot.setup)
-    stamps, checked = None, None
-
-    def folders() -> set[Path]:
-        found = {path.parent for path in sources} | {path for path in sources if path.is_dir()}
-        # macOS reports on a folder's whole tree, so there the files in HOME are left to the comparison.
-        return found - {services.places.home} if sys.platform == "darwin" else found
-
-    for _ in watch(
-        folders, services.closed, recursive=False, reconcile_seconds=_RECONCILE_SECONDS, pace=CALM
-    ):
-        current = {path: stamp(path) for path in (*sources, services.client.path)}
-        if current == stamps:
+    sources, stamps, checked = sources_of(snapshot.setup), None, None
+    while not services.closed.wait(_SETTINGS_SECONDS if stamps else 0):
+        earlier, stamps = stamps, {path: stamp(path) for path in (*sources, services.client.path)}
+        if stamps == earlier:
             continue
-        stamps = current
         for wait_for_client in (False, True):
             before, snapshot = snapshot, services.snapshot_of(wait_for_client=wait_for_client)
             if snapshot.setup != before.setup:
