@@ -52,7 +52,7 @@ class Driver:
     async def press(self, *keys, wait=True):
         """All at once, as a quick typist would."""
         if wait:
-            await self.until(lambda: not self.app.screen_stack[0].built[0].guard.is_fresh)
+            await self.until(lambda: not self.app.screen_stack[0].built[0].selection.is_fresh)
         for key in keys:
             single = len(key) == 1
             name = _character_to_key(key) if single and not key.isalnum() else key

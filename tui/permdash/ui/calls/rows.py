@@ -78,8 +78,7 @@ class CallRow(Item):
     def _cause(self) -> str:
         """The label, or else the start of the reason."""
         reason = self.event.reason[:200] if isinstance(self.event, Denial) else ""
-        destination = f", to {self.event.destination}" if self.event.destination else ""
-        return cause_of(self.event) or " ".join(reason.split()) or f"No reason given{destination}"
+        return cause_of(self.event) or " ".join(reason.split()) or "No reason given"
 
     @property
     def headline(self) -> str:

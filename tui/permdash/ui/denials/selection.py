@@ -1,29 +1,56 @@
-"""When the list may select a row by itself, and when a key may act on such a row."""
+"""Selects the newest row for a person who has left the pane alone, and guards the keys against that."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from permdash.ui.calls.rows import CallRow
+from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.widgets.keys import Refusal
+from permdash.ui.widgets.rows import Rows
 
 STEERING_SECONDS = 30
 """After a key or a click, the selection stays the person's for this long."""
 READING_SECONDS = 1.0
 
 
-class SelectionGuard:
-    def __init__(self) -> None:
+class AutoSelection:
+    def __init__(self, app: BaseApp, rows: Rows) -> None:
+        self._app, self._rows = app, rows
         self._moved_at = float("-inf")
+        self._newest_id: str | None = None
+        self.was_steered = False
+        """The person has moved in this list since it was opened."""
 
     @property
     def is_fresh(self) -> bool:
+        """The selected row was selected by itself, too recently to have been read."""
         return time.monotonic() < self._moved_at + READING_SECONDS
 
-    def moved_by_itself(self) -> None:
-        self._moved_at = time.monotonic()
-
-    def moved_by_the_person(self) -> None:
-        self._moved_at = float("-inf")
+    def steered(self) -> None:
+        self._moved_at, self.was_steered = float("-inf"), True
 
     def refuse_if_fresh(self) -> None:
-        """The key was most likely meant for the row that was selected before."""
         if self.is_fresh:
             raise Refusal("Nothing done: another row has just been selected. Read it, then press again.")
+
+    @contextmanager
+    def noticing_a_move(self) -> Iterator[None]:
+        before = self._rows.selected
+        yield
+        if before and self._rows.selected and before.key != self._rows.selected.key:
+            self._moved_at = time.monotonic()
+
+    def select_newest(self, *, is_filling: bool) -> bool:
+        """Whether a new item was selected. A list that `is_filling` follows until the person moves in it."""
+        is_steering = time.monotonic() < self._app.last_input + STEERING_SECONDS
+        if not self._rows.screen.is_active or (is_steering and (self.was_steered or not is_filling)):
+            return False
+        first = (row for row in self._rows.items[: len(self._app.waiting) + 1] if isinstance(row, CallRow))
+        newest = max(first, key=lambda row: row.event.time, default=None)
+        if not newest or newest.event.id == self._newest_id:
+            return False
+        self._newest_id = newest.event.id
+        with self.noticing_a_move():
+            self._rows.show_from_top(newest.key)
+        return True

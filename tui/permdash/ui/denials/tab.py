@@ -1,8 +1,8 @@
 """The Recently denied tab: the prompts that wait, then the denials, or else what ran."""
 
 import asyncio
-import time
 from collections.abc import Hashable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from permdash.ui.calls.marks import mark_seen
 from permdash.ui.calls.rows import CallRow
 from permdash.ui.denials import status
 from permdash.ui.denials.outcomes import Outcomes
-from permdash.ui.denials.selection import STEERING_SECONDS, SelectionGuard
+from permdash.ui.denials.selection import AutoSelection
 from permdash.ui.denials.view import AUTO_MODE_KINDS, View
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.keys import Refusal, key
@@ -53,13 +53,11 @@ class DeniedTab(CallList[Listing]):
     def __init__(self, name: TabName) -> None:
         super().__init__(name)
         self.view = View()
-        self.guard = SelectionGuard()
+        self.selection = AutoSelection(self.app, self.rows)
         self._outcomes = Outcomes(self.app, self, self._denials_in_view, self.show_items)
         self._scanned: float | None = 0.0
         self._ran_read: float | None = None
-        self._sessions_grew = self._steered = False
-        self._newest: Hashable = None
-        """The item that was the newest when the list last selected it."""
+        self._sessions_grew = False
 
     def on_mount(self) -> None:
         self.set_interval(_TICK_SECONDS, self._tick)
@@ -91,26 +89,17 @@ class DeniedTab(CallList[Listing]):
         return [*self.matching(prompts), *items]
 
     def show_items(self, *, select: Hashable = None, from_top: bool = False) -> None:
-        unseen, before = self.loaded.unseen if self.loaded else 0, self.rows.selected
+        unseen = self.loaded.unseen if self.loaded else 0
         self.tab_name = self.tab_name._replace(badge=f"{unseen:,}" if unseen else "")
         self.app.terminal.show_counts(unseen=unseen)
-        super().show_items(select=select, from_top=from_top)
-        self._follow_the_newest()
-        if before and self.rows.selected and before.key != self.rows.selected.key and not from_top:
-            self.guard.moved_by_itself()
+        with nullcontext() if from_top else self.selection.noticing_a_move():
+            super().show_items(select=select, from_top=from_top)
+        self._select_newest()
         self._outcomes.update()
         (self._pending_tick.resume if self._outcomes.any_pending else self._pending_tick.pause)()
 
-    def _follow_the_newest(self) -> None:
-        is_steering = time.monotonic() < self.app.last_input + STEERING_SECONDS
-        filling = self._progress is not None and not self._steered and self.view != View()
-        if self.view.oldest or not self.screen.is_active or (is_steering and not filling):
-            return
-        first = [row for row in self.rows.items[: len(self.app.waiting) + 1] if isinstance(row, CallRow)]
-        newest = max(first, key=lambda row: row.event.time, default=None)
-        if newest and newest.event.id != self._newest:
-            self._newest = newest.event.id
-            self.rows.show_from_top(newest.key)
+    def _select_newest(self) -> None:
+        if not self.view.oldest and self.selection.select_newest(is_filling=self._progress is not None):
             self.show_detail()
 
     def _denials_in_view(self) -> list[Row]:
@@ -118,15 +107,15 @@ class DeniedTab(CallList[Listing]):
         return [row for row in shown if isinstance(row.event, Denial)]
 
     def _change_view(self, view: View, *, from_top: bool = True) -> None:
-        self.view, self._steered = view, self._steered and not from_top
+        self.view = view
+        self.selection.was_steered &= not from_top
         self.reload(from_top=from_top)
 
     def search_changed(self, *, from_top: bool) -> None:
         self._change_view(self.view.narrowed(text=self.wanted), from_top=from_top)
 
     def steered(self) -> None:
-        self._steered = True
-        self.guard.moved_by_the_person()
+        self.selection.steered()
         view = self.view.grown_if_near(self.rows.top, len(self.rows.items), self.rows.page)
         if view is not self.view:
             self._change_view(view, from_top=False)
@@ -162,10 +151,7 @@ class DeniedTab(CallList[Listing]):
             self._sessions_grew = False
             self.reload_quietly()
         elif self.display and self.screen.is_active:
-            before = self.rows.selected
-            self._follow_the_newest()
-            if before is not self.rows.selected:
-                self.guard.moved_by_itself()
+            self._select_newest()
             self.rows.redraw()
 
     def nothing_found(self) -> list[Para]:
@@ -205,7 +191,7 @@ class DeniedTab(CallList[Listing]):
         return [row for row in rows if isinstance(row.event, Denial)]
 
     def _denial(self) -> CallRow:
-        self.guard.refuse_if_fresh()
+        self.selection.refuse_if_fresh()
         row = self.chosen(CallRow)
         if isinstance(row.event, Waiting):
             raise Refusal("permdash never answers a prompt. Press o to go to the session.")
@@ -236,11 +222,11 @@ class DeniedTab(CallList[Listing]):
         self.app.request(messages.GoToSession(self.chosen(CallRow).event))
 
     def action_fix(self) -> None:
-        self.guard.refuse_if_fresh()
+        self.selection.refuse_if_fresh()
         self.app.request(messages.OpenFixes(self.chosen(CallRow).row))
 
     async def action_copy(self) -> None:
-        self.guard.refuse_if_fresh()
+        self.selection.refuse_if_fresh()
         await super().action_copy()
 
     async def action_seen(self) -> None:
