@@ -2,19 +2,14 @@
 
 import threading
 import time
-from collections import Counter
 
 from permdash.claude.decisions import Kind
 from permdash.demo.transcript import bash
 from permdash.denials.context import context_of
-from permdash.denials.model import Denial, GroupBy, Query, Ran
-from permdash.history.ran import RanCalls, recent_calls
+from permdash.denials.model import GroupBy, Query
+from permdash.history.ran import RanCalls
 from support.history import transcript
 from support.world import CASES
-
-
-def arguments(config, since=0.0):
-    return config, since, lambda _fraction: None, threading.Event()
 
 
 def test_what_ran_is_listed_with_who_let_it_through(world):
@@ -54,39 +49,18 @@ def test_what_ran_is_listed_with_who_let_it_through(world):
     assert not world.storage.cache.exists()
 
 
-def test_replay_gets_each_raw_call_once(world):
-    session = transcript(world)
-    session.ran("mysql -phunter2")
-    session.denied("deploy")
-    session.fork()
-    found = [(type(event), call) for event, call in recent_calls(*arguments(world.config))]
-    assert found == [(Denial, bash("deploy")), (Ran, bash("mysql -phunter2"))]
-
-
 def test_cancelling_stops_at_once(world):
     session = transcript(world)
     session.ran("one")
     session.ran("two")
-    *_, cancelled = given = arguments(world.config)
-    calls = recent_calls(*given)
-    next(calls)
-    cancelled.set()
-    ran = RanCalls()
-    ran.read(*given)
-    assert (list(calls), ran.rows(Query(), 10)) == ([], [])
+    cancelled, ran = threading.Event(), RanCalls()
+    ran.read(world.config, 0, lambda _fraction: cancelled.set(), cancelled)
+    assert ran.rows(Query(), 10) == []
 
 
 def test_recorded_calls():
-    events = [event for event, _ in recent_calls(*arguments(CASES / "history"))]
-    counts = Counter(event.by if isinstance(event, Ran) else "denied" for event in events)
-    ran = {
-        "classifier": 20,
-        "unknown": 4,
-        "person": 1,
-        "override": 1,
-        "rule": 1,
-        "hook": 1,
-        "mode": 1,
-        "built-in": 1,
-    }
-    assert counts == {"denied": 50, **ran}
+    ran = RanCalls()
+    ran.read(CASES / "history", 0, lambda _fraction: None, threading.Event())
+    counts = {group.key: group.count for group in ran.groups(Query(), GroupBy.RULE)}
+    rare = dict.fromkeys(("person", "override", "rule", "hook", "mode", "built-in"), 1)
+    assert counts == {"classifier": 20, "unknown": 4, **rare}

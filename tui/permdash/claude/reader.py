@@ -153,7 +153,7 @@ class TranscriptReader(Lines):
         return parse(self.line_at(offset).data)
 
     def exchanges_since(self, since: float) -> Iterator[Exchange]:
-        """Every call that ran or was denied, roughly newest first."""
+        """Every call that ran or was refused, roughly newest first."""
         waiting: dict[str, tuple[RecordedDecision, Placed]] = {}
         for placed in parsed(self.backward(_CALL_OR_RESULT, 0, self.size)):
             time = placed.row.time or self.status.st_mtime
@@ -164,9 +164,7 @@ class TranscriptReader(Lines):
                     waiting[call_id] = verdict, placed
             for call_id in placed.row.calls:
                 if call_id in waiting:
-                    exchange = Exchange(call_id, *waiting.pop(call_id), placed)
-                    if not is_an_answer(exchange.verdict, exchange.call):
-                        yield exchange
+                    yield Exchange(call_id, *waiting.pop(call_id), placed)
 
     def last_verdicts(self) -> Iterator[RecordedDecision]:
         """Newest first."""

@@ -84,7 +84,7 @@ class Index(Catalogue):
     def marks_stamp(self) -> int | None:
         """Changes when any pane sets a mark. It is far cheaper to ask for than the marks."""
         with suppress(OSError):
-            return self._state and Listed.of("", self._state.path.stat()).stamp
+            return Listed.of("", self._state.path.stat()).stamp if self._state else None
         return None
 
     def mirror_marks(self) -> int:

@@ -4,11 +4,12 @@ import time
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 
+from permdash.claude.decisions import Kind, Obstacle
 from permdash.denials.causes import cause_of
 from permdash.denials.context import session_title
-from permdash.denials.model import DAYS, Group, GroupBy
+from permdash.denials.model import DAYS, Denial, Group, GroupBy
+from permdash.history.deny_rules import group_by_deny_rule
 from permdash.phrases import age, count, short_path
-from permdash.ui.calls.rows import project_name
 from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.browser import Browser
 from permdash.ui.frame.page import Page, Tab
@@ -27,11 +28,15 @@ def sparkline(days: Sequence[int], peak: int) -> str:
 
 
 def _name(by: GroupBy, group: Group, *, titled: bool) -> str:
+    newest = group.newest
     if by is GroupBy.RULE:
-        return cause_of(group.newest) or "No label"
+        by_deny_rule = isinstance(newest, Denial) and newest.kind is Kind.RULE
+        if by_deny_rule and group.key not in (*Kind, *Obstacle):
+            return f"Deny {group.key}"
+        return cause_of(newest) or "No label"
     if by is GroupBy.SESSION:
-        return (titled and session_title(group.newest)) or f"{project_name(group.newest)} {group.key[:8]}"
-    return project_name(group.newest) if by is GroupBy.PROJECT else group.key or "No destination"
+        return (titled and session_title(newest)) or f"{newest.project_name} {group.key[:8]}"
+    return newest.project_name if by is GroupBy.PROJECT else group.key or "No destination"
 
 
 class GroupRow(Item):
@@ -64,8 +69,8 @@ class GroupRow(Item):
                 f"{group.days[-1]:,} today."
             ),
             GAP,
-            field("Latest", newest.target, "code"),
-            field("Where", f"{short_path(newest.project)}, {age(time.time() - newest.time)} ago"),
+            field("Latest", newest.act or newest.target, "code"),
+            field("Where", f"{short_path(newest.main_project)}, {age(time.time() - newest.time)} ago"),
         ]
 
 
@@ -78,6 +83,10 @@ class Groups(Browser[Sequence[Item]]):
         self._by, self._groups = GroupBy(name.id), groups
 
     def load(self) -> Sequence[Item]:
+        if self._by is GroupBy.RULE:
+            group_by_deny_rule(
+                self.services.index, lambda project: self.services.snapshot_of(project).matcher
+            )
         groups = self._groups(self._by)
         peak = max((max(group.days) for group in groups), default=1)
         return [
