@@ -95,6 +95,17 @@ def test_a_project_has_its_own_rules_and_its_worktrees_count(world):
     assert used(world) == {"Bash(make *)": 2, "Edit(/src/**)": 2}
 
 
+@pytest.mark.posix("symbolic links")
+def test_a_file_under_two_names_has_one_count(world):
+    allow(world, "Bash(make *)")
+    world.path("local").parent.mkdir(exist_ok=True)
+    world.path("local").symlink_to(world.path("user"))
+    for folder in (world.project, world.root / "other"):
+        transcript(world, folder).ran("make")
+    usage = rule_use(calls_since(world, 30), matchers(world))
+    assert {usage.of(rule).count for rule in Matcher(world.setup()).rules} == {2}
+
+
 def test_only_what_changed_is_judged_again(world, decided, monkeypatch):
     allow(world, "Bash(make *)", "Bash(npm *)")
     session = transcript(world)

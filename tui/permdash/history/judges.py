@@ -64,7 +64,7 @@ def read_guards(matcher: Matcher) -> list[str]:
 
 
 def rule_digest(rule: PermissionRule) -> int:
-    return digest(rule.behavior, rule.text, rule.file.name, rule.classify_all_shell)
+    return digest(rule.behavior, rule.text, rule.file.name, rule.file.target, rule.classify_all_shell)
 
 
 def surroundings(setup: Setup) -> int:

@@ -22,6 +22,7 @@ from permdash.history.judges import (
 from permdash.history.recorded import RecordedCalls, answers_by_file
 from permdash.rules.matcher import Matcher
 from permdash.rules.permissions import PermissionRule
+from permdash.settings.files import SettingsFile
 from permdash.settings.worktrees import checkout_of
 
 USAGE_SECONDS = 30 * 86400
@@ -47,16 +48,25 @@ class Usage:
     latest: dict[int, float] = field(default_factory=dict)
     calls_by_project: Counter[str] = field(default_factory=Counter)
     oldest_by_project: dict[str, float] = field(default_factory=dict)
+    _places: dict[str, str] = field(default_factory=dict)
+    _spans: dict[Path | str | None, Span] = field(default_factory=dict)
 
     def of(self, rule: PermissionRule) -> Use:
         """A rule that is not in effect decides nothing."""
         if rule.ignored:
             return Use(0, None)
-        key = _identity(rule)
+        if rule.file.name not in self._places:
+            self._places[rule.file.name] = _place(rule.file)
+        key = _identity(rule, self._places[rule.file.name])
         return Use(self.counts[key], self.latest.get(key))
 
     def span(self, project: Path | str | None = None) -> Span:
         """Of all projects, or of one with its subfolders and worktrees."""
+        if project not in self._spans:
+            self._spans[project] = self._span(project)
+        return self._spans[project]
+
+    def _span(self, project: Path | str | None) -> Span:
         folders = list(self.calls_by_project)
         if project is not None:
             top = checkout_of(str(project))
@@ -85,11 +95,16 @@ def rule_use(calls: RecordedCalls, matcher_for: MatcherFor) -> Usage:
     return usage
 
 
-def _identity(rule: PermissionRule) -> int:
-    """A worktree's copy of a project's file counts as its repository's."""
-    file = rule.file
-    place = checkout_of(str(file.path.parent.parent)) if file.scope.in_repository and file.path else file.name
-    return digest(rule.behavior, rule.text, rule.item.occurrence, file.scope, place)
+def _identity(rule: PermissionRule, place: str) -> int:
+    return digest(rule.behavior, rule.text, rule.item.occurrence, place)
+
+
+def _place(file: SettingsFile) -> str:
+    """The same for every name of a file, and for a worktree's copy of its repository's file."""
+    real = file.target
+    if real and real.parent.name == ".claude":
+        real = Path(checkout_of(str(real.parent.parent)), *real.parts[-2:])
+    return str(real or file.name)
 
 
 class _UseJudge(Judge):
@@ -106,5 +121,5 @@ class _UseJudge(Judge):
     def _answer(self, call: Call, mode: str | None, cwd: Path | None) -> list[int] | None:
         deciding = set(deciding_rules(self._matcher.decide(call, mode=mode, cwd=cwd)))
         for rule in deciding - self._identities.keys():
-            self._identities[rule] = _identity(rule)
+            self._identities[rule] = _identity(rule, _place(rule.file))
         return [self._identities[rule] for rule in deciding] or None
