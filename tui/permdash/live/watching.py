@@ -11,34 +11,22 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 _BUSY_SECONDS = 15
 _FOLDER_CHECK_SECONDS = 1.0
 _FOLDERS_PER_CHECK = 10
 """More folders are checked less often."""
 _UNWATCHED_RECONCILE_SECONDS = 1.0
-
-
-class Pace(NamedTuple):
-    """watchfiles cannot block until a change. It has to be asked, and each waking costs CPU."""
-
-    rest_seconds: float
-    """Between two looks, while nothing happens."""
-    busy_step_ms: int
-    """For some seconds after a change, the next is reported one to two such steps after it."""
-
-
-BRISK = Pace(0.2, 10)
-CALM = Pace(0.4, 40)
+# watchfiles cannot block until a change. It has to be asked, and each waking costs CPU.
+_REST_SECONDS = 0.2
+_BUSY_STEP_MS = 10
+"""For `_BUSY_SECONDS` after a change, the next is reported one to two such steps after it."""
 
 Folders = Callable[[], Iterable[Path]]
 Hints = Iterator[set[Path] | None]
 
 
-def watch(
-    folders: Folders, stop: threading.Event, *, recursive: bool, reconcile_seconds: float, pace: Pace = BRISK
-) -> Hints:
+def watch(folders: Folders, stop: threading.Event, *, recursive: bool, reconcile_seconds: float) -> Hints:
     """Yields the paths that changed, or None when everything should be looked at.
 
     None comes once the watch is established, whenever it had to be renewed, and every
@@ -46,7 +34,7 @@ def watch(
     """
     while not stop.is_set():
         try:
-            yield from _watch_until_stale(folders, stop, recursive, reconcile_seconds, pace)
+            yield from _watch_until_stale(folders, stop, recursive, reconcile_seconds)
         except (OSError, RuntimeError, UnicodeError):
             # Out of watches, or a name that is not UTF-8.
             yield None
@@ -54,7 +42,7 @@ def watch(
 
 
 def _watch_until_stale(
-    folders: Folders, stop: threading.Event, recursive: bool, reconcile_seconds: float, pace: Pace
+    folders: Folders, stop: threading.Event, recursive: bool, reconcile_seconds: float
 ) -> Hints:
     from watchfiles import Change
     from watchfiles._rust_notify import RustNotify
@@ -66,7 +54,7 @@ def _watch_until_stale(
         names.setdefault(os.path.realpath(folder), []).append(folder)
     check = _Timer(_FOLDER_CHECK_SECONDS * max(1, len(wanted) / _FOLDERS_PER_CHECK))
     reconcile = _Timer(reconcile_seconds)
-    rest = min(pace.rest_seconds, reconcile_seconds)
+    rest = min(_REST_SECONDS, reconcile_seconds)
     busy_until = 0.0
     # Ignoring denied permissions would also hide that the watches have run out.
     options = {"debug": False, "force_polling": False, "ignore_permission_denied": False}
@@ -74,7 +62,7 @@ def _watch_until_stale(
         yield None
         while not stop.is_set():
             if time.monotonic() < busy_until:
-                changes = watcher.watch(1, pace.busy_step_ms, round(rest * 1000) + 1, stop)
+                changes = watcher.watch(1, _BUSY_STEP_MS, round(rest * 1000) + 1, stop)
             else:
                 stop.wait(rest)
                 changes = watcher.watch(1, 1, 1, stop)
