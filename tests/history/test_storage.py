@@ -171,3 +171,33 @@ def test_workers_end_with_a_killed_parent():
             return False
 
     wait_for(lambda: not any(map(runs, children)))
+
+
+def test_retries_stay_with_their_rows_when_a_release_keys_them_anew(world):
+    session = transcript(world)
+    session.denied("mysql -phunter2")
+    session.denied("deploy")
+    index = scanned(world)
+    plain, masked = index.rows(Query(), 9)
+    retries = world.state.shelf("retries")
+    retries.put("-77", ["paste", 1.5])
+    retries.put(plain.key, ["note", 2.5])
+    path = index.path
+    del index
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("UPDATE events SET fold = -77 WHERE id = ?", (masked.event.id,))
+        db.execute("PRAGMA user_version = 2")
+    assert world.permdash("denials").returncode == 0
+    assert retries.items() == {plain.key: ["note", 2.5], masked.key: ["paste", 1.5]}
+
+
+def test_a_row_with_nothing_masked_keeps_the_key_that_0_2_0_gave_it(world):
+    session = transcript(world, session="session")
+    session.denied("git push -f", label="Git Destructive", reason="Not asked")
+    session.denied("deploy", reason="Production Deploy: nobody asked")
+    session.denied(Call("Read", {"file_path": "/key"}), Kind.RULE)
+    assert {row.key for row in scanned(world).rows(Query(), 9)} == {
+        "-4896910012898413984",
+        "1238091768277637857",
+        "6397683327895328786",
+    }

@@ -64,8 +64,11 @@ class _Connections:
 
 
 class Database:
-    def __init__(self, path: Path | None, schema: str, version: int) -> None:
-        self._schema, self._version = schema, version
+    def __init__(
+        self, path: Path | None, schema: str, version: int, outdated: Work[None] | None = None
+    ) -> None:
+        """`outdated` gets a last look at a file of another version, before it is replaced."""
+        self._schema, self._version, self._outdated = schema, version, outdated
         self._connections = _Connections(path)
         self._writing = threading.RLock()
         self._has_worked = False
@@ -125,6 +128,8 @@ class Database:
     def _prepare(self, db: sqlite3.Connection) -> None:
         version = db.execute("PRAGMA user_version").fetchone()[0]
         if version not in (0, self._version):
+            if self._outdated and not self._has_worked:
+                self._outdated(db)
             raise _OtherVersion
         if version == 0:
             _switch_to_write_ahead_log(db)

@@ -17,6 +17,7 @@ from permdash.history.catalogue import FOLDS_WITH_EVENTS, Catalogue
 from permdash.history.database import Database, cache_file
 from permdash.history.records import Cursor, Reading, decode
 from permdash.history.tables import SCHEMA, add_events, mark_events, remove_events
+from permdash.history.upgrade import carry_over_retries
 from permdash.state import State, StateError
 from permdash.storage import Storage
 
@@ -34,7 +35,9 @@ class Index(Catalogue):
         self.path = cache_file(storage.cache, "index", config_dir)
         self.config_dir = config_dir
         self._state = state
-        super().__init__(Database(self.path, SCHEMA, _VERSION))
+        super().__init__(
+            Database(self.path, SCHEMA, _VERSION, partial(carry_over_retries, State(storage.state)))
+        )
 
     @property
     def generation(self) -> int:
