@@ -91,6 +91,8 @@ def _with_given_settings(places: Places, options: argparse.Namespace) -> Places:
 def _report(options: argparse.Namespace, places: Places, storage: Storage, client: Client) -> int:
     from permdash.reports.output import Request
 
+    # A report is short-lived, and makes few cycles among very many objects.
+    gc.set_threshold(100_000)
     request = Request(places, storage, client, options.json, getattr(options, "all", False))
     if options.command == "denials":
         from permdash.reports import denials

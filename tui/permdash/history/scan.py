@@ -102,6 +102,8 @@ class Scan:
 
     def _delegate(self) -> None:
         """What the workers do not deliver stays in the backlog."""
+        # Forked workers inherit the parser, which this process may need too.
+        import permdash.history.reading  # noqa: F401
         from permdash.history.workers import map_in_workers
 
         batches = list(batches_of(self._backlog))

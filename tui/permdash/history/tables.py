@@ -7,7 +7,7 @@ the list, stored in time order with all that a filter needs. `tallies` sums the 
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from sqlite3 import Connection
 
 from permdash.claude.transcripts import storable
@@ -81,31 +81,36 @@ def add_events(db: Connection, file: int, sightings: list[Sighting], *, seen: bo
     folds = {fold for (fold,) in db.execute(f"SELECT fold {reread}", place)} if not seen else set()
     if folds:
         db.execute(f"DELETE {reread}", place)
+    records = [encode(each.event) for each in sightings]
     db.executemany(
         """INSERT OR IGNORE INTO events VALUES
         (NULL, ?1, ?2, ?3, ?4, NOT EXISTS (SELECT 1 FROM events WHERE id = ?1), ?5, ?6,
         ?7 OR EXISTS (SELECT 1 FROM marks WHERE id = ?1), ?8, ?9)""",
         [
-            (event.id, file, event.location.end, is_copy, fold, event.time, seen, encode(event), masked_input)
-            for event, fold, is_copy, masked_input in sightings
+            (event.id, file, event.location.end, is_copy, fold, event.time, seen, record, masked_input)
+            for (event, fold, is_copy, masked_input), record in zip(sightings, records, strict=True)
         ],
     )
-    _refold(
-        db,
-        folds | {each.fold for each in sightings} | _choose_copies(db, [each.event.id for each in sightings]),
-    )
+    folds |= {each.fold for each in sightings} | _choose_copies(db, [each.event.id for each in sightings])
+    _refold(db, folds, {record: each.event for record, each in zip(records, sightings, strict=True)})
 
 
 def remove_events(db: Connection, file: int) -> None:
-    removed = db.execute("SELECT id, fold FROM events WHERE file = ?", (file,)).fetchall()
-    if removed:
-        db.execute("DELETE FROM events WHERE file = ?", (file,))
-        _refold(db, {fold for _, fold in removed} | _choose_copies(db, [each for each, _ in removed]))
-        # What was asked in a session must not outlive its transcripts.
-        for table in ("prompts", "titles"):
-            db.execute(
-                f"DELETE FROM {table} WHERE NOT EXISTS (SELECT 1 FROM folds WHERE session = {table}.session)"
-            )
+    removed = db.execute(
+        "SELECT id, fold, session FROM events LEFT JOIN folds USING (fold) WHERE file = ?", (file,)
+    ).fetchall()
+    if not removed:
+        return
+    ids, folds, sessions = zip(*removed, strict=True)
+    db.execute("DELETE FROM events WHERE file = ?", (file,))
+    _refold(db, set(folds) | _choose_copies(db, list(ids)), {})
+    # What was asked in a session must not outlive its transcripts.
+    for table in ("prompts", "titles"):
+        db.execute(
+            f"""DELETE FROM {table} WHERE session IN {_GIVEN}
+            AND NOT EXISTS (SELECT 1 FROM folds WHERE session = {table}.session)""",
+            (json.dumps(list(set(sessions))),),
+        )
 
 
 def mark_events(db: Connection, ids: list[str], seen: bool) -> None:
@@ -132,7 +137,8 @@ def _choose_copies(db: Connection, ids: list[str]) -> set[int]:
     return {fold for _, fold in changed}
 
 
-def _refold(db: Connection, folds: Iterable[int]) -> None:
+def _refold(db: Connection, folds: Iterable[int], at_hand: Mapping[str, Event]) -> None:
+    """`at_hand` has events by their record, which then need no decoding."""
     given = (json.dumps(list(folds)),)
     db.execute(f"DELETE FROM folds WHERE fold IN {_GIVEN}", given)
     summaries = db.execute(
@@ -146,7 +152,10 @@ def _refold(db: Connection, folds: Iterable[int]) -> None:
         """INSERT INTO folds
         (time, fold, count, unseen, newest, words, kind, project, folder, rule, destination, session)
         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-        [(*summary, *_filter_columns(decode(record))) for *summary, record in summaries],
+        [
+            (*summary, *_filter_columns(at_hand.get(record) or decode(record)))
+            for *summary, record in summaries
+        ],
     )
 
 
