@@ -144,6 +144,12 @@ def test_only_an_untouched_approval_is_added_to(lines, column, row, is_ours):
     assert box.holds_just("I approve the blocked 日本") == is_ours
 
 
+def test_an_approval_that_has_scrolled_in_its_box_is_added_to():
+    box = read_prompt_box(f"─── ↑ 8 more ──\n  {'ab ' * 60}\n  once.\n{RULE}\n", 7, 2)
+    assert box.holds_just(f"I approve {'ab ' * 200} once.")
+    assert not box.holds_just("I approve it once.")
+
+
 def test_a_pane_that_was_opened_after_the_first_search_is_found(server):
     for _ in range(3):
         pane, pid = open_box(server)

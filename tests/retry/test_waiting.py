@@ -9,7 +9,9 @@ from permdash.claude.sessions import live_sessions
 from permdash.demo.session import register
 from permdash.demo.transcript import Transcript
 from permdash.denials.context import context_of
+from permdash.history.streaks import Streaks
 from permdash.history.waiting import WaitingPrompts
+from support.history import scanned
 
 
 @pytest.fixture
@@ -84,6 +86,23 @@ def test_a_prompt_is_listed_before_its_call_is_written_and_until_it_is_answered(
     assert finder.of(sessions, {session.session})[0].target == "git push"
     register(world.config, session, status="busy")
     assert finder.of(live_sessions(world.config)) == []
+
+
+def test_a_question_is_shown_in_its_own_words_and_is_never_a_block(world, session):
+    for number in range(2):
+        session.denied(f"git push {number}")
+    session.request(Call("AskUserQuestion", {"questions": [{"question": "Which database?", "options": []}]}))
+    wait(world, session, "input needed")
+    assert [(each.act, each.is_block) for each in prompts(world)] == [("Which database?", False)]
+
+
+def test_a_streak_is_read_again_only_when_its_session_grows(world, session):
+    session.denied("git push")
+    streaks, live = Streaks(scanned(world)), [session.session]
+    assert streaks.of(live)[session.session].warning is None
+    session.denied("git push -f")
+    assert streaks.of(live)[session.session].warning is None
+    assert streaks.of(live, live)[session.session].warning == "2 blocks in a row; the next asks"
 
 
 def test_a_dialog_that_the_person_opened_is_no_prompt(world, session):

@@ -105,7 +105,7 @@ def test_i_y_r_and_enter_approve_a_call_on_a_bare_pty(world, desktop, filler):
 
 
 @pytest.mark.real_client
-@pytest.mark.parametrize("keys", ["r r r"])
+@pytest.mark.parametrize("keys", ["R", "r r r"])
 def test_three_calls_go_into_one_approval(world, desktop, keys):
     at, commands = desktop(), [creating(name) for name in "abc"]
     at.install()
@@ -152,3 +152,18 @@ def test_a_background_session_is_approved_and_attached(world, desktop):
     wait_for(lambda: re.search(r'"I approve the blocked.*"promptSource":"typed"', transcript.read_text()))
     at.pane.press("C-z")
     at.pane.wait_for("ran on retry")
+
+
+@pytest.mark.real_client
+def test_two_sessions_at_prompts_are_listed_with_their_commands(world, desktop):
+    world.write("user", {"permissions": {"ask": ["Bash(helm *)", "Bash(terraform *)"]}})
+    at = desktop()
+    sessions = {"helm uninstall ledger": at.open_claude(), "terraform apply": at.open_claude()}
+    for command, claude in sessions.items():
+        at.will_call([command], ALLOWED)
+        at.say(claude, "please go on")
+        at.pane.wait_for(command)
+    at.pane.wait_for("2 waiting")
+    assert all(map(at.pane.shows, sessions))
+    sessions["terraform apply"].press("Escape")
+    at.pane.wait_for("1 waiting")

@@ -23,9 +23,9 @@ class Streak(NamedTuple):
     @property
     def warning(self) -> str | None:
         if self.in_a_row >= IN_A_ROW_LIMIT - 1:
-            return f"{self.in_a_row} blocks in a row: the next will ask you"
+            return f"{self.in_a_row} blocks in a row; the next asks"
         if self.total >= TOTAL_LIMIT - 3:
-            return f"{self.total} blocks: the {TOTAL_LIMIT}th will ask you"
+            return f"{self.total} blocks; the {TOTAL_LIMIT}th asks"
         return None
 
 

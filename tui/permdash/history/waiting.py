@@ -15,8 +15,10 @@ from permdash.denials.model import Event
 from permdash.denials.waiting import Waiting
 from permdash.history.events import Describer
 from permdash.history.streaks import IN_A_ROW_LIMIT, blocks_in_a_row
+from permdash.text import mask
 
 _SUBAGENTS_READ = 32
+_LONGEST_QUESTION = 400
 _STARTS_SUBAGENT = ("Agent", "Task", "Workflow")
 _QUESTIONS = ("AskUserQuestion", "ExitPlanMode")
 
@@ -77,7 +79,7 @@ def _open_calls(path: str, session: Session) -> list[Event]:
                 message.insert(0, placed)
         describer = Describer(reader)
         calls = [
-            describer.sighting(Exchange(call_id, Accepted("unknown"), placed, placed)).event
+            _event_of(describer, call_id, placed)
             for placed in message
             for call_id in placed.row.calls
             if call_id not in answered
@@ -85,3 +87,13 @@ def _open_calls(path: str, session: Session) -> list[Event]:
         # A killed process leaves its last calls open for ever.
         return [call for call in calls if call.time >= (session.started_at or 0) / 1000 - 1]
     return []
+
+
+def _event_of(describer: Describer, call_id: str, placed: Placed) -> Event:
+    event = describer.sighting(Exchange(call_id, Accepted("unknown"), placed, placed)).event
+    match placed.row.calls[call_id].tool, placed.row.calls[call_id].input:
+        case "AskUserQuestion", {"questions": [{"question": str(question)}, *_]}:
+            return replace(event, act=mask(question)[:_LONGEST_QUESTION])
+        case "ExitPlanMode", _:
+            return replace(event, act="a plan to approve")
+    return event

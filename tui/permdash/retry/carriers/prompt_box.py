@@ -10,6 +10,7 @@ _STYLE = re.compile(r"\x1b\[[\d;:]*m")
 # A dim suggestion may fill an empty box; the cursor then sits on its first character.
 _SUGGESTION = re.compile(r"(?:\x1b\[7m(?:\x1b\[[\d;]*m)*[^\x1b](?:\x1b\[[\d;]*m)*?)?\x1b\[(?:0;)?2m.*")
 _MARGIN = 2
+_LEAST_SCROLLED = 100
 
 
 class PromptBox(NamedTuple):
@@ -18,7 +19,10 @@ class PromptBox(NamedTuple):
     cursor_at_end: bool
 
     def holds_just(self, text: str) -> bool:
-        return self.cursor_at_end and self.text == _unspaced(text)
+        """A tall box scrolls, and then shows only the end."""
+        text = _unspaced(text)
+        is_its_end = len(self.text) >= _LEAST_SCROLLED and text.endswith(self.text)
+        return self.cursor_at_end and (self.text == text or is_its_end)
 
     def shows_part_of(self, text: str) -> bool:
         """A tall draft scrolls, and the person may have written around it."""
@@ -33,7 +37,9 @@ def read_prompt_box(screen: str, column: int, row: int) -> PromptBox:
     rules = [number for number, line in enumerate(lines) if line.startswith("─")]
     top = max((number for number in rules if number < row), default=None)
     bottom = min((number for number in rules if number > row), default=None)
-    if top is None or bottom is None or row in rules or not lines[top + 1].startswith(("❯", ">", "!")):
+    if top is None or bottom is None or row in rules:
+        raise Undeliverable("its prompt box is not in view")
+    if "↑" not in lines[top] and not lines[top + 1].startswith(("❯", ">", "!")):
         raise Undeliverable("its prompt box is not in view")
     if lines[top + 1].startswith("!"):
         raise Undeliverable("its prompt box is in shell mode")
