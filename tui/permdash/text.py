@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from permdash.masking.clipping import clip_json as clip_json
-from permdash.masking.fields import field_name, field_spans, item_name
+from permdash.masking.fields import argument_spans, field_secrecy, field_spans
 from permdash.masking.names import Secrecy, secrecy_of
 from permdash.masking.search import secret_spans
 from permdash.masking.shapes import is_generated, is_secret
@@ -44,15 +44,22 @@ def _masked(text: str, spans: list[Span]) -> str:
 
 def mask_json(value: Any, key: str = "") -> Any:
     """Mask every string in a JSON value, also those that only their key marks as secret."""
+    return _masked_json(value, key, secrecy_of(key))
+
+
+def _masked_json(value: Any, key: str, secrecy: Secrecy) -> Any:
     if isinstance(value, str):
-        return _masked(value, field_spans(key, value)) if secrecy_of(key) else mask(value)
+        return _masked(value, field_spans(value, secrecy)) if secrecy else mask(value)
     if isinstance(value, dict):
         return {
-            _masked_key(name): mask_json(item, field_name(value, name, key)) for name, item in value.items()
+            _masked_key(name): _masked_json(item, name, field_secrecy(value, name, key))
+            for name, item in value.items()
         }
     if isinstance(value, list):
-        return [mask_json(item, item_name(value, index, key)) for index, item in enumerate(value)]
-    if isinstance(value, int) and names_a_secret(key) and field_spans(key, str(value)):
+        if not secrecy and (spans := argument_spans(value)):
+            return list(map(_masked, value, spans))
+        return [_masked_json(item, key, secrecy) for item in value]
+    if isinstance(value, int) and secrecy is Secrecy.CERTAIN and field_spans(str(value), secrecy):
         return MASK
     return value
 

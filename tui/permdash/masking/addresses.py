@@ -12,7 +12,7 @@ _ADDRESS = r"""://(?=([^\s"'`•]{1,1000}))"""
 _WEBHOOK = (
     r"(?:hooks\.slack\.com/(?:services|workflows|triggers)/(?:[A-Z0-9]{1,14}/)*|[\w.-]+/api/webhooks/\d+/"
     r"|api\.telegram\.org/(?:file/)?bot\d+:|[^?]*/IncomingWebhook/|hooks\.zapier\.com/hooks/catch/\d+/"
-    r"|[^?]*/with/key/)([\w-]{6,})"
+    r"|[^?]*/with/key/|[\w.-]+\.(?:infura\.io|alchemy(?:api)?\.(?:com|io))/(?:ws/)?v\d/)([\w-]{6,})"
 )
 _HOOK_PATH = r"[^/]*/(?:[^?]*/)?(?:web)?hooks?/([\w-]{16,})"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from permdash.masking.named import cookie_values
-from permdash.masking.names import Secrecy
+from permdash.masking.names import Secrecy, secrecy_of
 from permdash.masking.source import Source, Span, regex
 from permdash.masking.values import GAP, QUOTES, secret_at
 
@@ -43,6 +43,7 @@ _LEADS = {
     "sqlplus|rman|expdp|impdp": rf"\A{_OPTIONS}{GAP}\w+/",
     "snmp(?:walk|get|set)": _option("-c|-A|-X"),
     "openssl": rf"\s(?:pass:|-[kK]{GAP}|-hmac{GAP})|\A passwd{_OPTIONS}{_LAST_WORD}",
+    "signtool|xfreerdp3?|wfreerdp|schtasks": rf"\s/r?p(?::|{GAP})",
     "ssh-keygen": _option("-N|-P"),
     "htpasswd": rf"\A{GAP}-\w*b\w*(?:{GAP}{_WORD}){{1,4}}?{_LAST_WORD}",
     "add_user|change_password|wpa_passphrase": r"\A" + _operand(1),
@@ -58,11 +59,19 @@ _LIKELY_LEADS = {
     "vault|bao": rf"\A login{_OPTIONS}{GAP}|\A operator unseal{GAP}",
     "kv|secrets": rf"\s{QUOTES}(?!-)[\w.-]+=",
     "user-secrets": r"\A set" + _operand(1),
+    "doctl|influx|nuget|snyk|login|auth|init|configure": _option("-t|-k|-T|-K") + r"(?=\S{20})",
     "net": rf"\A user{_operand(1)}|\A use .*?/user:\S+ ",
 }
 _READS_A_SECRET = (
     r"sudo(?: -\w+)* -\w*S|--[\w-]*(?:password|token|pass|key)-stdin|--with-token|--passphrase-fd|\bchpasswd"
     r"|\b(?:passwd|smbpasswd|kinit|cryptsetup|login)\b|\bsecrets? (?:set|put|create|versions add)|\benv add"
+)
+_RECEIVER = r"(?:\|(?!\|)\s*([^\n;&|]{0,200})|>>? ?[\"']?([^\s;&|\"']{1,200}))"
+_PASSWORD_OPTIONS = ("-p", "-P", "-w", "-W")
+_USER_OPTION = r"""(?<![^\s"'])(?:-[uUlD]|--user(?:name)?|--login)"""
+_TAKES_NO_PASSWORD = (
+    r"\b(?:mkdir|cp|ls|ps|tar|git|grep|rg|cargo|pytest|claude|compose|docker-compose|mktemp|install|npx|npm|tsc"
+    r"|ssh|scp|rsync|gradlew?|mvnw?|tmux|read|make|yarn|pnpm|sed|find|diff|patch|conda|nix-shell) [^\n;&|]*"
 )
 _CREDENTIAL_PAIR = rf"""\({QUOTES}[^\s"']{{1,100}}\\*["'], ?(?=\\*["'])"""
 
@@ -98,19 +107,43 @@ def argument_secrets(source: Source, word: re.Match[str]) -> Iterator[Span]:
 
 
 def piped_secrets(source: Source, word: re.Match[str]) -> Iterator[Span]:
-    """What `echo` or `printf` hands to a program that reads a secret."""
+    """What `echo` or `printf` hands to a program that reads a secret, or writes to a secret's file."""
     formats = r"""(?: +["']?%s(?:\\n)?["']?)?"""
-    found = source.match(
-        rf"(?: -[neE]+)?{formats} +(?=({_WORD})\s*\|(?!\|)\s*([^\n;&|]{{0,200}}))", word.end()
-    )
+    found = source.match(rf"(?: -[neE]+)?{formats} +(?=({_WORD})\s*{_RECEIVER})", word.end())
     if not found:
         return
-    user = source.match(rf"{_USER}:(?!//)", found.end())
-    if regex(_READS_A_SECRET).search(found[2]):
-        start = user.end() if user and "chpasswd" in found[2] else found.end()
+    start, program, file = found.end(), found[2] or "", found[3] or ""
+    user = source.match(rf"{_USER}:(?!//)", start)
+    if regex(_READS_A_SECRET).search(program):
+        start = user.end() if user and "chpasswd" in program else start
         yield from secret_at(source, start, Secrecy.CERTAIN, own_word=True)
-    elif user and regex(r"base64(?! +-+[dD])").match(found[2]):
+    elif user and regex(r"base64(?! +-+[dD])").match(program):
         yield from secret_at(source, user.end(), Secrecy.CERTAIN)
+    elif file and "=" not in found[1].rstrip("=\"'"):
+        secrecy = secrecy_of(regex(r"\.txt$").sub("", file.rpartition("/")[2]))
+        yield from secret_at(
+            source, user.end() if user else start, min(secrecy, Secrecy.LIKELY), own_word=True
+        )
+
+
+def short_option_secrets(source: Source, option: re.Match[str]) -> list[Span]:
+    """The value of `-p` in a program that is not listed, where it looks like a password."""
+    if source.before(_TAKES_NO_PASSWORD, option.start(), 100):
+        return []
+    gap = source.match(rf"{GAP}|=|{QUOTES}, ?", option.end()) if option[0] in _PASSWORD_OPTIONS else None
+    has_user = source.before(rf"{_USER_OPTION}[^\n;|]*", option.start(), 200)
+    start = gap.end() if gap else option.start() + 2
+    return secret_at(source, start, Secrecy.LIKELY if has_user else Secrecy.POSSIBLE, own_word=True)
+
+
+def is_short_password_option(word: str) -> bool:
+    return word in _PASSWORD_OPTIONS or (word.startswith("-p") and not word[1:].isalpha())
+
+
+def password_file_secrets(source: Source) -> Iterator[Span]:
+    """The last field of a line of `.pgpass`."""
+    for found in regex(r":(?:5432|6432|\*):[\w*-]{1,63}:[\w*.@-]{1,63}:").finditer(source.text):
+        yield from secret_at(source, found.end(), Secrecy.CERTAIN)
 
 
 def here_string_secrets(source: Source) -> Iterator[Span]:
@@ -123,3 +156,9 @@ def paired_secrets(source: Source, word: re.Match[str]) -> list[Span]:
     """The password in code such as `auth=("user", "password")` or `login("user", "password")`."""
     found = source.match(rf"(?: ?= ?)?{_CREDENTIAL_PAIR}", word.end())
     return secret_at(source, found.end(), Secrecy.CERTAIN) if found else []
+
+
+def client_secrets(source: Source, word: re.Match[str]) -> list[Span]:
+    """The key in code such as `Client("key")`."""
+    found = source.match(r"""\((?=\\*["'])""", word.end())
+    return secret_at(source, found.end(), Secrecy.POSSIBLE) if found else []

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from permdash.masking.names import Secrecy, secrecy_of
+from permdash.masking.nearby import secret_nearby
 from permdash.masking.shapes import COMMAND, HOST, is_like_a_password, is_reference, is_secret
 from permdash.masking.source import Source, Span, regex
 from permdash.masking.values import GAP, QUOTES, literal_parts_between, secret_at
@@ -31,13 +32,20 @@ _DATA_OPTION = (
 _CALL = r"""[\w.:]{1,100}+[(\[](?:\\*["')]|[a-z_.]+[(),\]]|\d+[)\]])"""
 _LINE_START = r"(?:^|(?<!\\)\n)[ \t]*(?:- )?"
 _SETTER = r"(?i:\b(?:setx?|setenv|config|env|arg)(?: -[\w-]+)*) +[\"']?(?:\S*[/:])?"
+_BEFORE_A_PASSWORD = r"""(?i:\b(?:with|login|encrypted|(?:user|username|role|login|connect|modify|ssid) (?:[^\s"']+|"[^"]*"|'[^']*'))) +"""
 _WRAPPER = r"\b(?:env|sudo|doas|xargs|nohup|nice|time|timeout|watch|exec|command)(?: +-\S+)* +"
 
 
 def named_secrets(source: Source, name: re.Match[str]) -> list[Span]:
     """The secret that belongs to this name, if it has one."""
+    if source.before(r"\$", name.start(), 1) and not source.match(" ?=", name.end()):
+        return []
     separator = source.match(_SEPARATOR, name.end())
-    if not separator or source.before(r"://|\$", name.start(), 3):
+    return (separator and _separated(source, name, separator)) or secret_nearby(source, name)
+
+
+def _separated(source: Source, name: re.Match[str], separator: re.Match[str]) -> list[Span]:
+    if source.before("://", name.start(), 3):
         return []
     form, start, secrecy = separator.lastgroup, separator.end(), secrecy_of(name[0])
     if form == "element":
@@ -120,6 +128,8 @@ def _keyed(source: Source, name: re.Match[str], separator: re.Match[str], secrec
         return []
     if secrecy is Secrecy.CERTAIN and separator[0] != ":" and source.before(_LINE_START, name.start()):
         return _rest_of_line(source, name, start)
+    if separator[0] == ":" and source.before(r"\s/", name.start(), 2):
+        return secret_at(source, start, secrecy, own_word=True)
     if separator[0] == ":" and source.before(r"[:/@]", name.start(), 1):
         return []
     return secret_at(source, start, min(secrecy, Secrecy.LIKELY), own_word=True)
@@ -149,7 +159,7 @@ def _is_expression(source: Source, start: int) -> bool:
     """Whether the value is code that fetches the secret: `self.token`, `api_key,`, `await load()`."""
     if source.match(r"(?:await|new|yield) ", start):
         return True
-    found = source.match(r"[A-Za-z_][\w.]*+(?=([,;)]?))(?![^\s,;)])", start)
+    found = source.match(r"[A-Za-z_][\w.]*+(?=([,;)]*+)(?!\S))", start)
     if not found or is_like_a_password(found[0]):
         return False
     return bool(found[1] or "." in found[0] or ("_" in found[0] and secrecy_of(found[0])))
@@ -159,6 +169,8 @@ def _following(source: Source, name: re.Match[str], separator: re.Match[str], se
     """The word after a name, as in `--token value`, `config set token value` or `("token", "value")`."""
     start, word = separator.end(), name[0]
     is_option = word.startswith("-")
+    if word.lower() == "key" and (kind := source.before(r"\b\w+ ", name.start())):
+        secrecy = secrecy_of(kind[0] + word)
     if secrecy is Secrecy.POSSIBLE and (not is_option or "sess" in word.lower()):
         return []
     if word.lstrip("-").lower() in ("secret", "secrets"):
@@ -174,7 +186,11 @@ def _is_value_position(source: Source, name: re.Match[str], separator: re.Match[
         return not source.before(_WRAPPER, name.start())
     if separator.lastgroup == "argument":
         return bool(source.before(r"""(?i:set|put|define|fill|header)\w*\(["']#?""", name.start()))
-    is_sql = name[0].lower() == "password" and source.before(
-        r"(?i:with|login|encrypted|user \S+) ", name.start()
-    )
-    return bool(is_sql or source.before(_SETTER, name.start()))
+    if source.before(_SETTER, name.start()):
+        return True
+    if name[0].lower() in ("password", "wifi-sec.psk") and source.before(_BEFORE_A_PASSWORD, name.start()):
+        return not regex("is|to|for").search(separator[0])
+    # A line of a configuration file, unless the name could be a program.
+    is_directive = regex(r"(?i)password|\w+(?:pass|password|auth|secret|token)").fullmatch(name[0])
+    is_last = source.match(r"\S+[ \t]*(?:\r?\n|\Z)", separator.end())
+    return bool(is_directive and is_last and source.before(_LINE_START, name.start()))

@@ -5,9 +5,7 @@ from functools import lru_cache
 
 from permdash.masking.source import regex
 
-NAME_HINT = (
-    r"pass|pw|secret|token|key|auth|cred|cookie|sig|sess|sid|pin|psk|otp|pat|jwt|bearer|code|salt|mnem|seed"
-)
+NAME_HINT = r"pass|pw|secret|token|key|auth|cred|cookie|sig|sess|sid|pin|psk|otp|pat|jwt|bearer|code|salt|mnem|seed|appid|stringdata"
 
 _SECRET = (
     r"\w*(?:password|passwd|passphrase|passcode|secret|token|credentials?|authorization|cookies?)"
@@ -16,7 +14,7 @@ _SECRET = (
     r"|mnemonic"
 )
 _PERHAPS_SECRET = (
-    r"keys?|\w*auth|secrets|tokens|passwords|sig|signature|pat|salt|seed|\w*sess(?:ion|id)\w*|sid"
+    r"keys?|\w*auth|secrets|tokens|passwords|sig|signature|pat|salt|seed|appid|\w*sess(?:ion|id)\w*|sid"
 )
 _SECRET_KEY_KINDS = (
     r"api|access|secret|private|priv|account|licen[sc]e|signing|encryption|master|auth|app|application"
@@ -66,8 +64,10 @@ def secrecy_of(name: str) -> Secrecy:
 def _word_secrecy(word: str, previous: str, name: str) -> Secrecy:
     if word == "key" and regex(_SECRET_KEY_KINDS).fullmatch(previous):
         return Secrecy.CERTAIN
-    if word in ("key", "auth", "pat") and previous and (name.isupper() or word == "auth"):
+    if word in ("key", "auth", "pat", "salt") and previous and (name.isupper() or word == "auth"):
         return Secrecy.LIKELY
+    if name == "stringData":
+        return Secrecy.POSSIBLE
     if regex(_SECRET).fullmatch(word) or (previous, word) == ("seed", "phrase"):
         return Secrecy.CERTAIN
     return Secrecy.POSSIBLE if regex(_PERHAPS_SECRET).fullmatch(word) else Secrecy.NONE

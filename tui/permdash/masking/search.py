@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from permdash.masking import addresses, commands, tokens
+from permdash.masking import addresses, commands, nearby, tokens
 from permdash.masking.named import named_secrets
 from permdash.masking.names import NAME_HINT, secrecy_of
 from permdash.masking.source import Source, Span, regex
@@ -16,6 +16,9 @@ _WORDS_APART = bytes(code if chr(code).isalnum() or chr(code) in "_.-" else 32 f
 _BY_MARK: tuple[tuple[str, Callable[[Source], Iterable[Span]]], ...] = (
     ("://", addresses.address_secrets),
     ("@tcp(", addresses.driver_secrets),
+    ("kind: Secret", nearby.manifest_secrets),
+    (":5432:", commands.password_file_secrets),
+    (":*:", commands.password_file_secrets),
     ("<<<", commands.here_string_secrets),
     ("-----BEGIN ", tokens.key_block_secrets),
     ("Private-Lines", tokens.key_block_secrets),
@@ -33,7 +36,7 @@ def secret_spans(text: str) -> list[Span]:
     for mark, search in _BY_MARK:
         if mark in text:
             spans += search(Source(text))
-    return _merged(spans) if spans else spans
+    return merged(spans) if spans else spans
 
 
 def _at_words(source: Source, searches: dict[str, tuple[WordSearch, ...]]) -> list[Span]:
@@ -47,6 +50,8 @@ def _at_words(source: Source, searches: dict[str, tuple[WordSearch, ...]]) -> li
             spans += found
             if found and search is named_secrets:
                 value_end = found[-1][1]
+    if source.secret_variables:
+        spans += nearby.variable_secrets(source)
     return spans
 
 
@@ -75,6 +80,10 @@ def _searches(word: str) -> tuple[WordSearch, ...]:
         found.append(named_secrets)
     if lowered.endswith(("auth", "login", "credential", "credentials", "authentication")):
         found.append(commands.paired_secrets)
+    if word.endswith(("Client", "Api", "API", "client")):
+        found.append(commands.client_secrets)
+    if commands.is_short_password_option(word):
+        found.append(commands.short_option_secrets)
     if word in ("echo", "printf"):
         found.append(commands.piped_secrets)
     if commands.takes_secrets(word):
@@ -84,7 +93,7 @@ def _searches(word: str) -> tuple[WordSearch, ...]:
     return tuple(found)
 
 
-def _merged(spans: list[Span]) -> list[Span]:
+def merged(spans: list[Span]) -> list[Span]:
     merged: list[Span] = []
     for start, end in sorted(spans):
         if merged and start <= merged[-1][1]:

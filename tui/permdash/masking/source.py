@@ -22,6 +22,8 @@ class Source:
         self.text = text
         self.arguments_read: dict[str, int] = {}
         """By program, how far its arguments have been searched, so that none is searched twice."""
+        self.secret_variables: set[str] = set()
+        """The variables that were met where a secret belongs."""
 
     def match(self, pattern: str, position: int) -> re.Match[str] | None:
         return regex(pattern).match(self.text, position)

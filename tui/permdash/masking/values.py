@@ -27,6 +27,8 @@ def secret_at(source: Source, start: int, secrecy: Secrecy, *, own_word: bool = 
 
     With `own_word` it follows an option, which might as well be a switch before a command or a host.
     """
+    if secrecy is Secrecy.CERTAIN and (variable := source.match(rf"{QUOTES}\$\{{?(\w+)", start)):
+        source.secret_variables.add(variable[1])
     # A glance decides, so that the cost stays linear where many values overlap.
     spans = _literal_parts(source, start, start + _GLANCE)
     value = "".join(source.text[begin:end] for begin, end in spans)
@@ -48,7 +50,7 @@ def literal_parts_between(source: Source, start: int, end: int) -> Iterator[Span
     if substitution := regex(_SUBSTITUTION).search(text, start, end):
         end = substitution.start()
     expands = text[start - 1 : start] != "'"
-    if expands and (variable := regex(r"\\?\$[a-z_]\w*").match(text, start, end)):
+    if expands and (variable := regex(r"\\?\$(?:env:)?[A-Za-z_]\w*").match(text, start, end)):
         start = variable.end()
     for gap in regex(rf"{_VARIABLE}|\\?\r?\n[ \t]*|•+|\Z").finditer(text, start, end):
         if text[start : gap.start()].strip(" \\/:,._-"):
@@ -60,7 +62,11 @@ def continues_a_password(piece: str) -> bool:
     """Whether what follows `&` or `;` in an unquoted value cannot be a command or another field."""
     if regex(r"[=/$.]|^[A-Z][a-z]+-[A-Z]").search(piece) or regex(r"[a-z0-9_+-]*").fullmatch(piece):
         return False
-    return is_like_a_password(piece) or bool(regex(r"[!#%^@]").search(piece)) or is_random(piece * 2)
+    return (
+        is_like_a_password(piece)
+        or bool(regex(r"[!#%^@]|[a-z][A-Z].*[A-Z]").search(piece))
+        or is_random(piece * 2)
+    )
 
 
 def _literal_parts(source: Source, start: int, limit: int) -> list[Span]:
