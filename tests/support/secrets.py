@@ -45,9 +45,10 @@ def fill(case, random):
 
 
 def leaked(secrets, text):
-    """The secrets of which eight characters in a row, or all, can be read."""
+    """The secrets of which eight characters in a row, or all, can be read. Shorter ones occur by chance."""
     return [
         secret
         for secret in secrets
-        if any(secret[start : start + 8] in text for start in range(max(1, len(secret) - 7)))
+        if len(secret) > 6
+        and any(secret[start : start + 8] in text for start in range(max(1, len(secret) - 7)))
     ]

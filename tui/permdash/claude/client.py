@@ -29,7 +29,7 @@ _COMPLAINT = re.compile(r"- (.+?)(?: › (.+?))?: (.*)")
 _WITHHELD = re.compile(r"FORCE_COLOR|CLICOLOR_FORCE|CLAUDE.*")
 _NEEDED = re.compile(
     r"CLAUDE_CONFIG_DIR|CLAUDE_CODE_(?:GIT_BASH_PATH|TMPDIR|OAUTH_TOKEN|SKIP_\w+_AUTH|CERT_STORE|CLIENT_\w+"
-    r"|USE_(?:BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_AWS))"
+    r"|PLUGIN_\w+_DIR|USE_(?:BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_AWS))"
 )
 _FIXED = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "NO_COLOR": "1"}
 
@@ -147,6 +147,11 @@ class Client:
         with tempfile.TemporaryDirectory() as empty:
             arguments = ("auto-mode", "critique")
             return self._run(*arguments, cwd=Path(empty), env=env, seconds=_CRITIQUE_SECONDS, stop=cancelled)
+
+    def manage_plugins(self, *arguments: str, env: Mapping[str, str]) -> None:
+        """Run `claude plugin …`, away from any project's settings."""
+        with tempfile.TemporaryDirectory() as empty:
+            self._run("plugin", *arguments, cwd=Path(empty), env=env)
 
     def _run(
         self,

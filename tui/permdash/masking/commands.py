@@ -35,8 +35,7 @@ _LEADS = {
     "sqlcmd|bcp|osql|isql|zip|unzip|mosquitto_[ps]ub|ipmitool|import|snowsql": _option("-P"),
     "ldap(?:search|add|modify|delete|passwd|whoami)|add-(?:generic|internet)-password|beeline": _option("-w"),
     "redis-cli|valkey-cli": _option("-a") + rf"|\s(?i:auth)(?:{GAP}[a-z]+(?= \w))?{GAP}",
-    "curl|wget|http|https|xh": _option(r"-[A-Za-z]{0,6}[uU]|-a|--user|--proxy-user|--auth")
-    + rf"{_USER}:(?!//)",
+    "curl|wget|http|https|xh": _option(r"-[A-Za-z]{0,6}u|-a|--user|--proxy-user|--auth") + rf"{_USER}:(?!//)",
     "smbclient|rpcclient": _option("-U|--user") + rf"{_USER}%",
     "lftp": _option("-u") + rf"{_USER},",
     "etcdctl|skopeo|podman|buildah": _option(r"--user|--(?:src-|dest-)?creds") + rf"{_USER}:(?!\d+\s)",
@@ -47,7 +46,7 @@ _LEADS = {
     "ssh-keygen": _option("-N|-P"),
     "htpasswd": rf"\A{GAP}-\w*b\w*(?:{GAP}{_WORD}){{1,4}}?{_LAST_WORD}",
     "add_user|change_password|wpa_passphrase": r"\A" + _operand(1),
-    "secrets?|user-secrets|put-secret-value|put-parameter|keyvault|variable": (
+    "secrets?|user-secrets|put-secret-value|put-parameter|keyvault": (
         rf"\s(?:-b|--body|--value){GAP}|\s--(?:body|value)=|\s--from-literal[ =]{QUOTES}[\w.-]+="
     ),
     "ConvertTo-SecureString": rf"\A(?:{GAP}-\w+)*{GAP}",
@@ -59,21 +58,21 @@ _LIKELY_LEADS = {
     "vault|bao": rf"\A login{_OPTIONS}{GAP}|\A operator unseal{GAP}",
     "kv|secrets": rf"\s{QUOTES}(?!-)[\w.-]+=",
     "user-secrets": r"\A set" + _operand(1),
-    "doctl|influx|nuget|snyk|login|auth|init|configure": _option("-t|-k|-T|-K") + r"(?=\S{20})",
-    "net": rf"\A user{_operand(1)}|\A use .*?/user:\S+ ",
+    "doctl|influx|nuget|codecov|snyk|login|auth|init|configure": _option("-t|-k|-T|-K") + r"(?=\S{20})",
+    "net": rf"\A user{_operand(1)}|\A use (?:\w: )?\\\S+ (?:/\S+ )*",
 }
 _READS_A_SECRET = (
     r"sudo(?: -\w+)* -\w*S|--[\w-]*(?:password|token|pass|key)-stdin|--with-token|--passphrase-fd|\bchpasswd"
     r"|\b(?:passwd|smbpasswd|kinit|cryptsetup|login)\b|\bsecrets? (?:set|put|create|versions add)|\benv add"
 )
 _RECEIVER = r"(?:\|(?!\|)\s*([^\n;&|]{0,200})|>>? ?[\"']?([^\s;&|\"']{1,200}))"
+_PRINTED = rf"""(?: -[neE]+)?(?: +["']?%s(?:\\n)?["']?)? +(?=({_WORD})\s*{_RECEIVER})"""
 _PASSWORD_OPTIONS = ("-p", "-P", "-w", "-W")
 _USER_OPTION = r"""(?<![^\s"'])(?:-[uUlD]|--user(?:name)?|--login)"""
 _TAKES_NO_PASSWORD = (
     r"\b(?:mkdir|cp|ls|ps|tar|git|grep|rg|cargo|pytest|claude|compose|docker-compose|mktemp|install|npx|npm|tsc"
     r"|ssh|scp|rsync|gradlew?|mvnw?|tmux|read|make|yarn|pnpm|sed|find|diff|patch|conda|nix-shell) [^\n;&|]*"
 )
-_CREDENTIAL_PAIR = rf"""\({QUOTES}[^\s"']{{1,100}}\\*["'], ?(?=\\*["'])"""
 
 
 @lru_cache(maxsize=256)
@@ -108,8 +107,7 @@ def argument_secrets(source: Source, word: re.Match[str]) -> Iterator[Span]:
 
 def piped_secrets(source: Source, word: re.Match[str]) -> Iterator[Span]:
     """What `echo` or `printf` hands to a program that reads a secret, or writes to a secret's file."""
-    formats = r"""(?: +["']?%s(?:\\n)?["']?)?"""
-    found = source.match(rf"(?: -[neE]+)?{formats} +(?=({_WORD})\s*{_RECEIVER})", word.end())
+    found = source.match(_PRINTED, word.end())
     if not found:
         return
     start, program, file = found.end(), found[2] or "", found[3] or ""
@@ -137,7 +135,7 @@ def short_option_secrets(source: Source, option: re.Match[str]) -> list[Span]:
 
 
 def is_short_password_option(word: str) -> bool:
-    return word in _PASSWORD_OPTIONS or (word.startswith("-p") and not word[1:].isalpha())
+    return word in _PASSWORD_OPTIONS or word.startswith("-p")
 
 
 def password_file_secrets(source: Source) -> Iterator[Span]:
@@ -150,15 +148,3 @@ def here_string_secrets(source: Source) -> Iterator[Span]:
     for found in regex(r"<<< ?").finditer(source.text):
         if source.before(rf"(?:{_READS_A_SECRET})[^\n;&|]*", found.start(), 200):
             yield from secret_at(source, found.end(), Secrecy.CERTAIN, own_word=True)
-
-
-def paired_secrets(source: Source, word: re.Match[str]) -> list[Span]:
-    """The password in code such as `auth=("user", "password")` or `login("user", "password")`."""
-    found = source.match(rf"(?: ?= ?)?{_CREDENTIAL_PAIR}", word.end())
-    return secret_at(source, found.end(), Secrecy.CERTAIN) if found else []
-
-
-def client_secrets(source: Source, word: re.Match[str]) -> list[Span]:
-    """The key in code such as `Client("key")`."""
-    found = source.match(r"""\((?=\\*["'])""", word.end())
-    return secret_at(source, found.end(), Secrecy.POSSIBLE) if found else []

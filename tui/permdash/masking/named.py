@@ -20,19 +20,22 @@ _SEPARATOR = (
     rf"|(?P<code>{QUOTES}\]?(?:: ?[&\w\[\]]{{1,20}} )?[ \t]*(?:=>|[:?]?=|===?|<-)[ \t]*{_STRING_PREFIX})"
     rf"|(?P<colon>{QUOTES} ?:(?!:|//)[ \t]*{_STRING_PREFIX})"
     rf"""|(?P<argument>(?:\\{{0,8}}["']\]?["']?,\s{{0,40}}|\(){_STRING})"""
-    rf"|(?P<space>{QUOTES}{GAP}(?:(?:is|to|for \S+ (?:is|=)):? )?)"
+    rf"|(?P<space>{QUOTES}{GAP}(?i:(?:is|to|for \S+ (?:is|=)):? )?)"
 )
 _SCHEME = (
     rf"{QUOTES}(?:(?i:bearer|basic|token|bot|digest|negotiate|api-?key|key|oauth) +(?=[^\s;&|])"
-    r"|[A-Z][A-Za-z-]{1,20} (?=[\w+/=.:-]{16}))"
+    r"|[A-Z][A-Za-z-]{1,20} (?=[\w+/=.:-]{16}|•))"
 )
 _DATA_OPTION = (
     r"""(?:-H|--header|--env|--from-literal|--build-arg|--set(?:-string)?|--data-urlencode)[ =]["']"""
 )
-_CALL = r"""[\w.:]{1,100}+[(\[](?:\\*["')]|[a-z_.]+[(),\]]|\d+[)\]])"""
+_CALL = r"""[\w.:]{1,100}+[(\[](?:[\n{\[:]|\\*["')]|[a-z_.]+[(),\]=]|\d+[)\]])"""
 _LINE_START = r"(?:^|(?<!\\)\n)[ \t]*(?:- )?"
-_SETTER = r"(?i:\b(?:setx?|setenv|config|env|arg)(?: -[\w-]+)*) +[\"']?(?:\S*[/:])?"
-_BEFORE_A_PASSWORD = r"""(?i:\b(?:with|login|encrypted|(?:user|username|role|login|connect|modify|ssid) (?:[^\s"']+|"[^"]*"|'[^']*'))) +"""
+_SETTER = r"(?i:\b(?:setx?|setenv|config|env|arg|define)(?: -[\w-]+)*) +[\"']?(?:\S*[/:])?"
+_BEFORE_A_PASSWORD = (
+    r"(?i:\b(?:with|login|encrypted"
+    r"""|(?:user|username|role|login|connect|modify|ssid) (?:[^\s"']+|"[^"]*"|'[^']*'))) +"""
+)
 _WRAPPER = r"\b(?:env|sudo|doas|xargs|nohup|nice|time|timeout|watch|exec|command)(?: +-\S+)* +"
 
 
@@ -94,7 +97,7 @@ def _assigned(source: Source, name: re.Match[str], start: int, secrecy: Secrecy)
         return []
     if source.match(_CALL, start):
         return []
-    if secrecy is Secrecy.POSSIBLE and name[0].isupper():
+    if name[0] == "--secret" or (secrecy is Secrecy.POSSIBLE and name[0].isupper()):
         secrecy = Secrecy.LIKELY
     spans = _rest_of_string(source, name, start, secrecy) or secret_at(source, start, secrecy)
     return [] if spans and _is_run_later(source, name[0], spans[0]) else spans
@@ -142,7 +145,8 @@ def _rest_of_line(source: Source, name: re.Match[str], start: int) -> list[Span]
     if _is_expression(source, start):
         return []
     words = source.match(r"[\w!@%^*+=.-]+(?: [\w!@%^*+=.-]+)+(?=\r?\n|\Z)", start)
-    if words and not name[0].istitle() and not regex(COMMAND).match(words[0]):
+    is_prose = name[0][0].isupper() and not name[0].isupper()
+    if words and not is_prose and not regex(COMMAND).match(words[0]):
         return [words.span()]
     return secret_at(source, start, Secrecy.LIKELY if words else Secrecy.CERTAIN, own_word=True)
 
@@ -157,18 +161,21 @@ def _indented_block(source: Source, name: re.Match[str], position: int) -> Itera
 
 def _is_expression(source: Source, start: int) -> bool:
     """Whether the value is code that fetches the secret: `self.token`, `api_key,`, `await load()`."""
-    if source.match(r"(?:await|new|yield) ", start):
+    if source.match(r"(?:await|new|yield) |[\w.]+ (?:or|if|and|\|\||\?\?) ", start):
         return True
     found = source.match(r"[A-Za-z_][\w.]*+(?=([,;)]*+)(?!\S))", start)
     if not found or is_like_a_password(found[0]):
         return False
-    return bool(found[1] or "." in found[0] or ("_" in found[0] and secrecy_of(found[0])))
+    is_attribute = source.before(r"(?:self|this)\.\w+ = ", start)
+    return bool(found[1] or is_attribute or "." in found[0] or ("_" in found[0] and secrecy_of(found[0])))
 
 
 def _following(source: Source, name: re.Match[str], separator: re.Match[str], secrecy: Secrecy) -> list[Span]:
     """The word after a name, as in `--token value`, `config set token value` or `("token", "value")`."""
     start, word = separator.end(), name[0]
     is_option = word.startswith("-")
+    if separator[0] == "(" and not secrecy_of(word.rpartition(".")[2]):
+        return []
     if word.lower() == "key" and (kind := source.before(r"\b\w+ ", name.start())):
         secrecy = secrecy_of(kind[0] + word)
     if secrecy is Secrecy.POSSIBLE and (not is_option or "sess" in word.lower()):
@@ -184,12 +191,16 @@ def _following(source: Source, name: re.Match[str], separator: re.Match[str], se
 def _is_value_position(source: Source, name: re.Match[str], separator: re.Match[str]) -> bool:
     if name[0].startswith("-"):
         return not source.before(_WRAPPER, name.start())
+    if separator[0] == "(":
+        return name[0].rpartition(".")[2].startswith("set")
     if separator.lastgroup == "argument":
-        return bool(source.before(r"""(?i:set|put|define|fill|header)\w*\(["']#?""", name.start()))
+        return bool(source.before(r"""(?i:set|put|define|fill|header|env)\w*\(["']#?""", name.start()))
     if source.before(_SETTER, name.start()):
         return True
     if name[0].lower() in ("password", "wifi-sec.psk") and source.before(_BEFORE_A_PASSWORD, name.start()):
-        return not regex("is|to|for").search(separator[0])
+        return not regex("is|to|for").search(separator[0]) and not source.match(
+            r"[a-z]{1,4} ", separator.end()
+        )
     # A line of a configuration file, unless the name could be a program.
     is_directive = regex(r"(?i)password|\w+(?:pass|password|auth|secret|token)").fullmatch(name[0])
     is_last = source.match(r"\S+[ \t]*(?:\r?\n|\Z)", separator.end())

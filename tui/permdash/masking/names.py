@@ -5,8 +5,10 @@ from functools import lru_cache
 
 from permdash.masking.source import regex
 
-NAME_HINT = r"pass|pw|secret|token|key|auth|cred|cookie|sig|sess|sid|pin|psk|otp|pat|jwt|bearer|code|salt|mnem|seed|appid|stringdata"
-
+_HINT = (
+    r"pass|pw|secret|token|key|auth|cred|cookie|sig|sess|sid|pin|psk|otp|pat|jwt|bearer|salt|mnem|seed|appid"
+    r"|stringdata"
+)
 _SECRET = (
     r"\w*(?:password|passwd|passphrase|passcode|secret|token|credentials?|authorization|cookies?)"
     r"|(?:\w*(?:store|key|ssh|db|sql|require|root|admin|user|pg|smtp|ftp|mail|vnc))?(?:pass|pwd?)"
@@ -33,6 +35,7 @@ _FACT = (
     r"file|files|path|dir|url|uri|endpoint|host|server|id|ids|name|names|ref|arn|type|kind|env|var|header"
     r"|command|cmd|helper|stdin|fd|length|len|size|count|limit|ttl|expiry|expires|timeout|policy|prefix|field"
     r"|user|username|email|method|mode|provider|store|version|format|scope|scopes|domain|region|bucket|jar"
+    r"|txt|py|js|ts|md|ya?ml|pem|sh|log"
 )
 # A later word that changes nothing: `API_TOKEN_PROD`.
 _VARIANT = (
@@ -54,6 +57,8 @@ class Secrecy(IntEnum):
 
 @lru_cache(maxsize=2048)
 def secrecy_of(name: str) -> Secrecy:
+    if not regex(_HINT).search(name[-80:].lower()):
+        return Secrecy.NONE
     words = [word.lower() for word in regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+").findall(name[-80:])]
     for index in reversed(range(len(words))):
         if secrecy := _word_secrecy(words[index], words[index - 1] if index else "", name):
@@ -62,6 +67,8 @@ def secrecy_of(name: str) -> Secrecy:
 
 
 def _word_secrecy(word: str, previous: str, name: str) -> Secrecy:
+    if word == "auth" and previous and name.isupper():
+        return Secrecy.CERTAIN
     if word == "key" and regex(_SECRET_KEY_KINDS).fullmatch(previous):
         return Secrecy.CERTAIN
     if word in ("key", "auth", "pat", "salt") and previous and (name.isupper() or word == "auth"):

@@ -11,7 +11,8 @@ _STRING = r"""(?=\\{0,8}["'])"""
 # A default, a declared type, or typing into a prompt or a form's field.
 _LEADS_TO_VALUE = (
     rf"""{QUOTES}[\])]? (?:\|\||\?\?|\?:|or) {_STRING}|(?: [\w&*\[\]]+|\[\]) = {_STRING}"""
-    rf"""|[^\n]{{0,20}}?(?:\.(?:fill|type|send_?[kK]eys|sendline)\(|\.value = |[;{{\s]\s{{0,20}}send (?:-- )?){_STRING}"""
+    r"|[^\n]{0,20}?(?:\.(?:fill|type|send_?[kK]eys|sendline)\(|\.value = |[;{\s]\s{0,20}send (?:-- )?)"
+    + _STRING
 )
 _NEXT_STRING = rf"""{QUOTES}[^\n"';&|]{{0,40}}?[ (=]{_STRING}"""
 _MAP_LINE = r"""\r?\n( +)["']?[\w.-]+["']?: +"""

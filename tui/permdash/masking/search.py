@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from permdash.masking import addresses, commands, nearby, tokens
+from permdash.masking import addresses, commands, cues, nearby, tokens
 from permdash.masking.named import named_secrets
-from permdash.masking.names import NAME_HINT, secrecy_of
+from permdash.masking.names import secrecy_of
 from permdash.masking.source import Source, Span, regex
 
 WordSearch = Callable[[Source, re.Match[str]], Iterable[Span]]
@@ -31,31 +31,39 @@ _ordinary: set[bytes] = set()
 
 def secret_spans(text: str) -> list[Span]:
     """Where the secrets are, in order and without overlap."""
-    words = text.encode("ascii", "replace").translate(_WORDS_APART).split()
-    spans = [] if _ordinary.issuperset(words) else _at_words(Source(text), _searches_by_word(words))
+    apart = text.encode("ascii", "replace").translate(_WORDS_APART)
+    words = apart.split()
+    searches = None if _ordinary.issuperset(words) else _searches_by_word(words)
+    spans = _at_words(Source(text), apart, searches) if searches else []
     for mark, search in _BY_MARK:
         if mark in text:
             spans += search(Source(text))
     return merged(spans) if spans else spans
 
 
-def _at_words(source: Source, searches: dict[str, tuple[WordSearch, ...]]) -> list[Span]:
+def _at_words(source: Source, apart: bytes, searches: dict[bytes, tuple[WordSearch, ...]]) -> list[Span]:
+    """`apart` is the text with a space for each character that belongs to no word."""
     spans: list[Span] = []
-    value_end = 0
-    for word in regex(_WORD).finditer(source.text) if searches else ():
-        if word[0] not in searches or word.end() <= value_end:
+    position = value_end = 0
+    padded = b" " + apart + b" "
+    for spelling in filter(searches.__contains__, apart.split()):
+        start = padded.index(b" " + spelling + b" ", position)
+        position = start + len(spelling)
+        word = source.match(_WORD, start)
+        if not word or position <= value_end:
             continue
-        for search in searches[word[0]]:
+        for search in searches[spelling]:
             found = list(search(source, word))
             spans += found
             if found and search is named_secrets:
                 value_end = found[-1][1]
+                break
     if source.secret_variables:
         spans += nearby.variable_secrets(source)
     return spans
 
 
-def _searches_by_word(words: list[bytes]) -> dict[str, tuple[WordSearch, ...]]:
+def _searches_by_word(words: list[bytes]) -> dict[bytes, tuple[WordSearch, ...]]:
     if len(_ordinary) > _MOST_REMEMBERED:
         _ordinary.clear()
     searches = {}
@@ -64,9 +72,9 @@ def _searches_by_word(words: list[bytes]) -> dict[str, tuple[WordSearch, ...]]:
             continue
         name = word.decode()
         if len(word) > _LONGEST_REMEMBERED:
-            searches[name] = _searches.__wrapped__(name)
+            searches[word] = _searches.__wrapped__(name)
         elif found := _searches(name):
-            searches[name] = found
+            searches[word] = found
         else:
             _ordinary.add(word)
     return searches
@@ -75,13 +83,12 @@ def _searches_by_word(words: list[bytes]) -> dict[str, tuple[WordSearch, ...]]:
 @lru_cache(maxsize=1024)
 def _searches(word: str) -> tuple[WordSearch, ...]:
     found: list[WordSearch] = []
-    lowered = word[-80:].lower()
-    if regex(NAME_HINT).search(lowered) and secrecy_of(word[-80:]):
+    if secrecy_of(word[-80:]):
         found.append(named_secrets)
-    if lowered.endswith(("auth", "login", "credential", "credentials", "authentication")):
-        found.append(commands.paired_secrets)
-    if word.endswith(("Client", "Api", "API", "client")):
-        found.append(commands.client_secrets)
+    if cues.is_cue(word[-80:]):
+        found.append(cues.cued_secrets)
+    if cues.takes_credentials(word[-80:]):
+        found.append(cues.call_secrets)
     if commands.is_short_password_option(word):
         found.append(commands.short_option_secrets)
     if word in ("echo", "printf"):

@@ -16,6 +16,12 @@ COMMAND = (
     r"|install|uninstall|get|set|list|login|logout|upload|sync|start|stop|restart|reset|revoke|rotate)"
     r"(?![^\s;&|])"
 )
+NAMES_AN_IDENTIFIER = (
+    r"(?:(?i:\b(?:\w*_)?(?:ids?|sha\d*|hash|digest|checksum|integrity|cursor|etag|h1|commit|ref|revision|tenant"
+    r"|subscription|session|resume|app|client|account|project|page.?token|next.?token|username))|Id|ID|-u)"
+    r"""\\?["']?[ :=]{1,3}\\?["']?|\b(?:git|gh) (?:[^\n;&|"']|"[^"]*"|'[^']*')*+"""
+)
+"""What stands before a value that is an identifier, a hash or a branch, however random it looks."""
 _SUFFIX = r"pem|key|crt|pub|p12|pfx|jks|json|ya?ml|toml|txt|env|ini|conf|cfg|xml|gpg|asc|sh|py|[jt]s"
 _PATH = (
     r"~\w*/|\.\.?[/\\]|\.[a-z]+(?:/|$)|[A-Za-z]:[/\\]|/(?:[a-z_.-]{2,}\d?(?:/|$)|[A-Za-z][a-z]*/)"
@@ -23,22 +29,27 @@ _PATH = (
 )
 _REFERENCE = (
     rf"{_PATH}|@[-/~.]|[a-z][a-z0-9+]*://|(?:arn|env|file|fd|secretref):|projects/"
-    r"|%\w+%|%\(?\w*\)?s$|\{\{|[#]?\{[\w.\[\]]*\}?$|<[\w -]+>$|\[\w+\]$"
-    r"|[\W_]*$|\.[*+]|\[\^|\[\w-\w|\\[swdSK]|[A-Za-z]{0,10}[_-]\*$"
+    r"|%\w+%|%\(?\w*\)?s$|\{\{|#?\{[\w.!\[\]]*\}?$|<[\w -]+>$|\[\w+\]$"
+    r"|[\W_]*$|/[^\w/+]|\.[*+]|\[\^|\[\w-\w|\\[swdSK]|[A-Za-z]{0,10}[_-]\*$"
 )
 _NO_SECRET = (
     r"(?i)true|false|yes|no|on|off|null|none|nil|undefined|required|optional|include|omit|same-origin|inherit"
-    r"|str|string|bytes|int|bool|boolean|number|any|text|read|write|redacted|\d{1,3}|v?\d+(?:\.\d+)+"
+    r"|str|string|bytes|int|bool|boolean|number|any|text|read|write|redacted|https?|ssh|basic|oauth2?|jwt|iam|\d{1,3}|v?\d+(?:\.\d+)+"
 )
 # Words joined as in a branch or resource name, each perhaps with a number.
 _SLUG = r"(?:[a-z]+\d{0,4}|[A-Z]+\d{0,4}|\d+[a-z]?)(?:[-_./:=,]+(?:[a-z]+\d{0,4}|[A-Z]+\d{0,4}|\d+[a-z]?))+"
+_LOGIN = r"[a-z]{3,}@[a-z][a-z0-9-]*(?::|$)"
 
 
 def is_secret(value: str, secrecy: Secrecy) -> bool:
     """Whether a value is a secret, where its name or position says this much."""
     if not secrecy or is_reference(value):
         return False
-    if secrecy is Secrecy.CERTAIN or is_generated(value):
+    if secrecy is Secrecy.CERTAIN:
+        return True
+    if regex(r"\.[a-z]{2,4}$").search(value):
+        return False
+    if is_generated(value):
         return True
     if secrecy is Secrecy.LIKELY:
         return is_like_a_password(value)
@@ -71,6 +82,6 @@ def is_random(run: str) -> bool:
 
 def is_like_a_password(value: str) -> bool:
     """Whether it is one word that mixes letters with digits or symbols, and names nothing."""
-    if len(value) < 6 or regex(rf"{_SLUG}$|(?:[\w.-]+@)?{HOST}(?:[:/]|$)|.*\s").match(value):
+    if len(value) < 6 or regex(rf"{_SLUG}$|(?:[\w.-]+@)?{HOST}(?:[:/]|$)|{_LOGIN}|.*\s").match(value):
         return False
     return bool(regex(r"[A-Za-z]").search(value) and regex(r"[\d!@#$%^&]").search(value))

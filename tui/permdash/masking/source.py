@@ -17,9 +17,15 @@ _VARIABLE_RUN = (
 )
 
 
+@cache
+def _ending(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:{pattern})\Z")
+
+
 class Source:
     def __init__(self, text: str) -> None:
         self.text = text
+        self._last_positions: dict[str, int] = {}
         self.arguments_read: dict[str, int] = {}
         """By program, how far its arguments have been searched, so that none is searched twice."""
         self.secret_variables: set[str] = set()
@@ -30,7 +36,12 @@ class Source:
 
     def before(self, pattern: str, position: int, reach: int = 60) -> re.Match[str] | None:
         """A match that ends at `position`, and starts at most `reach` characters earlier."""
-        return regex(rf"(?:{pattern})\Z").search(self.text, max(0, position - reach), position)
+        return _ending(pattern).search(self.text, max(0, position - reach), position)
+
+    def last_position(self, character: str) -> int:
+        if character not in self._last_positions:
+            self._last_positions[character] = self.text.rfind(character)
+        return self._last_positions[character]
 
     @cached_property
     def closing_quotes(self) -> dict[int, int]:

@@ -18,6 +18,7 @@ _NO_SYNTAX = r"""[^\s"'`;&|<>()\\]*+"""
 # In a bare value: the next item of a list, a rule's wildcard, closing brackets, or a host.
 _BARE_END = rf""",[\w.-]+[=:]|:\*$|[,\]}}]+$|@{HOST}"""
 _SUBSTITUTION = r"\$\(|`|\$\{\{"
+_CLOSERS = {"$(": ")", "`": "`", "${{": "}"}
 _VARIABLE = r"\\?\$(?:\{[^}]{0,200}\}?|env:\w+|[A-Z_][A-Z0-9_]+\b|\d\b(?!\$))"
 _GLANCE = 300
 
@@ -47,8 +48,7 @@ def secret_at(source: Source, start: int, secrecy: Secrecy, *, own_word: bool = 
 def literal_parts_between(source: Source, start: int, end: int) -> Iterator[Span]:
     """The range, line by line, without its variables and without all that follows a substitution."""
     text = source.text
-    if substitution := regex(_SUBSTITUTION).search(text, start, end):
-        end = substitution.start()
+    end = _before_substitution(source, start, end)
     expands = text[start - 1 : start] != "'"
     if expands and (variable := regex(r"\\?\$(?:env:)?[A-Za-z_]\w*").match(text, start, end)):
         start = variable.end()
@@ -79,8 +79,7 @@ def _literal_parts(source: Source, start: int, limit: int) -> list[Span]:
         if closing is None and quote and source.match(r"[,+.:)\]}]", begin):
             break
         end = _bare_end(source, begin, limit) if closing is None else min(closing, limit)
-        if has_substitution := regex(_SUBSTITUTION).search(source.text, begin, end + 1):
-            end = has_substitution.start()
+        has_substitution = _before_substitution(source, begin, end + 1) <= end
         spans += literal_parts_between(source, begin, end)
         joint = source.match(_joint(closed=closing is not None), end)
         if has_substitution or not joint or joint.end() == position:
@@ -89,6 +88,14 @@ def _literal_parts(source: Source, start: int, limit: int) -> list[Span]:
             break
         position = joint.end()
     return spans
+
+
+def _before_substitution(source: Source, start: int, end: int) -> int:
+    """Where the first substitution in the range begins, or `end`. One that is never closed runs nothing."""
+    for found in regex(_SUBSTITUTION).finditer(source.text, start, end + 1):
+        if found.start() < end and source.last_position(_CLOSERS[found[0]]) >= found.end():
+            return found.start()
+    return end
 
 
 def _in_comment(source: Source, position: int) -> bool:
