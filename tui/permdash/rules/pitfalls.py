@@ -12,7 +12,12 @@ from permdash.rules.syntax import FILE_TOOLS, READING_TOOLS, TOOLS, Parsed, spel
 _BY_LOWER_CASE = {tool.lower(): tool for tool in TOOLS}
 _RETIRED_QUIETLY = ("BashOutput", "BashOutputTool", "AgentOutputTool", "TeamCreate", "TeamDelete")
 _SUCCESSORS = {"multiedit": "Edit", "ls": "Read", "notebookread": "Read", "slashcommand": "Skill"}
-_SYSTEM_FOLDERS = re.compile(r"/(?:Users|home|root|etc|tmp|var|usr|opt|private|mnt|Volumes|proc|dev)(?:/|$)")
+_SYSTEM_FOLDERS = re.compile(
+    r"/(?:Users|home|root|etc|tmp|var|usr|opt|private|mnt|Volumes|proc|dev|sbin|boot|sys|srv|lib(?:32|64)"
+    r"|System|Library|Applications|Windows|[a-z](?=/Users/))(?:/|$)"
+)
+# An address or a refspec, whose closing colon is meant as one.
+_ENDS_IN_COLON = re.compile(r"(?:://\S*|\blocalhost|@[\w.*-]+|^git push \S+ ):\*$")
 
 
 class Remark(NamedTuple):
@@ -20,17 +25,26 @@ class Remark(NamedTuple):
     suggestion: str | None = None
 
 
+NOT_THE_ROOT = "One leading / starts at the project or the settings folder; the root is //."
+
+
 @lru_cache(1024)
 def nearest_tool(name: str) -> str | None:
+    """The tool for which this name is a slip of the pen. A part of a name, such as Search, is none."""
     wanted = name.strip().lower()[:40]
-    close = get_close_matches(wanted, _BY_LOWER_CASE, n=1, cutoff=0.75)
-    return _SUCCESSORS.get(wanted) or (_BY_LOWER_CASE[close[0]] if close else None)
+    as_long = [tool for tool in _BY_LOWER_CASE if abs(len(tool) - len(wanted)) <= 1]
+    close = get_close_matches(wanted, as_long, n=1, cutoff=0.75)
+    return _BY_LOWER_CASE[close[0]] if close else None
 
 
 def pitfall(rule: Parsed, behavior: str) -> Remark | None:
     if "*" in rule.tool:
         useless = not rule.whole_tool and not rule.parameter
         return Remark("A tool name with * matches nothing once it has a specifier.") if useless else None
+    if successor := _SUCCESSORS.get(rule.tool.lower()):
+        # The bare name of the successor would reach much further than the retired tool did.
+        meant = None if rule.whole_tool else spell(successor, rule.content)
+        return Remark(f"Claude Code no longer has this tool; {successor} does its job.", meant)
     if rule.tool not in TOOLS and "_" not in rule.tool and rule.tool not in _RETIRED_QUIETLY:
         meant = nearest_tool(rule.tool)
         return Remark("No known tool has this name.", meant and spell(meant, rule.content))
@@ -45,7 +59,9 @@ def pitfall(rule: Parsed, behavior: str) -> Remark | None:
         return Remark(f"{rule.tool} does not look at this specifier in the {behavior} list.", rule.tool)
     field = Call(rule.tool, {}).main_field
     takes_paths = rule.tool in FILE_TOOLS
-    if (takes_paths or rule.tool in SHELL_TOOLS) and rule.content.startswith(f"{field}:"):
+    # `command:*` is a prefix rule for the shell's own `command`.
+    names_field = rule.content.startswith(f"{field}:") and rule.content != "command:*"
+    if names_field and (takes_paths or rule.tool in SHELL_TOOLS):
         meant = spell(rule.tool, rule.content.partition(":")[2].strip())
         return Remark(f"{field}: is not read as a parameter here, so this matches nothing.", meant)
     if rule.tool in SHELL_TOOLS:
@@ -54,14 +70,8 @@ def pitfall(rule: Parsed, behavior: str) -> Remark | None:
 
 
 def _command_pitfall(tool: str, content: str, behavior: str) -> Remark | None:
-    stem = content.removesuffix(":*")
-    if stem != content and re.search(r"(?<!\\)\*", stem):
-        return Remark("Before a closing :*, every other * is a literal star.", spell(tool, f"{stem} *"))
-    if stem != content and stem.endswith(" "):
-        return Remark("The space before :* keeps this from matching.", spell(tool, f"{stem.rstrip()} *"))
-    if re.match(r"[\w.-]+:\* ", content):
-        meant = spell(tool, content.replace(":* ", " * ", 1))
-        return Remark(":* stands for arguments only at the very end; here it needs a real colon.", meant)
+    if message := _misplaced_colon(content):
+        return Remark(message, spell(tool, _with_plain_stars(content)))
     if "*" not in content and content != content.strip():
         meant = spell(tool, content.strip())
         return Remark("Commands are trimmed first, so the outer spaces keep this from matching.", meant)
@@ -72,6 +82,26 @@ def _command_pitfall(tool: str, content: str, behavior: str) -> Remark | None:
     if re.match(r"[^\s*]+ \* [^\s*-]", content):
         return Remark("The * stands before the subcommand, so it also approves any options put there.")
     return None
+
+
+def _misplaced_colon(content: str) -> str | None:
+    stem = content.removesuffix(":*")
+    if stem != content and re.search(r"(?<!\\)\*", stem):
+        return "Before a closing :*, every other * is a literal star."
+    if stem != content and stem.endswith(" "):
+        return "The space before :* keeps this from matching."
+    if re.search(r"(?:^|[|&;] ?)[\w.-]+:\*[ |]|(?:^| ):\*(?!\*)", stem):
+        return ":* stands for arguments only at the very end; here it needs a real colon."
+    return None
+
+
+def _with_plain_stars(content: str) -> str:
+    """Each `:*` as the wildcard that it was meant to be."""
+    ending = ""
+    if _ENDS_IN_COLON.search(content):
+        content, ending = content.removesuffix(":*"), ":**"
+    content = re.sub(r"(?<![^ *]):\*", "*", content)
+    return re.sub(r":\*(?=[ |]|$)", " *", content).replace("**", "*") + ending
 
 
 def _path_pitfall(rule: Parsed, path: str) -> Remark | None:
@@ -91,8 +121,7 @@ def _path_pitfall(rule: Parsed, path: str) -> Remark | None:
         meant = f"//{drive[1].lower()}/" + drive[2].replace("\\", "/")
         return Remark("A Windows path is written with forward slashes, after //.", spell(tool, meant))
     if _SYSTEM_FOLDERS.match(path):
-        message = "One leading / starts at the project or the settings folder; the root is //."
-        return Remark(message, spell(tool, f"/{path}"))
+        return Remark(NOT_THE_ROOT, spell(tool, f"/{path}"))
     if path.startswith("#"):
         return Remark("A leading # makes the pattern a comment.", spell(tool, f"**/{path}"))
     return None
