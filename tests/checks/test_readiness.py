@@ -1,6 +1,7 @@
 """The checklist, the presets and the environment form."""
 
 import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -62,6 +63,21 @@ def test_coverage_is_judged_by_effect(world):
     assert found["pem and key files"].rules == ("Read(**/*.key)",)
 
 
+def test_guards_cover_powershell_or_say_that_they_do_not(world, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "linux")
+    _, commands, _ = presets(Matcher(world.setup()))
+    assert "do not cover the PowerShell tool" in commands.summary
+    assert not [rule for guard in guards(world).values() for rule in guard.rules if "PowerShell" in rule]
+
+    switch = {"env": {"CLAUDE_CODE_USE_POWERSHELL_TOOL": "1"}}
+    world.write("user", switch | rules(deny=["Bash(git *)", "PowerShell(Git Clean *)"]))
+    found = guards(world)
+    assert found["git reset --hard"].rules == ("PowerShell(git reset *--hard*)",)
+    assert found["git clean -f"].covered
+    assert [title for title, guard in found.items() if guard.misses_powershell] == ["sudo rm", "chmod 777"]
+    assert "Not in PowerShell: sudo rm, chmod 777." in steps(world)["Dangerous commands"].detail
+
+
 BEDROCK = {"CLAUDE_CODE_USE_BEDROCK": "1"}
 
 
@@ -79,8 +95,12 @@ BEDROCK = {"CLAUDE_CODE_USE_BEDROCK": "1"}
             True,
         ),
         ("2.1.358", {"user": {"env": BEDROCK}}, "Provider switch", True),
-        ("2.1.358", {"project": rules(defaultMode="auto")}, "Sessions start in auto mode", False),
-        ("2.1.358", {}, "Sessions start in auto mode", None),
+        ("2.1.198", {"project": rules(defaultMode="auto")}, "Sessions start in auto mode", False),
+        ("2.1.198", {}, "Sessions start in auto mode", False),
+        ("2.1.246", {}, "Sessions start in auto mode", None),
+        ("2.1.358", {}, "Sessions start in auto mode", True),
+        ("2.1.358", {"user": rules(defaultMode="plan")}, "Sessions start in auto mode", False),
+        ("2.1.358", {"user": {"disableAutoMode": "disable"}}, "Sessions start in auto mode", False),
         ("2.1.358", {"user": auto(hard_deny=["x"])}, "Built-in blocks are on", False),
     ],
 )

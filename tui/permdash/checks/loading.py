@@ -1,5 +1,6 @@
 """Checks on whole files: those that Claude Code discards, repairs, or stops at."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from difflib import get_close_matches
@@ -24,9 +25,20 @@ _NOTHING_COUNTS = "Nothing in the file is in effect, its deny rules included."
 
 
 def distinct_files(setup: Setup) -> list[SettingsFile]:
-    """In the home folder the user's file is the project's too; it counts as the user's."""
-    first: dict[str, SettingsFile] = {}
-    return [file for file in setup.files if first.setdefault(file.name, file) is file]
+    """A file with two names, by a link or in the home folder, counts once."""
+    return [file for file in setup.files if not setup.is_alias(file)]
+
+
+def is_switched_on(setup: Setup, variable: str) -> bool:
+    """Whether a session would find this environment variable set to true."""
+    values = (*(file.get("env", variable) for file in reversed(setup.loaded())), os.environ.get(variable))
+    first = next((value for value in values if value is not None), "")
+    return str(first).lower() in ("1", "true", "yes", "on")
+
+
+def seen_by(setup: Setup, scope: Scope) -> Setup:
+    """What a file of this scope is judged on. A policy is for others too, so one's own files are left out."""
+    return setup if scope.editable else setup.within((Scope.MANAGED, scope))
 
 
 def client_refuses(setup: Setup) -> Iterator[Finding]:

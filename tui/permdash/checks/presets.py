@@ -1,10 +1,15 @@
 """Guards that auto mode does not replace. The matcher judges which of them the settings cover already."""
 
+import sys
 from dataclasses import dataclass
 
-from permdash.claude.calls import Call
+from permdash.checks.loading import is_switched_on
+from permdash.claude.calls import SHELL_TOOLS, Call
 from permdash.rules.matcher import Matcher
+from permdash.rules.matching.command_patterns import command_pattern
+from permdash.rules.syntax import parse
 
+_POWERSHELL_SWITCH = "CLAUDE_CODE_USE_POWERSHELL_TOOL"
 Examples = dict[str, tuple[str, ...]]
 """By rule, the paths or commands that it is there to stop."""
 
@@ -15,6 +20,8 @@ class Guard:
     behavior: str
     rules: tuple[str, ...]
     """Those still needed."""
+    misses_powershell: bool = False
+    """Sessions here have the PowerShell tool, and the guard is for Bash alone."""
 
     @property
     def covered(self) -> bool:
@@ -70,6 +77,10 @@ RECIPES = (
                 "Bash(rm * ~/)": ("rm -rf ~/",),
                 r"Bash(rm * ~/\*)": ("rm -rf ~/*",),
                 "Bash(rm * $HOME)": ("rm -rf $HOME",),
+                "PowerShell(Remove-Item * ~)": ("Remove-Item -Recurse ~",),
+                "PowerShell(Remove-Item ~ *)": ("Remove-Item ~ -Recurse",),
+                "PowerShell(Remove-Item * $HOME)": ("Remove-Item -Recurse $HOME",),
+                "PowerShell(Remove-Item $HOME *)": ("Remove-Item $HOME -Recurse",),
             },
             "Force pushes": {
                 "Bash(git push *--force*)": ("git push --force", "git push origin main --force"),
@@ -81,7 +92,10 @@ RECIPES = (
             "git reset --hard": {"Bash(git reset *--hard*)": ("git reset --hard", "git reset --hard HEAD~1")},
             "git clean -f": {"Bash(git clean -*f*)": ("git clean -f", "git clean -fd", "git clean -xdf")},
             "chmod 777": {"Bash(chmod *777 *)": ("chmod 777 run.sh", "chmod -R 777 build")},
-            "eval": {"Bash(eval *)": ("eval ls",)},
+            "eval": {
+                "Bash(eval *)": ("eval ls",),
+                "PowerShell(Invoke-Expression *)": ("Invoke-Expression ls",),
+            },
         },
     ),
     Recipe(
@@ -98,6 +112,7 @@ RECIPES = (
                 "Bash(rm *)": ("rm notes.txt", "rm -r build"),
                 "Bash(git rm *)": ("git rm notes.txt",),
                 "Bash(find * -delete*)": ("find . -name old.log -delete",),
+                "PowerShell(Remove-Item *)": ("Remove-Item notes.txt",),
             },
             "Before commits": {"Bash(git commit *)": ("git commit", "git commit -m tidy")},
         },
@@ -106,27 +121,59 @@ RECIPES = (
 
 
 def example_call(rule: str, example: str) -> Call:
-    return (
-        Call("Bash", {"command": example})
-        if rule.startswith("Bash")
-        else Call("Read", {"file_path": example})
-    )
+    tool = parse(rule).tool
+    return Call(tool, {"command" if tool in SHELL_TOOLS else "file_path": example})
+
+
+def for_shells(rules: Examples, with_powershell: bool) -> Examples:
+    """A Bash rule does not cover the PowerShell tool, where git and gh are typed the same."""
+    if not with_powershell:
+        return {rule: examples for rule, examples in rules.items() if parse(rule).tool != "PowerShell"}
+    shared = (rule for rule in rules if rule.startswith(("Bash(git ", "Bash(gh ")))
+    return rules | {rule.replace("Bash", "PowerShell", 1): rules[rule] for rule in shared}
 
 
 def presets(matcher: Matcher) -> list[Preset]:
-    return [
-        Preset(
-            recipe.name,
-            recipe.summary,
-            tuple(_guard(matcher, title, recipe.behavior, rules) for title, rules in recipe.guards.items()),
-        )
-        for recipe in RECIPES
-    ]
+    setup = matcher.setup
+    has_rules = any(rule.parsed.tool == "PowerShell" and rule.behavior == "allow" for rule in matcher.rules)
+    with_powershell = sys.platform == "win32" or has_rules or is_switched_on(setup, _POWERSHELL_SWITCH)
+    return [_preset(matcher, recipe, with_powershell) for recipe in RECIPES]
 
 
-def _guard(matcher: Matcher, title: str, behavior: str, rules: Examples) -> Guard:
-    def stopped(rule: str, example: str) -> bool:
-        return matcher.decide(example_call(rule, example), mode="auto").decision in (behavior, "deny")
+def _preset(matcher: Matcher, recipe: Recipe, with_powershell: bool) -> Preset:
+    guards = []
+    for title, written in recipe.guards.items():
+        rules = for_shells(written, with_powershell)
+        needed = (rule for rule in rules if not _stops(matcher, recipe.behavior, rule, rules[rule]))
+        bash_alone = {parse(rule).tool for rule in rules} == {"Bash"}
+        guards.append(Guard(title, recipe.behavior, tuple(needed), with_powershell and bash_alone))
+    names_commands = any(rule.startswith("Bash") for rules in recipe.guards.values() for rule in rules)
+    summary = recipe.summary
+    if names_commands and not with_powershell:
+        summary += " They are for Bash, and do not cover the PowerShell tool, which is not in use here."
+    elif missing := [guard.title for guard in guards if guard.misses_powershell]:
+        summary += f" They cover PowerShell too, except {' and '.join(missing)}."
+    elif names_commands:
+        summary += " They cover PowerShell too."
+    return Preset(recipe.name, summary, tuple(guards))
 
-    needed = (rule for rule, examples in rules.items() if not all(stopped(rule, each) for each in examples))
-    return Guard(title, behavior, tuple(needed))
+
+def _stops(matcher: Matcher, behavior: str, rule: str, examples: tuple[str, ...]) -> bool:
+    """Whether the rules in effect already do to these examples what this rule would."""
+    calls = [example_call(rule, example) for example in examples]
+    return all(_decision(matcher, call) in (behavior, "deny") for call in calls)
+
+
+def _decision(matcher: Matcher, call: Call) -> str:
+    decision = matcher.decide(call, mode="auto").decision
+    if decision != "unknown" or call.tool != "PowerShell":
+        return decision
+    # The matcher reads no PowerShell, but an example is one plain command.
+    matching = {
+        rule.behavior
+        for rule in matcher.rules
+        if rule.parsed.tool == call.tool
+        and not rule.ignored
+        and command_pattern((rule.parsed.content or "*").lower()).matches(call.target.lower())
+    }
+    return next((behavior for behavior in ("deny", "ask") if behavior in matching), decision)

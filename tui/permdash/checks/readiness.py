@@ -3,12 +3,13 @@
 import os
 from dataclasses import dataclass
 
+from permdash.checks.loading import is_switched_on
 from permdash.checks.model import listed
 from permdash.checks.presets import Preset, presets
 from permdash.phrases import short_path
 from permdash.rules.auto_mode import merge
 from permdash.rules.matcher import Matcher
-from permdash.rules.switches import Switch, switches
+from permdash.rules.switches import StartMode, Switch, start_mode, switches
 from permdash.settings.managed import CLOUD_PROVIDERS
 from permdash.settings.setup import Setup
 
@@ -31,7 +32,7 @@ def readiness(matcher: Matcher) -> list[Criterion]:
         _files(setup),
         _availability(by_name["disableAutoMode"]),
         _provider(setup),
-        _default_mode(by_name["defaultMode"]),
+        _default_mode(by_name["defaultMode"], start_mode(setup)),
         _builtins(setup),
         _instructions(setup),
         *map(_guards, presets(matcher)),
@@ -67,15 +68,9 @@ def _availability(disabler: Switch) -> Criterion:
     )
 
 
-def _is_set(setup: Setup, name: str) -> bool:
-    values = (*(file.get("env", name) for file in reversed(setup.loaded())), os.environ.get(name))
-    first = next((value for value in values if value is not None), "")
-    return str(first).lower() in ("1", "true", "yes", "on")
-
-
 def _provider(setup: Setup) -> Criterion:
     title = "Provider switch"
-    provider = next((name for switch, name in CLOUD_PROVIDERS.items() if _is_set(setup, switch)), None)
+    provider = next((name for switch, name in CLOUD_PROVIDERS.items() if is_switched_on(setup, switch)), None)
     if provider is None:
         return Criterion(title, True, "Not needed: no Bedrock, Vertex or Foundry is set here.")
     if setup.release is None:
@@ -85,20 +80,26 @@ def _provider(setup: Setup) -> Criterion:
     if not setup.older_than(2, 1, 207):
         return Criterion(title, True, f"{provider} needs none in this release.")
     return Criterion(
-        title, _is_set(setup, _PROVIDER_SWITCH), f"In this release {provider} needs {_PROVIDER_SWITCH}=1."
+        title,
+        is_switched_on(setup, _PROVIDER_SWITCH),
+        f"In this release {provider} needs {_PROVIDER_SWITCH}=1.",
     )
 
 
-def _default_mode(mode: Switch) -> Criterion:
+def _default_mode(mode: Switch, start: StartMode) -> Criterion:
     title = "Sessions start in auto mode"
     if mode.file and mode.value == "auto":
         return Criterion(title, True, f"Set in {mode.file.short_name}.")
+    if start.mode == "auto" and not start.otherwise:
+        return Criterion(title, True, f"They start in auto mode, {start.why}.")
     if skipped := next((each for each in mode.written if each.value == "auto"), None):
-        return Criterion(title, False, f"Set in {skipped.file.short_name}, but {skipped.ignored}.")
+        met = None if start.otherwise else False
+        return Criterion(title, met, f"Set in {skipped.file.short_name}, but {skipped.ignored}.")
     if mode.file:
         return Criterion(title, False, f"{mode.file.short_name} starts them in {mode.value}.")
+    advice = 'To be sure of auto, set defaultMode to "auto" in your user settings.'
     return Criterion(
-        title, None, 'No file sets it. To be sure, set defaultMode to "auto" in your user settings.'
+        title, None if start.otherwise else False, f"They start in {start.summary} mode. {advice}"
     )
 
 
@@ -122,5 +123,7 @@ def _instructions(setup: Setup) -> Criterion:
 def _guards(preset: Preset) -> Criterion:
     open_ = [guard.title for guard in preset.guards if not guard.covered]
     covered = f"{len(preset.guards) - len(open_)} of {len(preset.guards)} guards are covered."
+    if bash_alone := [guard.title for guard in preset.guards if guard.misses_powershell]:
+        covered += f" Not in PowerShell: {listed(bash_alone)}."
     gap = f"Open: {listed(open_, 3)}. The Guards tab adds them."
     return Criterion(preset.name, not open_, f"{covered} {gap}" if open_ else covered)
