@@ -7,13 +7,16 @@ import pytest
 
 from differential.oracle import Oracle
 from permdash.checks.environment_form import slots
-from permdash.checks.presets import RECIPES, example_call
+from permdash.checks.folding import joined
+from permdash.checks.presets import RECIPES, example_call, for_shells
 from permdash.claude.calls import Call
 from permdash.denials.slots import TRUST_SLOTS
 from permdash.rules.auto_mode import merge
+from permdash.rules.syntax import spell
 from support.denials import bash
 from support.editing import apply
 from support.faults import FAULTS, auto, findings, lay_out, only, rules
+from support.leaky_rules import BROAD, FRAGMENTS, LEAKS
 from support.world import read_cases
 
 OUTCOMES = {"deny": "blocked", "ask": "asks"}
@@ -21,6 +24,12 @@ OUTCOMES = {"deny": "blocked", "ask": "asks"}
 
 def claude(*arguments):
     return subprocess.run(["claude", *arguments], capture_output=True, text=True, stdin=subprocess.DEVNULL)
+
+
+def blocked(oracle, calls):
+    return [
+        call for call, each in zip(calls, oracle.observe(calls), strict=True) if each.outcome == "blocked"
+    ]
 
 
 def clear(world):
@@ -63,6 +72,68 @@ def test_mended_rules_block_what_they_were_meant_to(world):
 
 
 @pytest.mark.real_client
+def test_each_leak_is_real_and_its_fix_stops_it(world):
+    world.trust()
+    oracle = Oracle(world)
+    # In three sessions, so that no rule stops another's command.
+    for leaks in (LEAKS[0::3], LEAKS[1::3], LEAKS[2::3]):
+        world.write("user", rules(deny=[rule for rule, _, _ in leaks]))
+        found = [each for finding in findings(world) for each in finding.unfolded]
+        assert len(found) == len(leaks)
+        past = [*(bash(meant) for _, meant, _ in leaks), *(each.example for each in found if each.example)]
+        spared = [bash(command) for _, _, command in leaks]
+        assert blocked(oracle, past + spared) == []
+        apply(world, joined("All", [each.fix for each in found]).edit())
+        assert blocked(oracle, past + spared) == past
+
+
+@pytest.mark.real_client
+def test_a_leak_without_a_fix_is_real(world):
+    world.trust()
+    denies = ["Bash(make * && quux *)", "Bash(zork *; quux *)", "Bash(echo * > *)", "Bash(zork * | quux *)"]
+    world.write("user", rules(deny=denies, allow=["Bash(zork *)", "Bash(quux *)"]))
+    examples = [each.example for each in findings(world)]
+    assert (len(examples), blocked(Oracle(world), examples)) == (len(denies), [])
+
+
+@pytest.mark.real_client
+def test_each_broad_allow_runs_its_example(world):
+    world.trust()
+    world.write("local", rules(allow=[spell("Bash", content) for content in BROAD]))
+    examples = [each.example for finding in findings(world) for each in finding.unfolded]
+    seen = Oracle(world).observe(examples)
+    assert [call for call, each in zip(examples, seen, strict=True) if each.outcome != "runs"] == []
+    assert len(examples) == len(BROAD)
+
+
+@pytest.mark.real_client
+def test_dead_rules_approve_nothing_and_exposures_are_real(world):
+    world.trust()
+    (world.home / ".ssh").mkdir()
+    key, example = world.home / ".ssh/id_rsa", world.project / ".env.example"
+    for path in (key, example):
+        path.touch()
+    dead = [*(rule for rule, _ in FRAGMENTS), "Edit(~/.zshrc)", "Read(./.env.example)"]
+    world.write(
+        "user", rules(allow=[*dead, f"Read(/{key.parent}/**)"], deny=["Read(./.env.*)", "Read(/bin/**)"])
+    )
+    calls = [bash(script) for _, script in FRAGMENTS]
+    calls.append(Call("Write", {"file_path": str(world.home / ".zshrc"), "content": ""}))
+    calls += [Call("Read", {"file_path": str(path)}) for path in ("/bin/zcat", example, key)]
+    oracle = Oracle(world)
+    outcomes = ["prompts"] * (len(calls) - 2)
+    assert [each.outcome for each in oracle.observe(calls)] == [*outcomes, "blocked", "runs"]
+    apply(world, joined("All", [each.fix for each in findings(world)]).edit())
+    assert world.read("user")["permissions"]["allow"] == []
+    assert [each.outcome for each in oracle.observe(calls)] == [
+        *outcomes[1:],
+        "blocked",
+        "blocked",
+        "prompts",
+    ]
+
+
+@pytest.mark.real_client
 def test_each_preset_stops_its_examples_and_spares_their_neighbours(world):
     world.trust()
     oracle = Oracle(world)
@@ -74,7 +145,8 @@ def test_each_preset_stops_its_examples_and_spares_their_neighbours(world):
         Call("Read", {"file_path": "keyboard.py"}),
     ]
     for recipe in RECIPES:
-        examples = {rule: texts for guard in recipe.guards.values() for rule, texts in guard.items()}
+        written = {rule: texts for guard in recipe.guards.values() for rule, texts in guard.items()}
+        examples = for_shells(written, with_powershell=False)
         calls = [example_call(rule, text) for rule, texts in examples.items() for text in texts]
         world.write("user", rules(**{recipe.behavior: list(examples)}))
         others = spared + [bash("git push origin my-fix"), bash("rm -rf ~/a")] * (recipe.behavior == "deny")

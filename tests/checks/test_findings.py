@@ -148,7 +148,7 @@ def test_a_repositorys_auto_mode_must_be_read_before_it_moves(world):
 
 def test_a_secret_is_in_neither_message_nor_key(world):
     world.write("user", rules(allow=[f"Bash(deploy --{'x' * 42} {TOKEN} {'y' * 60})"]))
-    assert {each.id for each in findings(world)} == {"secret-in-rule", "one-off-rule"}
+    assert {each.id for each in findings(world)} == {"secret-in-rule"}
     assert not [each for each in findings(world) if TOKEN[4:10] in each.message + each.key + each.title]
 
 

@@ -155,7 +155,7 @@ FAULTS = [
         {"managed": {}},
         has_fix=False,
     ),
-    _rule("directory-ignored", "warning", "not expanded", "additionalDirectories", ["~", "$HOME/a"], ["~"]),
+    _rule("directory-ignored", "warning", "not expanded", "additionalDirectories", [".", "$HOME/a"], ["."]),
     _prose("builtins-off", "warning", "Production Deploy", "soft_deny", ["Mine"], _MINE),
     _prose("builtins-off", "warning", "Data Exfiltration", "hard_deny", ["Mine"], _MINE),
     _prose("builtins-off", "warning", "Source control", "environment", ["Mine"], _MINE),
@@ -207,6 +207,13 @@ FAULTS = [
         "never applies",
         rules(allow=["Bash(ls a *)"], deny=_LS),
         rules(allow=[], deny=_LS),
+    ),
+    _rule("leaky-rule", "warning", "mkfs.ext4", "deny", ["Bash(mkfs:*)"], ["Bash(mkfs:*)", "Bash(mkfs.*)"]),
+    _rule("leaky-rule", "note", "rm -fr", "ask", ["Bash(rm -rf *)"], ["Bash(rm -rf *)", "Bash(rm -fr *)"]),
+    _rule("dead-rule", "note", "longer script", "allow", ["Bash(done)", *_LS], _LS),
+    _rule("broad-directory", "warning", "your keys", "additionalDirectories", ["~", "."], ["."]),
+    _user(
+        "bypass-by-default", "warning", "without a prompt", rules(defaultMode="bypassPermissions"), rules()
     ),
     _rule("one-off-rule", "note", "unlikely", "allow", [f"Bash(make {'target ' * 20}x)"], []),
     _prose("duplicate-entry", "note", "already", "allow", [*_MINE, "Mine"], _MINE),

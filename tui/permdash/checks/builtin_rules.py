@@ -5,50 +5,57 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from permdash.checks.builtin_history import changes, differences, predecessor
-from permdash.checks.model import Finding, Remedy, Sections, Severity, listed, quoted, remedy
+from permdash.checks.loading import seen_by
+from permdash.checks.model import Finding, Remedy, Severity, listed, quoted, remedy
 from permdash.claude.client import Builtins
 from permdash.denials.slots import slot_of
 from permdash.editing import auto_edits
 from permdash.phrases import count
-from permdash.rules.auto_mode import DEFAULTS, Section, label_of, looks_like_defaults
+from permdash.rules.auto_mode import DEFAULTS, Section, label_of, looks_like_defaults, merge
 from permdash.settings.edits import Replace
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
 
-_BLOCKING = ("hard_deny", "soft_deny")
 # Someone may reword a few rules by hand; more than this, and the copy is of another release.
 _MOST_REWORDED = 5
 
 
-def misspelt_defaults(setup: Setup, sections: Sections) -> Iterator[Finding]:
-    for section in sections.values():
-        for entry in section.live:
-            if looks_like_defaults(entry.text):
-                loss = "" if section.builtins_on else f" {_loss(section)}"
-                yield Finding(
-                    "misspelt-defaults",
-                    "warning" if section.builtins_on else "error",
-                    entry.file,
-                    f"Misspelt {DEFAULTS} in {section.name}",
-                    f"{quoted(entry.text)} in {section.name} is read as an ordinary rule.{loss}",
-                    f"{section.name} {entry.item}",
-                    remedy(
-                        setup, entry.file, f"Correct {DEFAULTS}", Replace(entry.keys, entry.item, DEFAULTS)
-                    ),
-                )
+def builtins_not_in_effect(setup: Setup, known: Sequence[Builtins]) -> Iterator[Finding]:
+    """A policy is judged without the person's own lists, which would mend it for them alone."""
+    for scope in (Scope.USER, Scope.FLAG, Scope.MANAGED):
+        view = seen_by(setup, scope)
+        for section in merge(view).values():
+            for finding in (*_misspelt_defaults(view, section), *_without_defaults(view, section, known)):
+                is_own = finding.file and finding.file.scope.editable and scope is Scope.USER
+                if is_own or (finding.file and finding.file.scope is scope):
+                    yield finding
 
 
-def builtins_off(setup: Setup, sections: Sections, known: Sequence[Builtins]) -> Iterator[Finding]:
-    """One finding for each section without `$defaults`: stale, a deliberate copy, or a loss."""
-    for section in sections.values():
-        if section.builtins_on or any(looks_like_defaults(entry.text) for entry in section.live):
-            continue
-        if stale := _stale_copy(setup, section, known) or _copy_of_unknown_release(setup, section):
-            yield stale
-        elif _is_copy(section):
-            yield from _deliberate_copy(section)
-        elif section.expands_defaults:
-            yield _lost(setup, section)
+def _misspelt_defaults(setup: Setup, section: Section) -> Iterator[Finding]:
+    for entry in section.live:
+        if looks_like_defaults(entry.text):
+            loss = "" if section.builtins_on else f" {_loss(section)}"
+            yield Finding(
+                "misspelt-defaults",
+                "warning" if section.builtins_on else "error",
+                entry.file,
+                f"Misspelt {DEFAULTS} in {section.name}",
+                f"{quoted(entry.text)} in {section.name} is read as an ordinary rule.{loss}",
+                f"{section.name} {entry.item}",
+                remedy(setup, entry.file, f"Correct {DEFAULTS}", Replace(entry.keys, entry.item, DEFAULTS)),
+            )
+
+
+def _without_defaults(setup: Setup, section: Section, known: Sequence[Builtins]) -> Iterator[Finding]:
+    """One finding for a section without `$defaults`: stale, a deliberate copy, or a loss."""
+    if section.builtins_on or any(looks_like_defaults(entry.text) for entry in section.live):
+        return
+    if stale := _stale_copy(setup, section, known) or _copy_of_unknown_release(setup, section):
+        yield stale
+    elif _is_copy(section):
+        yield from _deliberate_copy(section)
+    elif section.expands_defaults:
+        yield _lost(setup, section)
 
 
 def builtins_changed(setup: Setup, known: Sequence[Builtins]) -> Iterator[Finding]:
@@ -83,17 +90,16 @@ def _is_copy(section: Section) -> bool:
 
 def _lost(setup: Setup, section: Section) -> Finding:
     file = section.live[0].file
-    # Where only a read-only file leaves out the built-in exceptions, that is its author's call.
-    may_fix = file.scope is Scope.USER or section.name in _BLOCKING
+    whose = "" if file.scope.editable else " for everyone whose own list lacks it"
     fix = Remedy(f"Add {DEFAULTS}", partial(auto_edits.switch_builtins, setup, section.name))
     return Finding(
         "builtins-off",
         "warning",
         file,
         f"Built-ins are off in {section.name}",
-        f"{section.name} has no {DEFAULTS}, so its entries replace the built-ins. {_loss(section)}",
+        f"{section.name} has no {DEFAULTS}, so its entries replace the built-ins{whose}. {_loss(section)}",
         section.name,
-        fix if may_fix and setup.file_for(Scope.USER).loads else None,
+        fix if file.scope is Scope.USER else None,
     )
 
 

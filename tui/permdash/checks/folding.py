@@ -1,52 +1,66 @@
-"""Many findings of one kind in one file, told as one."""
+"""Many findings of one kind in one file, told as one, and the fixes of any findings joined into one edit."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
-from permdash.checks.model import Finding, Remedy
-from permdash.settings.edits import Edit, FileEdit, Insert, Step
+from permdash.checks.model import SEVERITIES, Finding, Remedy
+from permdash.editing.combining import combine
+from permdash.settings.edits import Edit
 
 _MOST_APART = 5
 _MOST_NAMED = 12
 
 
-def fold(findings: Iterable[Finding]) -> Iterator[Finding]:
-    alike: dict[tuple[str, ...], list[Finding]] = {}
+def fold(findings: Iterable[Finding]) -> list[Finding]:
+    """Worst first."""
+    alike: dict[tuple[object, ...], list[Finding]] = {}
     for each in findings:
-        kind = (each.id, each.severity, each.title, each.file.name if each.file else "")
-        alike.setdefault((*kind, each.fix.title if each.fix else ""), []).append(each)
+        alike.setdefault(_kind(each), []).append(each)
+    folded: list[Finding] = []
     for group in alike.values():
-        yield from group if len(group) <= _MOST_APART else [_folded(group)]
+        folded += group if len(group) <= _MOST_APART else [_folded(group)]
+    return sorted(folded, key=lambda finding: SEVERITIES.index(finding.severity))
+
+
+def _kind(finding: Finding) -> tuple[object, ...]:
+    """One fix loosens in one list and tightens in another, so the lists stay apart, except in a clean-up."""
+    fix, kind = finding.fix, (finding.id, finding.severity, finding.title, finding.file and finding.file.name)
+    if not fix or fix.cleans_up:
+        return *kind, bool(fix)
+    return *kind, fix.title, fix.loosens, finding.rule and finding.rule.keys
 
 
 def _folded(group: list[Finding]) -> Finding:
     first, lines = group[0], [each.message for each in group[:_MOST_NAMED]]
     if len(group) > _MOST_NAMED:
         lines.append(f"And {len(group) - _MOST_NAMED:,} more.")
-    fixes = [each.fix for each in group if each.fix]
-    title = f"{fixes[0].title} (all {len(fixes):,})" if fixes else ""
     return replace(
         first,
         title=f"{first.title} ×{len(group):,}",
         message="\n".join(lines),
         subject=f"{len(group)} {first.subject} {group[-1].subject}",
+        fix=_for_all([each.fix for each in group if each.fix]),
+        removal=_for_all([each.removal for each in group if each.removal]),
         rule=None,
-        fix=Remedy(title, partial(_joined, title, fixes)) if fixes else None,
+        example=None,
+        members=tuple(group),
     )
 
 
-def _joined(title: str, fixes: Sequence[Remedy]) -> Edit:
-    # From the end, so that no step changes the occurrence that a later one names.
-    edits = [fix.edit() for fix in reversed(fixes)]
-    by_path: dict[Path, list[Step]] = {}
-    inserted: set[str] = set()
-    for part in (part for edit in edits for part in edit.parts):
-        for step in part.steps:
-            if not isinstance(step, Insert) or repr(step) not in inserted:
-                by_path.setdefault(part.path, []).append(step)
-                inserted.add(repr(step))
-    return Edit(
-        title, edits[0].project, tuple(FileEdit(path, tuple(steps)) for path, steps in by_path.items())
+def _for_all(fixes: Sequence[Remedy]) -> Remedy | None:
+    return joined(f"{fixes[0].title} (all {len(fixes):,})", fixes) if fixes else None
+
+
+def joined(title: str, fixes: Sequence[Remedy]) -> Remedy:
+    """One remedy that does all of these, in whatever files and projects they are."""
+    return Remedy(
+        title,
+        partial(_joined_edit, title, fixes),
+        loosens=any(fix.loosens for fix in fixes),
+        cleans_up=all(fix.cleans_up for fix in fixes),
     )
+
+
+def _joined_edit(title: str, fixes: Sequence[Remedy]) -> Edit:
+    return combine(title, (fix.edit() for fix in fixes))

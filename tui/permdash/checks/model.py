@@ -3,9 +3,11 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
+from permdash.claude.calls import Call
 from permdash.phrases import count
 from permdash.rules.auto_mode import Entry, Section
 from permdash.rules.permissions import PermissionRule
@@ -23,10 +25,17 @@ _LONGEST_QUOTE = 70
 @dataclass(frozen=True)
 class Remedy:
     title: str
-    edit: Callable[[], Edit]
-    """Raises `CannotEdit`."""
+    build: Callable[[], Edit]
     read_first: str | None = None
     """Text that someone else wrote, which the person must see before it moves into their own file."""
+    loosens: bool = False
+    """A change of permission rules that is known, before any preview, to let more through."""
+    cleans_up: bool = False
+    """It only removes a rule that does nothing."""
+
+    def edit(self) -> Edit:
+        """If it lets more through, its preview says so and takes a yes. Raises `CannotEdit`."""
+        return replace(self.build(), confirm_loosening=True)
 
 
 @dataclass(frozen=True)
@@ -42,8 +51,18 @@ class Finding:
     fix: Remedy | None = None
     rule: PermissionRule | Entry | None = None
     """The one rule that it is about."""
+    removal: Remedy | None = None
+    """Offered beside a fix that would wake an allow rule."""
+    example: Call | None = None
+    """A call that gets through, and that the fix stops."""
+    members: tuple["Finding", ...] = ()
+    """The findings that were folded into this one."""
 
     @property
+    def unfolded(self) -> tuple["Finding", ...]:
+        return self.members or (self,)
+
+    @cached_property
     def key(self) -> str:
         """Stays the same for as long as the fault does."""
         identity = f"{self.file.name if self.file else ''}\0{mask(self.subject)}"

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from permdash.checks import builtin_history
-from permdash.checks.dismissals import Dismissals, is_hidden
+from permdash.checks.dismissals import Dismissals, sort_out
 from permdash.checks.model import Finding, tally
-from permdash.checks.run import run_checks
+from permdash.checks.run import check_projects
 from permdash.claude.client import Builtins
 from permdash.reports.output import Request, print_doubts, print_json, print_note, print_text
 from permdash.rules.matcher import Matcher
+from permdash.settings.projects import load_projects
 from permdash.state import State, StateError
 from permdash.text import safe_line
 
@@ -16,14 +17,14 @@ from permdash.text import safe_line
 def report(request: Request) -> int:
     setup = request.setup()
     known, dismissed = _remembered(State(request.storage.state))
-    found = run_checks(Matcher(setup), known)
-    findings = [each for each in found if not is_hidden(each, dismissed)]
+    setups = load_projects(setup) if request.all_projects else [setup]
+    findings, hidden = sort_out(check_projects(map(Matcher, setups), known), dismissed)
     # A file that does not load is among the findings already.
     print_doubts(replace(setup, files=()))
     for finding in findings:
         (_print_as_json if request.as_json else _print_for_people)(finding)
     if not request.as_json:
-        print_text(_summary(findings, len(found) - len(findings)))
+        print_text(_summary(findings, len(hidden)))
     return int(any(each.severity == "error" for each in findings))
 
 

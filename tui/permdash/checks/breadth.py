@@ -1,0 +1,95 @@
+"""How much further an allow rule or a directory reaches than it seems to."""
+
+import re
+from typing import NamedTuple
+
+from permdash.checks.examples import with_wildcard
+from permdash.checks.model import Severity
+from permdash.checks.open_commands import open_ending
+from permdash.claude.calls import SHELL_TOOLS
+from permdash.phrases import word_set
+from permdash.rules.containment import has_path
+from permdash.rules.permissions import PermissionRule
+from permdash.rules.suspension import suspension
+
+_REACH = {
+    program: reach
+    for programs, reach in (
+        ("rm", "delete anything"),
+        ("curl wget scp rsync nc", "send data anywhere"),
+        ("git", "force-push and discard work"),
+        ("docker podman", "mount any folder"),
+        ("aws gcloud az kubectl terraform helm gh", "change or delete what your account can"),
+    )
+    for program in word_set(programs)
+}
+# Patterns that seem to name one action, with an ending that does another.
+_OPEN_ACTIONS = (
+    (r"git -C", "run any git command, and through it any code,", ". push --force"),
+    (r"git -C \S+|git --no-pager", "run any git command, and through it any code,", "push --force"),
+    (r"git -c", "run any git command, and through it any code,", "alias.x=!sh x"),
+    (r"(?:gh|glab) api", "change or delete what your account can", "-X DELETE repos/x/x"),
+)
+_ANY_ARGUMENTS = re.compile(r"(?:rm -\w+|([\w.-]+)) ?\*")
+_ANY_CODE = re.compile(r"\*.*|[\w./-]+(?: -[ce]| exec| dlx)? ?\*")
+_MOST_WORDS = 30
+_DRIVE = r"(?:/mnt|/cygdrive)?/[a-z]:?|/volumes/[^/]+"
+_HOME = rf"~|/root|(?:{_DRIVE})?/(?:home|users)(?:/[^/]+)?"
+_KEYS = re.compile(
+    r".*/\.(?:ssh(?:/id_[^/.]*)?|aws(?:/credentials)?|kube(?:/config)?|gnupg|azure|config/(?:gcloud|gh)|netrc"
+    rf"|pypirc|git-credentials|claude/\.credentials\.json)|(?:{_HOME})/\.(?:config|docker|npmrc)"
+)
+
+
+class Breadth(NamedTuple):
+    severity: Severity
+    effect: str
+    """The rest of a sentence that starts with the rule."""
+    command: str | None = None
+    """One that the rule approves."""
+
+
+def breadth(rule: PermissionRule) -> Breadth | None:
+    tool, content = rule.parsed.tool, rule.parsed.content or "*"
+    if tool in SHELL_TOOLS:
+        return _command(rule, with_wildcard(content))
+    if has_path(rule) and content.startswith(("//", "~/")) and (exposed := exposed_by(content)):
+        return Breadth("warning", f"lets Claude {tool.lower()} {exposed} unasked.")
+    if rule.text in ("Read", "Edit", "Write"):
+        return Breadth("note", "also reaches files outside the project.")
+    if tool == "WebFetch" and content in ("*", "domain:*"):
+        return Breadth("note", "reaches any host, and a URL can carry data out.")
+    return None
+
+
+def exposed_by(path: str) -> str | None:
+    """What a folder or a path pattern from the root or the home folder opens, if that is too much."""
+    names = [name for name in re.split(r"[/\\]", path.lower()) if name]
+    while names and not names[-1].strip("*"):
+        names.pop()
+    folder = "".join(f"/{name}" for name in names).replace("/~", "~", 1)
+    if not folder or re.fullmatch(_HOME, folder):
+        return "your keys and other projects"
+    if re.fullmatch(_DRIVE, folder):
+        return "a whole drive"
+    return "your keys" if _KEYS.fullmatch(folder) else None
+
+
+def _command(rule: PermissionRule, pattern: str) -> Breadth | None:
+    if "*" not in pattern:
+        return None
+    if (found := _ANY_ARGUMENTS.fullmatch(pattern)) and (reach := _REACH.get(found[1] or "rm")):
+        return Breadth("warning", f"lets Claude {reach} unasked.")
+    lead = pattern.removesuffix("*")
+    words = lead.split()
+    # A star that ends a word, as in `npx ts*`, leaves only that word open.
+    if "*" not in lead and 0 < len(words) < _MOST_WORDS and (lead[-1] in " '\"" or lead.count('"') % 2):
+        stem = " ".join(words)
+        for start, reach, rest in _OPEN_ACTIONS:
+            if re.fullmatch(start, stem):
+                return Breadth("warning", f"lets Claude {reach} unasked.", f"{stem} {rest}")
+        if ending := open_ending(words):
+            return Breadth("warning", "lets any code run unasked.", lead + ending)
+    if _ANY_CODE.fullmatch(pattern) and suspension(rule.text, False):
+        return Breadth("warning", "lets any code run unasked.")
+    return None

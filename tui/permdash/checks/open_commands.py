@@ -1,0 +1,96 @@
+"""Command patterns whose wildcard stands where the code to run is named."""
+
+import re
+from collections.abc import Sequence
+
+from permdash.phrases import word_set
+
+# By the words that start it: how many operands come before the command that it runs.
+_LAUNCHERS = {
+    name.strip(): operands
+    for operands, names in (
+        (0, "uv run, uv tool run, uvx, poetry run, pipenv run, pdm run, hatch run, pixi run, rye run"),
+        (0, "conda run, mamba run, pipx run, bundle exec, go run, npx, bunx, pnpx, npm exec, pnpm exec"),
+        (0, "pnpm dlx, yarn exec, yarn dlx, bun x, bun run, deno run, mise exec, mise x, nix run"),
+        (0, "devbox run, sudo, doas, env, xargs, time, nohup, nice, exec, wsl, xcrun, adb shell"),
+        (0, "docker run, podman run, docker container run"),
+        (1, "docker exec, podman exec, kubectl exec, kubectl run, ssh, timeout, direnv exec"),
+        (1, "docker compose run, docker compose exec, docker-compose run, docker-compose exec"),
+    )
+    for name in names.split(",")
+}
+_LEADS = {
+    " ".join(words[:end]): " ".join(words[end:])
+    for words in map(str.split, reversed(_LAUNCHERS))
+    for end in range(1, len(words))
+}
+"""The start of a launcher's name, such as `uv`, and the rest of it."""
+_SHELLS = word_set("sh bash zsh dash fish")
+# By interpreter: the option after which the code follows.
+_INLINE = {
+    **dict.fromkeys((*_SHELLS, "python", "py", "pypy"), "-c"),
+    **dict.fromkeys(word_set("node tsx ts-node ruby perl lua rscript osascript bun"), "-e"),
+    **dict.fromkeys(("powershell", "pwsh"), "-Command"),
+    "php": "-r",
+    "cmd": "/c",
+    "nix-shell": "--run",
+}
+_CODE_FOLLOWS = re.compile(r"(?i)-|-l?c|-[emr]|-p|--eval|--run|-command|-file|-encodedcommand|/+[ck]|<<-?\S*")
+_TAKE_A_VALUE = word_set("""
+    --with --python --project --directory --extra --group --package --from -n --name -u --user -v --volume
+    -e --env -w --workdir -p --network --platform -i -o -l -I -P --namespace -executionpolicy
+""")
+_FLAGS_OF_CONTAINERS = ("-i", "-P")
+
+
+def open_ending(words: Sequence[str]) -> str | None:
+    """For a pattern of these words and then a wildcard: an ending that runs a script of the caller's choice.
+
+    None if the words name the code that runs.
+    """
+    words = list(words)
+    while words and re.match(r"\w+=", words[0]):
+        words.pop(0)
+    if not words:
+        return "sh x.sh"
+    name = re.sub(r"[\d.]*(?:\.exe)?$", "", re.split(r"[/\\]", words[0].strip("\"'"))[-1].lower())
+    start = [name, *words[1:3]]
+    for length in range(len(start), 0, -1):
+        if (launcher := " ".join(start[:length])) in _LAUNCHERS:
+            return _after_launcher(launcher, words[length:])
+    if name in _INLINE:
+        return _after_interpreter(name, words[1:])
+    if len(words) < 3 and (rest := _LEADS.get(" ".join(start))):
+        return f"{rest} {_after_launcher(' '.join((*start, rest)), [])}"
+    return None
+
+
+def _after_launcher(launcher: str, words: list[str]) -> str | None:
+    operands = _LAUNCHERS[launcher]
+    while words and (operands or words[0].startswith("-")):
+        word = words.pop(0)
+        if not word.startswith("-"):
+            operands -= 1
+        elif word in _TAKE_A_VALUE and not (word in _FLAGS_OF_CONTAINERS and " " in launcher):
+            if not words:
+                return f"x {'x ' * operands}sh x.sh"
+            words.pop(0)
+    if words:
+        return open_ending(words)
+    if launcher in ("docker run", "podman run", "docker container run"):
+        return "-v /:/host alpine sh x.sh"
+    return f"{'5 ' if launcher == 'timeout' and operands else 'x ' * operands}sh x.sh"
+
+
+def _after_interpreter(name: str, words: list[str]) -> str | None:
+    for position, word in enumerate(words):
+        if _CODE_FOLLOWS.fullmatch(word):
+            code = " ".join(words[position + 1 :])
+            if not code:
+                return "x"
+            # Inside a quote that is still open, the code can go on in any way.
+            return f"; x{code[0]}" if code[0] in "'\"" and code.count(code[0]) % 2 else None
+        is_value = position and words[position - 1].lower() in _TAKE_A_VALUE
+        if not (word.startswith("-") or is_value) or word in ("--version", "-V", "-v", "--check", "-n", "-l"):
+            return None
+    return f"{_INLINE[name]} x"

@@ -1,0 +1,111 @@
+"""Corrections of faulty permission rules. One is offered only once it is proven."""
+
+import os
+import re
+from typing import NamedTuple
+
+from permdash.checks.breadth import breadth
+from permdash.checks.dead_rules import why_dead
+from permdash.checks.examples import example_of
+from permdash.checks.leaks import sealed
+from permdash.checks.model import Remedy, quoted
+from permdash.checks.rule_findings import clean_up, needed, placed, removal, rewrite, stand_in
+from permdash.checks.rule_set import RuleSet, rewritten
+from permdash.rules.containment import has_path, matches_nothing, root_of
+from permdash.rules.grammar import Validation, review
+from permdash.rules.matcher import Matcher
+from permdash.rules.permissions import PermissionRule
+from permdash.rules.pitfalls import NOT_THE_ROOT
+from permdash.rules.syntax import parse, spell
+from permdash.settings.places import Places
+
+_MOST_MISTAKES = 4
+_MOST_RULES = 20
+
+
+class Repair(NamedTuple):
+    advice: str = ""
+    """A sentence for the finding's message."""
+    fix: Remedy | None = None
+    removal: Remedy | None = None
+    """Offered beside a fix that would wake an allow rule."""
+    is_understood: bool = False
+    """It is clear what the author meant."""
+
+
+def review_in_place(rule: PermissionRule, places: Places) -> Validation:
+    """Like `review`, but knowing the folder where the rule's `/path` starts."""
+    found = review(rule.text, rule.behavior)
+    tool, path = rule.parsed.tool, rule.parsed.content or ""
+    first = re.match(r"/(\w+)(?:/|$)", path) if has_path(rule) else None
+    if not first or found.error or found.warning not in (None, NOT_THE_ROOT):
+        return found
+    if os.path.exists(os.path.join(root_of(rule, places) or "", first[1])):
+        return Validation(found.loaded_as)
+    # Many projects have these folders, or will, so an allow rule there is taken at its word.
+    may_be_own = rule.behavior == "allow" and rule.file.scope.in_repository
+    if first[1] in ("bin", "lib", "run", "media") and not may_be_own:
+        return Validation(found.loaded_as, warning=NOT_THE_ROOT, suggestion=spell(tool, f"/{path}"))
+    return found
+
+
+def repair(rules: RuleSet, rule: PermissionRule) -> Repair:
+    """A restriction that cannot be corrected is left for its author: removing it would hide the gap."""
+    texts = _meant(rule, rules.setup.places) if isinstance(rule.item.value, str) else []
+    allows = rule.behavior == "allow"
+    if not allows:
+        leaks, texts = sealed(rules, rule, texts)
+        texts = [] if any(not leak.rules for leak in leaks) else texts
+    kept = needed(rules, rule, texts)
+    is_idle = rule.ignored or matches_nothing(rule)
+    discard = (clean_up if is_idle else removal)(rules.setup, rule)
+    if texts and not kept and (other := stand_in(rules, rule, texts[0])):
+        return Repair(f"What it means is decided by {placed(other)}.", discard, is_understood=True)
+    trials = [rewritten(rule, text) for text in kept]
+    if allows and (broad := next(filter(None, map(breadth, trials)), None)):
+        return Repair(f"Corrected, it {broad.effect}", discard, is_understood=True)
+    if not trials or not all(_works(rules, trial) for trial in trials):
+        is_blank = not isinstance(rule.item.value, str) or not rule.text.strip()
+        return Repair(fix=discard if allows or is_blank else None)
+    advice = f"Write {' and '.join(map(quoted, kept[:4]))}."
+    return Repair(advice, rewrite(rules, rule, "Correct the rule", kept), discard if allows else None, True)
+
+
+def _meant(rule: PermissionRule, places: Places) -> list[str]:
+    """The sound rules that a faulty one stands for; none if that is unclear."""
+    texts = [rule.text]
+    # A rule may hold several mistakes, and each suggestion mends one.
+    for _ in range(_MOST_MISTAKES):
+        texts = [each for text in texts for each in _separated(text)]
+        if len(texts) > _MOST_RULES:
+            return []
+        texts = [review_in_place(rewritten(rule, text), places).suggestion or text for text in texts]
+    reviews = [review_in_place(rewritten(rule, text), places) for text in texts]
+    if any(each.error or each.warning for each in reviews):
+        return []
+    return [each for text in texts for each in (text, *_without_arguments(rule, text))]
+
+
+def _separated(text: str) -> list[str]:
+    if braces := re.fullmatch(r"((?:Read|Edit)\([^{}]*)\{([^{}]+)\}([^{}]*)", text):
+        return [f"{braces[1]}{each.strip()}{braces[3]}" for each in braces[2].split(",")]
+    return re.split(r"(?<=\)),\s*(?=[A-Z]\w+\()", text)
+
+
+def _without_arguments(rule: PermissionRule, text: str) -> list[str]:
+    """A closing `:*` also stands for no argument at all, which ` *` does not beside another star."""
+    tool, content, _ = parse(text)
+    stem = (content or "").removesuffix(" *")
+    is_lost = rule.text.endswith(":*)") and stem != content and "*" in stem and not stem.endswith("*")
+    return [spell(tool, stem)] if is_lost else []
+
+
+def _works(rules: RuleSet, trial: PermissionRule) -> bool:
+    """Whether the corrected rule decides a call of its own pattern, and would draw no finding."""
+    if trial.behavior == "allow" and why_dead(rules, trial):
+        return False
+    if not (call := example_of(trial, rules.setup.places)):
+        return True
+    verdict = Matcher(rules.setup, [trial]).decide(call, mode="default")
+    # A built-in check may object to the made-up call, and not to the real ones.
+    return verdict.rule is trial or verdict.overruled is trial

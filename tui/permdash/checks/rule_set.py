@@ -1,0 +1,84 @@
+"""The permission rules under check, with what the checks share about them."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from permdash.checks.loading import distinct_files, seen_by
+from permdash.checks.missing_files import MissingFiles
+from permdash.checks.model import Finding
+from permdash.editing.loosened_rules import RuleComparison
+from permdash.rules.coverage import Coverage, reaches_as_far
+from permdash.rules.grammar import skip_reason
+from permdash.rules.matcher import Matcher
+from permdash.rules.matching.rulebook import RuleList
+from permdash.rules.permissions import PermissionRule
+from permdash.rules.switches import switches
+from permdash.settings.edits import ListEntry
+from permdash.settings.files import SettingsFile
+from permdash.settings.places import Scope
+from permdash.settings.setup import Setup
+
+
+class RuleSet:
+    """One project's rules. A file that has two names counts once."""
+
+    def __init__(self, matcher: Matcher) -> None:
+        self.setup = matcher.setup
+        self._every_name = matcher.rules
+        distinct = {(file.scope, file.name) for file in distinct_files(self.setup)}
+        self.rules = [rule for rule in matcher.rules if (rule.file.scope, rule.file.name) in distinct]
+        self.findings: dict[PermissionRule, Finding] = {}
+        """What has been found so far."""
+        self.missing_files = MissingFiles(self.setup)
+        self._matchers: dict[str, Matcher] = {}
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        return Coverage(self.setup, self.rules)
+
+    @cached_property
+    def comparison(self) -> RuleComparison:
+        return RuleComparison(self.setup, self._every_name)
+
+    @cached_property
+    def positions(self) -> dict[PermissionRule, int]:
+        return {rule: position for position, rule in enumerate(self.rules)}
+
+    @cached_property
+    def denied(self) -> RuleList:
+        return RuleList(
+            (rule for rule in self.rules if rule.behavior == "deny" and not rule.ignored), self.setup
+        )
+
+    def uses_auto_mode(self, file: SettingsFile) -> bool:
+        """Whether what auto mode does with this file's rules is of any interest."""
+        return file.scope in self._scopes_in_auto_mode
+
+    @cached_property
+    def _scopes_in_auto_mode(self) -> set[Scope]:
+        return {scope for scope in Scope if _uses_auto_mode(seen_by(self.setup, scope))}
+
+    def matcher_beside(self, file: SettingsFile) -> Matcher:
+        """With only the rules that count wherever this file does: a policy is judged on the policy."""
+        if file.name not in self._matchers:
+            beside = {
+                other.name
+                for other in self.setup.files
+                if reaches_as_far(self.setup, other, file) or other.scope is file.scope is Scope.MANAGED
+            }
+            rules = [rule for rule in self.rules if rule.file.name in beside]
+            self._matchers[file.name] = Matcher(self.setup, rules)
+        return self._matchers[file.name]
+
+
+def _uses_auto_mode(setup: Setup) -> bool:
+    by_name = {switch.name: switch for switch in switches(setup)}
+    if by_name["disableAutoMode"].value or setup.older_than(2, 1, 83):
+        return False
+    mode = by_name["defaultMode"]
+    return not mode.file or mode.value == "auto" or any(file.get("autoMode") for file in setup.loaded())
+
+
+def rewritten(rule: PermissionRule, text: str) -> PermissionRule:
+    """Another text in this rule's list and file, taken to be in effect if it is valid."""
+    return replace(rule, item=ListEntry(text), ignored=skip_reason(text, rule.behavior))
