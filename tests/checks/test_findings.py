@@ -143,7 +143,7 @@ def test_an_outranked_managed_source(world):
 
 def test_a_repositorys_auto_mode_must_be_read_before_it_moves(world):
     world.write("project", auto(allow=["Anything goes"]))
-    assert "Anything goes" in only(world, "project-auto-mode").fix.read_first
+    assert "Anything goes" in only(world, "project-auto-mode").fix.edit().cautions[0]
 
 
 def test_a_secret_is_in_neither_message_nor_key(world):

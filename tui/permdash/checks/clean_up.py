@@ -11,7 +11,7 @@ from permdash.history.changes import ChangeCount, by_rule, changes
 from permdash.history.recorded import RecordedCalls
 from permdash.phrases import count
 from permdash.rules.matcher import Matcher
-from permdash.settings.edits import CannotEdit, Edit
+from permdash.settings.edits import Edit
 from permdash.settings.planning import plan
 from permdash.settings.setup import Setup, reload_setup
 
@@ -30,9 +30,7 @@ def clutter(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def picked_remedy(fixes: Sequence[Remedy]) -> Remedy:
-    """Raises `CannotEdit` if there is none."""
-    if not fixes:
-        raise CannotEdit("Nothing is picked.")
+    """One remedy for the picked ones, of which there is at least one."""
     if len(fixes) == 1:
         return fixes[0]
     if all(fix.cleans_up for fix in fixes):

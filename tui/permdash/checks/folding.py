@@ -14,13 +14,19 @@ _MOST_NAMED = 12
 
 def fold(findings: Iterable[Finding]) -> list[Finding]:
     """Worst first."""
-    alike: dict[tuple[object, ...], list[Finding]] = {}
+    groups: dict[tuple[object, ...], list[Finding]] = {}
     for each in findings:
-        alike.setdefault(_kind(each), []).append(each)
+        groups.setdefault(_kind(each), []).append(each)
     folded: list[Finding] = []
-    for group in alike.values():
+    for group in groups.values():
         folded += group if len(group) <= _MOST_APART else [_folded(group)]
     return sorted(folded, key=lambda finding: SEVERITIES.index(finding.severity))
+
+
+def alike(finding: Finding, findings: Iterable[Finding]) -> list[Finding]:
+    """Those, unfolded, that fold with this one if there are enough of them."""
+    kind = _kind(finding)
+    return [each for other in findings for each in other.unfolded if _kind(each) == kind]
 
 
 def _kind(finding: Finding) -> tuple[object, ...]:

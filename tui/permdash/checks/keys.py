@@ -160,7 +160,8 @@ def _adoption(setup: Setup, file: SettingsFile, keys: Keys) -> Remedy | None:
     if not user.loads or not (keys == _MODE or _fits(value, user, keys)):
         return None
     written = f"{'.'.join(keys)}: {json.dumps(value, indent=2, ensure_ascii=False)}"
-    return Remedy(title, partial(_move, setup, title, file, keys, user, keys), written)
+    caution = f"A repository wrote this. Read it before it becomes yours:\n{written}"
+    return Remedy(title, partial(_move, setup, title, file, keys, user, keys), (caution,))
 
 
 def managed_only_keys(setup: Setup) -> Iterator[Finding]:

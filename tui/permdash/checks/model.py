@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
 from permdash.claude.calls import Call
@@ -26,8 +27,8 @@ _LONGEST_QUOTE = 70
 class Remedy:
     title: str
     build: Callable[[], Edit]
-    read_first: str | None = None
-    """Text that someone else wrote, which the person must see before it moves into their own file."""
+    cautions: tuple[str, ...] = ()
+    """What the person must read and say yes to."""
     loosens: bool = False
     """A change of permission rules that is known, before any preview, to let more through."""
     cleans_up: bool = False
@@ -35,7 +36,8 @@ class Remedy:
 
     def edit(self) -> Edit:
         """If it lets more through, its preview says so and takes a yes. Raises `CannotEdit`."""
-        return replace(self.build(), confirm_loosening=True)
+        edit = self.build()
+        return replace(edit, confirm_loosening=True, cautions=(*self.cautions, *edit.cautions))
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,13 @@ class Finding:
     @property
     def unfolded(self) -> tuple["Finding", ...]:
         return self.members or (self,)
+
+    @property
+    def project(self) -> Path | None:
+        """The folder that holds its file, if that is a project's."""
+        if self.file and self.file.path and self.file.scope.in_repository:
+            return self.file.path.parents[1]
+        return None
 
     @cached_property
     def key(self) -> str:

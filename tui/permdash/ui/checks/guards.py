@@ -11,7 +11,7 @@ from permdash.ui.frame.browser import Browser
 from permdash.ui.frame.dialogs import Picker
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.keys import Refusal, key
-from permdash.ui.widgets.markup import GAP, Line, Para, Span, para
+from permdash.ui.widgets.markup import GAP, Line, Para, Span, caution, para
 from permdash.ui.widgets.rows import Item, PlainItem
 
 _COVERED = "Your rules cover this already."
@@ -35,8 +35,9 @@ class GuardRow(GuardsRow):
     def __init__(self, guard: Guard, picked: Container[Guard]) -> None:
         self._guard, self._picked = guard, picked
         adds = [para(f"Adds to {guard.behavior}:"), *(para(rule, "code") for rule in guard.rules)]
+        remarks = [caution("It does not cover the PowerShell tool.")] if guard.misses_powershell else []
         line = Line([Span(guard.title)], [Span("covered" if guard.covered else guard.behavior, "muted")])
-        super().__init__(guard.title, line, [para(_COVERED)] if guard.covered else adds, [guard])
+        super().__init__(guard.title, line, ([para(_COVERED)] if guard.covered else adds) + remarks, [guard])
 
     def lines(self) -> Sequence[Line]:
         box = Span("[x] ", "key") if self._guard in self._picked else Span("[ ] ", "muted")
