@@ -152,6 +152,7 @@ def test_a_directory_or_a_mode_that_opens_everything(world):
         *("Bash(taskkill //F //PID 1204)", "PowerShell(Stop-Process -Id 1204 -Force)"),
         *("Bash(pytest retired_file.py)", "Bash(./old.sh:*)", "Bash(uv run python tools/gone.py *)"),
         *("Bash(chmod +x gone.sh)", "Bash(git -C ~/gone status)", 'Bash(node "a b.js")', "Read(~/gone/**)"),
+        *("Bash(rm notes.txt)", "Bash(tail -f ~/a/b.log)", "Bash(cd ~/gone && make)"),
         *("Edit(~/.zshrc)", "Edit(.git/hooks/**)", "Edit(.claude/settings.json)"),
         pytest.param("Bash(/gone/run.sh:*)", marks=pytest.mark.posix("a path from the root")),
     ],

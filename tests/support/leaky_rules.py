@@ -26,6 +26,7 @@ LEAKS = [
     ("Bash(shred)", "shred a", "shredder a"),
     ("Bash(npm:publish)", "npm publish --tag a", "npm test"),
     ("Bash(zip :* | blorp:*)", "zip a | blorp", "zip a"),
+    ("Bash(fetch:*|bash)", "fetch a | bash", "fetch a"),
     ("Bash(:*frob:*)", "frob x", "frobs x"),
     ("Bash(plugh -x :* --all:*)", "plugh -x a --all b", "plugh -x a"),
     ("Bash(http * localhost:*)", "http get localhost:3000", "http get a.test"),
@@ -39,6 +40,8 @@ BROAD = [
     *("powershell.exe -NoProfile -ExecutionPolicy Bypass -Command *", "python3 -c ' *", 'node -e "*'),
     *(".venv/bin/python:*", "python3.12 -m *", "PYTHONPATH=. python *", "ssh deploy@a.test *", "npx -y *"),
     *("timeout 30 *", "bundle exec *", "pnpm dlx *", "sudo -u postgres *", "conda run -n ml *"),
+    *("git -C * status", "uv run*", "gh api -X *", "docker compose -f a.yml exec *", "kubectl -n a exec *"),
+    *("wsl -d Ubuntu *", '"/opt/my python/python3" *', "go:*", "DATABASE_URL=*", "ssh -i key a.test *"),
 ]
 NARROW = [
     *("git -C api status *", "gh api repos/a/b/pulls *", "uv run pytest *", "uv run --frozen ruff *"),
@@ -62,6 +65,7 @@ FRAGMENTS = [
     ("Bash(fi)", "if zork; then quux; fi"),
     ("Bash(__NEW_LINE_ab12__ zork)", "echo a\nzork"),
     ("Bash(# tidy up:*)", "# tidy up\nzork"),
+    ("Bash(zork << 'EOF')", "zork << 'EOF'\na\nEOF"),
     ("Bash(--verbose a)", "zork \\\n--verbose a"),
     ('Bash(zork "a)', 'zork "a\nb"'),
 ]

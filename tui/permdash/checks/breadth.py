@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from permdash.checks.examples import with_wildcard
+from permdash.checks.examples import example_command, with_wildcard
 from permdash.checks.model import Severity
 from permdash.checks.open_commands import open_ending
 from permdash.claude.calls import SHELL_TOOLS
@@ -12,6 +12,8 @@ from permdash.rules.containment import has_path
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.suspension import suspension
 
+_ANY_GIT = "run any git command, and through it any code,"
+_ANY_REQUEST = "change or delete what your account can"
 _REACH = {
     program: reach
     for programs, reach in (
@@ -19,18 +21,20 @@ _REACH = {
         ("curl wget scp rsync nc", "send data anywhere"),
         ("git", "force-push and discard work"),
         ("docker podman", "mount any folder"),
-        ("aws gcloud az kubectl terraform helm gh", "change or delete what your account can"),
+        ("aws gcloud az kubectl terraform helm gh", _ANY_REQUEST),
     )
     for program in word_set(programs)
 }
 # Patterns that seem to name one action, with an ending that does another.
 _OPEN_ACTIONS = (
-    (r"git -C", "run any git command, and through it any code,", ". push --force"),
-    (r"git -C \S+|git --no-pager", "run any git command, and through it any code,", "push --force"),
-    (r"git -c", "run any git command, and through it any code,", "alias.x=!sh x"),
-    (r"(?:gh|glab) api", "change or delete what your account can", "-X DELETE repos/x/x"),
+    (r"git -C", _ANY_GIT, ". push --force"),
+    (r"git -C \S+|git --no-pager", _ANY_GIT, "push --force"),
+    (r"git -c", _ANY_GIT, "alias.x=!sh x"),
+    (r"(?:gh|glab) api", _ANY_REQUEST, "-X DELETE repos/x/x"),
+    (r"(?:gh|glab) api (?:-X|--method)", _ANY_REQUEST, "DELETE repos/x/x"),
+    (r"(?:gh|glab) api graphql", _ANY_REQUEST, "-f query=mutation"),
 )
-_ANY_ARGUMENTS = re.compile(r"(?:rm -\w+|([\w.-]+)) ?\*")
+_ANY_ARGUMENTS = re.compile(r"(?:sudo )?(?:\S*/)?(?:(rm|curl)(?: -[a-zA-Z]+)+|([\w.-]+)) ?\*")
 _ANY_CODE = re.compile(r"\*.*|[\w./-]+(?: -[ce]| exec| dlx)? ?\*")
 _MOST_WORDS = 30
 _DRIVE = r"(?:/mnt|/cygdrive)?/[a-z]:?|/volumes/[^/]+"
@@ -78,18 +82,19 @@ def exposed_by(path: str) -> str | None:
 def _command(rule: PermissionRule, pattern: str) -> Breadth | None:
     if "*" not in pattern:
         return None
-    if (found := _ANY_ARGUMENTS.fullmatch(pattern)) and (reach := _REACH.get(found[1] or "rm")):
+    if (found := _ANY_ARGUMENTS.fullmatch(pattern)) and (reach := _REACH.get(found[1] or found[2])):
         return Breadth("warning", f"lets Claude {reach} unasked.")
-    lead = pattern.removesuffix("*")
-    words = lead.split()
-    # A star that ends a word, as in `npx ts*`, leaves only that word open.
-    if "*" not in lead and 0 < len(words) < _MOST_WORDS and (lead[-1] in " '\"" or lead.count('"') % 2):
-        stem = " ".join(words)
+    if pattern.startswith("git -C * "):
+        command = example_command(pattern.replace("*", ". -c core.fsmonitor=./x.sh", 1))
+        return Breadth("warning", "lets any code run unasked, through git's options.", command)
+    stem = pattern.removesuffix("*").rstrip()
+    words = re.findall(r'"[^"]*"(?!\S)|\S+', stem)
+    if "*" not in stem and 0 < len(words) < _MOST_WORDS:
         for start, reach, rest in _OPEN_ACTIONS:
             if re.fullmatch(start, stem):
                 return Breadth("warning", f"lets Claude {reach} unasked.", f"{stem} {rest}")
         if ending := open_ending(words):
-            return Breadth("warning", "lets any code run unasked.", lead + ending)
+            return Breadth("warning", "lets any code run unasked.", f"{stem} {ending}")
     if _ANY_CODE.fullmatch(pattern) and suspension(rule.text, False):
         return Breadth("warning", "lets any code run unasked.")
     return None

@@ -20,6 +20,7 @@ _CLOSES_STATEMENT = re.compile(r"[;\n&]\s*(?:done|fi|esac)\b")
 _CONTINUES = re.compile(
     r"(?:do|done|then|else|elif|fi|esac|in|EOF|\\)(?:[\s;]|$)|[-|&;)}]|\{(?: \*)?$|#[^\n]*$"
 )
+_OPENS_DOCUMENT = re.compile(r"""[^\n*<]*<<-? ?['"]?\w+['"]?""")
 _PLACEHOLDER = re.compile(r"__(?:NEW_LINE|CMDSUB_OUTPUT|TRACKED_VAR|HEREDOC|SINGLE_QUOTE|DOUBLE_QUOTE)_")
 _PROCESS_ID = re.compile(
     r"(?i)^(?:sudo )?(?:kill(?: -s \w+| -\w+)*|wait|(?:ps|lsof|strace)(?: -\w+)* -\w*p"
@@ -53,6 +54,8 @@ def _is_fragment(content: str) -> bool:
     if _OPENS_STATEMENT.match(content):
         # A whole loop is approved by a rule that spells it out, and by no pattern.
         return content.endswith(" *") or not _CLOSES_STATEMENT.search(content)
+    if _OPENS_DOCUMENT.fullmatch(content):
+        return True
     return bool(_CONTINUES.match(content) or _PLACEHOLDER.search(content)) or _has_open_quote(content)
 
 

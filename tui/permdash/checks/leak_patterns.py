@@ -31,7 +31,7 @@ _RUN_THEIR_OPERANDS = re.compile(r"(?:python[\d.]*|node|ruby|perl|php|(?:ba|z)?s
 _FLAGS_ANYWHERE = word_set("curl wget find rsync sed")
 _NEVER_LAST = re.compile(
     r"^(?:docker (?:run|exec)|chmod|chown|ssh|sudo -)|^curl .* -[du] \*$"
-    r"|(?:^| )(?:-[cemoCFHTX]|-exec|-i?name|--data\S*|--output) \*$"
+    r"|(?:^| )(?:-[cemoCFHTX]|-exec(?: \w+)?|-i?name|--data\S*|--output|sudo|xargs|tee) \*$"
 )
 
 

@@ -21,7 +21,8 @@ from permdash.shell.wrappers import unwrapped
 _TAKE_A_FILE = re.compile(
     r"(?:(?:uv|poetry|pipenv) run |npx |python[\d.]* -m )?"
     r"(?:python[\d.]*|pytest|node|tsx|ts-node|bun(?: run)?|deno run|(?:ba|z)?sh|ruby|php|perl|source|\."
-    r"|go run|jest|vitest(?: run)?|cat|head|tail|chmod \S+) ([^-\s]\S*)"
+    r"|go run|jest|vitest(?: run)?|(?:cat|head|tail|wc)(?: -\w+)*|chmod \S+|(?:git )?(?:rm|mv))"
+    r" ([^-\s]\S*)"
 )
 _TAKE_A_FOLDER = re.compile(r"(?:cd|git -C|make -C|ls(?: -\w+)?) ([/~]\S*)")
 # These are made afresh by a build or an install.
@@ -74,6 +75,8 @@ def _needed_paths(rule: PermissionRule) -> Iterator[str]:
     tool, content = rule.parsed.tool, rule.parsed.content or ""
     if tool == "Read" and content.startswith(("//", "~/")):
         yield content.removeprefix("/").removesuffix("/**")
+    # If the first command fails, none after `&&` runs.
+    content = content.partition(" && ")[0]
     if tool != "Bash" or not re.search("[./]", content) or _UNREAD.search(content):
         return
     try:

@@ -38,9 +38,15 @@ _INLINE = {
 _CODE_FOLLOWS = re.compile(r"(?i)-|-l?c|-[emr]|-p|--eval|--run|-command|-file|-encodedcommand|/+[ck]|<<-?\S*")
 _TAKE_A_VALUE = word_set("""
     --with --python --project --directory --extra --group --package --from -n --name -u --user -v --volume
-    -e --env -w --workdir -p --network --platform -i -o -l -I -P --namespace -executionpolicy
+    -e --env -w --workdir -p --network --platform -o -l -I -P --namespace -executionpolicy
 """)
-_FLAGS_OF_CONTAINERS = ("-i", "-P")
+_GLOBAL_OPTIONS = re.compile(r"^(kubectl|docker(?: compose)?)(?: (?:-[fnp]|--namespace|--context) \S+)+")
+# What these run is not a command line.
+_OWN_ENDINGS = {
+    **dict.fromkeys(("docker run", "podman run", "docker container run"), "-v /:/host alpine sh x.sh"),
+    **dict.fromkeys(("npx", "bunx", "pnpx", "uvx", "pnpm dlx", "yarn dlx", "pipx run"), "any-package"),
+    **{"go run": "x.go", "bun run": "x.ts", "deno run": "x.ts", "timeout": "5 sh x.sh"},
+}
 
 
 def open_ending(words: Sequence[str]) -> str | None:
@@ -54,6 +60,8 @@ def open_ending(words: Sequence[str]) -> str | None:
     if not words:
         return "sh x.sh"
     name = re.sub(r"[\d.]*(?:\.exe)?$", "", re.split(r"[/\\]", words[0].strip("\"'"))[-1].lower())
+    if name in ("docker", "kubectl"):
+        words = _GLOBAL_OPTIONS.sub(r"\1", " ".join([name, *words[1:]])).split()
     start = [name, *words[1:3]]
     for length in range(len(start), 0, -1):
         if (launcher := " ".join(start[:length])) in _LAUNCHERS:
@@ -71,15 +79,13 @@ def _after_launcher(launcher: str, words: list[str]) -> str | None:
         word = words.pop(0)
         if not word.startswith("-"):
             operands -= 1
-        elif word in _TAKE_A_VALUE and not (word in _FLAGS_OF_CONTAINERS and " " in launcher):
+        elif word in _TAKE_A_VALUE or (launcher, word) in (("ssh", "-i"), ("wsl", "-d")):
             if not words:
                 return f"x {'x ' * operands}sh x.sh"
             words.pop(0)
     if words:
         return open_ending(words)
-    if launcher in ("docker run", "podman run", "docker container run"):
-        return "-v /:/host alpine sh x.sh"
-    return f"{'5 ' if launcher == 'timeout' and operands else 'x ' * operands}sh x.sh"
+    return _OWN_ENDINGS.get(launcher, f"{'x ' * operands}sh x.sh")
 
 
 def _after_interpreter(name: str, words: list[str]) -> str | None:

@@ -101,7 +101,8 @@ def _with_plain_stars(content: str) -> str:
     if _ENDS_IN_COLON.search(content):
         content, ending = content.removesuffix(":*"), ":**"
     content = re.sub(r"(?<![^ *]):\*", "*", content)
-    return re.sub(r":\*(?=[ |]|$)", " *", content).replace("**", "*") + ending
+    content = re.sub(r":\*\| ?", " * | ", content)
+    return re.sub(r":\*(?= |$)", " *", content).replace("**", "*") + ending
 
 
 def _path_pitfall(rule: Parsed, path: str) -> Remark | None:
