@@ -133,8 +133,8 @@ async def test_another_projects_finding_is_fixed_edited_and_dismissed(world):
     record_projects(world, [world.project, other])
     async with open_pane(world) as pane:
         await pane.press("!", "c")
-        await pane.see("Nothing found", "p checks all projects")
-        await pane.press("p")
+        await pane.see("Nothing found", "P checks all projects")
+        await pane.press("P")
         await pane.see("2 projects · 1 error, 2 warnings", "blog")
         await pane.press("f", "enter")
         await pane.lose("1 error")
@@ -142,7 +142,7 @@ async def test_another_projects_finding_is_fixed_edited_and_dismissed(world):
         await pane.see("1 warning")
         await pane.press("space")
         await pane.see("no findings", "dismissed")
-        await pane.press("p")
+        await pane.press("P")
         await pane.see("Nothing found")
     assert json.loads(path.read_bytes()) == rules(
         deny=["Bash(sudo *)"], allow=["Bash(git log *)", "Bash(rm *)"]

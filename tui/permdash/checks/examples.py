@@ -5,7 +5,7 @@ import re
 
 from permdash.claude.calls import Call
 from permdash.rules.containment import has_path, pattern_of, root_of
-from permdash.rules.matching import domains
+from permdash.rules import domains
 from permdash.rules.permissions import PermissionRule
 from permdash.settings.places import Places
 

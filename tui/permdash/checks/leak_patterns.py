@@ -80,20 +80,20 @@ def _redirect(pattern: str) -> Iterator[Leak]:
     if not (found := _REDIRECT.fullmatch(pattern)):
         return
     command, target = found[1].strip(" *"), found[2]
+    reason = "Redirects are taken off before a command is matched; only an Edit deny rule sees them."
     if command and "*" not in pattern:
+        yield Leak(pattern, reason)
         return
     path = target.lstrip("*")
     rules = (spell("Edit", f"/{target}" if target[0] == "/" else target),) if path.strip("/") else ()
     example = example_command(f"{found[1] if command else 'echo *'} > {target or '*'}")
-    reason = "Redirects are taken off before a command is matched; only an Edit deny rule sees them."
     yield Leak(example, reason, rules, is_redirect=True)
 
 
 def _sequence(pattern: str) -> Iterator[Leak]:
-    if "*" in pattern:
-        spaced = re.sub(r" ?(&&|;|\|\|) ?", r" \1 ", pattern)
-        reason = "A pattern is tried on each command of a sequence alone. Name just the one to stop."
-        yield Leak(example_command(spaced).replace(" ;", ";"), reason)
+    spaced = re.sub(r" ?(&&|;|\|\|) ?", r" \1 ", pattern)
+    reason = "Each command of a sequence is matched alone. Name just the one to stop."
+    yield Leak(example_command(spaced).replace(" ;", ";"), reason)
 
 
 def _pipe(pattern: str) -> Iterator[Leak]:

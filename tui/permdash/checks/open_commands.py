@@ -45,7 +45,10 @@ _GLOBAL_OPTIONS = re.compile(r"^(kubectl|docker(?: compose)?)(?: (?:-[fnp]|--nam
 _OWN_ENDINGS = {
     **dict.fromkeys(("docker run", "podman run", "docker container run"), "-v /:/host alpine sh x.sh"),
     **dict.fromkeys(("npx", "bunx", "pnpx", "uvx", "pnpm dlx", "yarn dlx", "pipx run"), "any-package"),
-    **{"go run": "x.go", "bun run": "x.ts", "deno run": "x.ts", "timeout": "5 sh x.sh"},
+    "go run": "x.go",
+    "bun run": "x.ts",
+    "deno run": "x.ts",
+    "timeout": "5 sh x.sh",
 }
 
 

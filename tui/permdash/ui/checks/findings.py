@@ -23,7 +23,7 @@ class Findings(FindingList):
         key("d", "remove", "remove", "Remove an allow rule instead of correcting it"),
         key("enter", "open", "open", "Show the whole finding, or pick from those folded into it"),
         key("c", "clean_up", "clean up", "Remove the rules that do nothing, in one change"),
-        key("p", "projects", "projects", "Check all projects, or only this one"),
+        key("P,p", "projects", "projects", "Check all projects, or only this one"),
         key("space", "dismiss", "dismiss", "Dismiss a deliberate choice, or bring it back"),
     ]
 
@@ -88,7 +88,7 @@ class Findings(FindingList):
 
     async def action_clean_up(self) -> None:
         if not (found := clutter(self.loaded.open if self.loaded else ())):
-            elsewhere = "" if self.source.all_projects else " p checks all projects."
+            elsewhere = "" if self.source.all_projects else " P checks all projects."
             raise Refusal(f"No rule is dead, repeated or shadowed.{elsewhere}")
         await self._pick("Clean up", clutter, {each.key for each in found})
 
