@@ -1,13 +1,8 @@
-"""`permdash check` on long lists of rules, and replaying a rule over many calls."""
+"""`permdash check` on long lists of rules."""
 
 import itertools
-import threading
 
 from bench.timing import show
-from permdash.history.replay import replay
-from permdash.rules.matcher import Matcher
-from permdash.rules.permissions import trial_rule
-from support.denials import bash, ran
 
 _RULES = {
     "mixed": (
@@ -22,13 +17,6 @@ _RULES = {
     ),
 }
 _SIZES = (5_000, 50_000)
-_COMMANDS = (
-    "git diff src/m{0}.py",
-    "cd api && pytest -q -k t{0} | tail",
-    "npm test",
-    "git push origin fix-{0}",
-)
-_CALLS = 200_000
 
 
 def _filled(shapes, number):
@@ -53,14 +41,4 @@ def measure(bench):
             f"check, {_SIZES[1]:,} rules, {name}",
             large,
             f"{large.cpu / small.cpu:.1f}× the CPU for 10× the rules",
-        )
-    world.path("local").unlink()
-    matcher = Matcher(world.setup())
-    calls = [(ran(world, call), call) for call in map(bash, _filled(_COMMANDS, _CALLS))]
-    for text in ("Bash(terraform *)", "Read(.env)", "Bash(git push *)"):
-        arguments = (calls, trial_rule(matcher.setup, "deny", text), lambda _: matcher, threading.Event())
-        show(
-            f"replay {text}",
-            bench.time(lambda given=arguments: replay(*given), repeats=1),
-            f"{_CALLS:,} calls",
         )

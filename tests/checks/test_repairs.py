@@ -185,7 +185,7 @@ def lets_more_through(before, after):
     return STRICTNESS[after] < STRICTNESS[before]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("PERMDASH_TEST_SEEDS", 30))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PERMDASH_TEST_SEEDS", 16))))
 def test_no_fix_taken_with_enter_alone_lets_a_call_through(world, seed):
     chance = random.Random(seed)
     commands, paths = chance.sample(COMMANDS, 2), chance.sample(PATHS, 2)

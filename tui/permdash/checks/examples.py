@@ -4,8 +4,8 @@ import os
 import re
 
 from permdash.claude.calls import Call
-from permdash.rules.containment import has_path, pattern_of, root_of
 from permdash.rules import domains
+from permdash.rules.containment import has_path, pattern_of, root_of
 from permdash.rules.permissions import PermissionRule
 from permdash.settings.places import Places
 
