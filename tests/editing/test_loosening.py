@@ -97,6 +97,7 @@ def test_what_lets_nothing_more_through(world, before, after):
         (rules("user", deny=["Bash(x)"]), rules("managed", deny=["Bash(x)"]), "Bash(x)"),
         (rules(deny=["Bash(a *)"]), rules(deny=["Bash(a *)"], ask=["Bash(a b)"]), "a b"),
         (rules(deny=["Bash(a:*)"], ask=["Bash(a)"]), rules(deny=["Bash(a *)"], ask=["Bash(a)"]), "a"),
+        (rules(deny=["Bash(a * | sh)"]), rules(deny=["Bash(a * | sh)"], ask=["Bash(sh *)"]), "a * | sh"),
         (rules(deny=["Read(*.key)"]), rules(deny=["Read(*.key)", "Read(!a.key)"]), "Read(!a.key)"),
         (rules(additionalDirectories=["$HOME"]), rules(additionalDirectories=["~"]), "~"),
         (rules(defaultMode="dontAsk"), rules(defaultMode="default"), "default mode"),

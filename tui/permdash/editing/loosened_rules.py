@@ -1,5 +1,6 @@
 """How a change to the allow, ask and deny lists lets more through."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from permdash.editing.loosened import Loosening
@@ -13,6 +14,7 @@ from permdash.settings.setup import Setup
 
 Rules = Sequence[PermissionRule]
 _EFFECTS = {"allow": "Will run unasked", "ask": "No longer asked about", "deny": "No longer blocked"}
+_ASKED_INSTEAD = "Asked about instead of blocked"
 _REACH = {Scope.USER: ", in every project", Scope.PROJECT: ", for everyone in this project"}
 
 
@@ -36,6 +38,9 @@ class RuleComparison:
         self._setup = setup
         self._coverage = Coverage(setup, rules)
         self._denied_commands = CommandRules(_commands(rules, "deny"))
+        self._denied_pipes = [
+            rule for rule in _commands(rules, "deny") if "|" in rule.text and "*" in rule.text
+        ]
         self._exact_asks = {
             literal: rule for rule in _commands(rules, "ask") if (literal := _exact_command(rule))
         }
@@ -46,7 +51,11 @@ class RuleComparison:
         gone, coming = set(map(_identity, removed)), Coverage(self._setup, added)
         loosening = [rule for rule in added if self._opens(rule)]
         loosening += [rule for rule in removed if self._leaves_a_gap(rule, gone, coming)]
-        return [*map(_told, loosening), *self._asks_that_beat_a_deny(removed, added, gone)]
+        beating = [
+            *self._asks_that_beat_a_deny(removed, added, gone),
+            *self._asks_within_a_denied_pipe(added),
+        ]
+        return [*map(_told, loosening), *beating]
 
     def _opens(self, rule: PermissionRule) -> bool:
         if is_exception(rule):
@@ -76,16 +85,27 @@ class RuleComparison:
         asks = {literal: rule for rule in _commands(added, "ask") if (literal := _exact_command(rule))}
         for command, ask in asks.items():
             if self._denied_commands.wildcard([command]) and not self._denied_commands.exact([command]):
-                yield Loosening(
-                    "Asked about instead of blocked", command, f"{ask.text} beats a wildcard deny."
-                )
+                yield Loosening(_ASKED_INSTEAD, command, f"{ask.text} beats a wildcard deny.")
         for rule in _commands(removed, "deny"):
             command = _exact_command(rule) or ""
             held = self._exact_asks.get(command)
             if (asks.get(command) or (held and _identity(held) not in gone)) and not self._stays_exact(
                 rule, added, gone
             ):
-                yield Loosening("Asked about instead of blocked", command, "An exact ask rule names it.")
+                yield Loosening(_ASKED_INSTEAD, command, "An exact ask rule names it.")
+
+    def _asks_within_a_denied_pipe(self, added: Rules) -> Iterator[Loosening]:
+        """The client tries a deny rule on a whole pipeline only if no ask rule matches one of its stages."""
+        for ask in _commands(added, "ask") if self._denied_pipes else ():
+            if any(other.behavior == "ask" for other in self._coverage.covering(ask)):
+                continue
+            program = _lead(ask.parsed.content or "")
+            for deny in self._denied_pipes:
+                stages = map(_lead, (deny.parsed.content or "").split("|"))
+                if any(stage.startswith(program) or program.startswith(stage) for stage in stages):
+                    yield Loosening(
+                        _ASKED_INSTEAD, deny.text, f"{ask.text} may match a part of it, and wins."
+                    )
 
     def _stays_exact(self, rule: PermissionRule, added: Rules, gone: Collection[object]) -> bool:
         staying = [other for other in self._coverage.covering(rule) if _identity(other) not in gone]
@@ -103,6 +123,11 @@ def _commands(rules: Iterable[PermissionRule], behavior: str) -> Iterator[Permis
         names_a_command = rule.parsed.tool == "Bash" and not rule.parsed.whole_tool
         if rule.behavior == behavior and names_a_command and is_loaded(rule):
             yield rule
+
+
+def _lead(pattern: str) -> str:
+    """The literal start of a command pattern's first word."""
+    return re.split(r"[\s*:]", pattern.strip())[0]
 
 
 def _exact_command(rule: PermissionRule) -> str | None:
