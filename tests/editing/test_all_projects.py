@@ -125,7 +125,7 @@ def test_what_cannot_be_promoted(world, folders):
 def test_deleting_and_moving_reach_every_copy(world, folders):
     before = contents(world)
     assert not apply(world, group_edits.delete([groups(world)["Bash(done)"]])).needs_confirmation
-    apply(world, group_edits.change([groups(world)["Read(.env)"]], "ask", "Read(.env*)"))
+    apply(world, group_edits.reword(groups(world)["Read(.env)"], "ask", "Read(.env*)"))
     found = groups(world)
     assert "Bash(done)" not in found and "Read(.env)" not in found
     assert (found["Read(.env*)"].behavior, found["Read(.env*)"].projects) == ("ask", folders)

@@ -217,3 +217,13 @@ async def test_the_form_fills_a_slot_and_warns_of_a_sensitivity_one(world):
         await pane.press("enter")
         await pane.see("1 of 1 filled")
     assert own(world, "environment") == ["$defaults", "**Sensitive remote targets**: live-db"]
+
+
+async def test_a_reworded_builtin_stays_selected_and_is_marked(world):
+    async with open_pane(world) as pane:
+        await pane.press("5", "down", "down", "down", "enter")
+        await pane.go_to("Production Deploy")
+        await pane.press("e", *" Or to staging.", "enter")
+        await pane.agree("Saved")
+        assert pane.selected.startswith("Production Deploy") and "reworded user" in pane.selected
+        await pane.see("copied user", "It stands in for this built-in rule")

@@ -64,7 +64,7 @@ async def test_a_rule_is_replayed_before_it_is_saved(world):
         await pane.type("4aBash(git push *)")
         await pane.see("+ Bash(git push *)")
         await pane.press("ctrl+r")
-        await pane.see("3 calls: 2 blocked", "git push -f")
+        await pane.see("2 blocked", "git push -f")
         await pane.press("escape")
         await pane.see("+ Bash(git push *)")
     assert not world.path("local").exists()

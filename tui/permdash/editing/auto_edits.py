@@ -68,6 +68,15 @@ def override_builtin(setup: Setup, name: str, builtin: str, text: str | None) ->
     return rewrite(setup, name, texts, f"{'Switch off' if text is None else 'Reword'} {label_of(builtin)}")
 
 
+def builtin_behind(section: Section, text: str) -> str | None:
+    """The built-in rule that an entry copies or rewords, where the built-ins themselves are off."""
+    builtins = () if section.builtins_on else section.builtins or ()
+    if text in builtins:
+        return text
+    label = label_of(text)
+    return next((builtin for builtin in builtins if label_of(builtin) == label), None)
+
+
 def own_texts(setup: Setup, section: str) -> list[str]:
     return [item.value for item in setup.file_for(Scope.USER).items("autoMode", section)]
 

@@ -1,13 +1,15 @@
 """The edits that a rule takes in all the projects that hold it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from permdash.editing import permission_edits
 from permdash.editing.combining import combine
 from permdash.phrases import count
 from permdash.rules.containment import has_path, is_exception, pattern_of
 from permdash.rules.groups import PlacedRule, RuleGroup
+from permdash.rules.permissions import PermissionRule
 from permdash.settings.edits import CannotEdit, Edit, Insert
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
@@ -38,12 +40,16 @@ def promote(setup: Setup, groups: Sequence[RuleGroup]) -> Edit:
     """Into the user's file and out of the local ones. A project's shared file keeps its copy."""
     movable = [group for group in groups if not why_not_promotable(group)]
     if not movable:
-        raise CannotEdit(why_not_promotable(groups[0]) if groups else "No rule stands in several projects.")
+        raise CannotEdit(
+            why_not_promotable(groups[0])
+            if groups
+            else "No listed rule that can move stands in several projects."
+        )
     user = setup.file_for(Scope.USER)
     new = [group for group in movable if not _in_user_file(group)]
     addition = setup.edit("", *((user, Insert(("permissions", group.behavior), group.text)) for group in new))
     local = [copy for group in movable for copy in group.copies if copy.rule.file.scope is Scope.LOCAL]
-    edit = combine(f"Move {count(len(movable), 'rule')} to your user file", [addition, *map(_removal, local)])
+    edit = combine(f"Move {count(len(movable), 'rule')} to your user file", [addition, *_removals(local)])
     # An allow rule is named as a loosening. A restriction is none, but it too reaches further.
     cautions = []
     for behavior, effect in (("ask", "Asked about"), ("deny", "Blocked")):
@@ -55,22 +61,33 @@ def promote(setup: Setup, groups: Sequence[RuleGroup]) -> Edit:
 def delete(groups: Sequence[RuleGroup]) -> Edit:
     """From every file that can be edited."""
     title = f"Delete {count(len(groups), f'{groups[0].behavior} rule')}"
-    return combine(title, map(_removal, _editable(groups)))
+    return combine(title, _removals(_editable(groups)))
 
 
-def change(groups: Sequence[RuleGroup], behavior: str, text: str | None = None) -> Edit:
-    """Move each copy to this list of its own file, and perhaps reword it."""
+def move(groups: Sequence[RuleGroup], behavior: str | None, scope: Scope | None) -> Edit:
+    """Each copy to another list, or another file of its own project. None keeps each one's own."""
+    copies = _editable(groups)
+    leaving = [
+        copy
+        for copy in copies
+        if behavior or not copy.rule.file.is_also(copy.setup.file_for(scope or Scope.USER))
+    ]
+    if not leaving:
+        raise CannotEdit("It is there already.")
+    edits = [permission_edits.move(setup, rules, behavior, scope) for setup, rules in _by_setup(leaving)]
+    return combine(f"Move {count(len(groups), 'rule')} to {behavior or scope}", edits)
+
+
+def reword(group: RuleGroup, behavior: str, text: str) -> Edit:
+    """Each copy stays in its file, perhaps in another list."""
     edits = [
-        permission_edits.change(setup, rule, behavior, rule.file.scope, text or rule.text)
-        for setup, rule in _editable(groups)
-        if (rule.behavior, rule.text) != (behavior, text or rule.text)
+        permission_edits.change(setup, rule, behavior, rule.file.scope, text)
+        for setup, rule in _editable([group])
+        if (rule.behavior, rule.text) != (behavior, text)
     ]
     if not edits:
         raise CannotEdit("Nothing has changed.")
-    moves = behavior != groups[0].behavior
-    return combine(
-        f"Move {count(len(groups), 'rule')} to {behavior}" if moves else f"Edit in {behavior}", edits
-    )
+    return combine(f"Edit in {behavior}", edits)
 
 
 def _in_user_file(group: RuleGroup) -> bool:
@@ -85,5 +102,12 @@ def _editable(groups: Sequence[RuleGroup]) -> list[PlacedRule]:
     return editable
 
 
-def _removal(copy: PlacedRule) -> Edit:
-    return permission_edits.delete(copy.setup, [copy.rule])
+def _by_setup(copies: Iterable[PlacedRule]) -> list[tuple[Setup, list[PermissionRule]]]:
+    found: dict[Path, tuple[Setup, list[PermissionRule]]] = {}
+    for setup, rule in copies:
+        found.setdefault(setup.places.project, (setup, []))[1].append(rule)
+    return list(found.values())
+
+
+def _removals(copies: Iterable[PlacedRule]) -> list[Edit]:
+    return [permission_edits.delete(setup, rules) for setup, rules in _by_setup(copies)]

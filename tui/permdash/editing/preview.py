@@ -33,6 +33,14 @@ class FileDiff:
     name: str
     """What to call the file that is really written."""
 
+    @property
+    def in_project(self) -> tuple[str, str] | None:
+        """For a project's file that goes by its usual name: the project's name, and the path from there."""
+        path = self.file.path
+        if not path or not self.file.scope.in_repository or self.name != self.file.brief_name:
+            return None
+        return path.parents[1].name, str(path.relative_to(path.parents[1]))
+
 
 @dataclass(frozen=True)
 class Preview:

@@ -1,6 +1,6 @@
 """The permission rules of several projects, with all copies of one rule as one group."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +24,7 @@ class PlacedRule(NamedTuple):
 @dataclass(frozen=True)
 class RuleGroup:
     copies: tuple[PlacedRule, ...]
+    """First those that can be edited, and of those the ones in effect."""
 
     @property
     def behavior(self) -> str:
@@ -43,6 +44,19 @@ class RuleGroup:
         """Whether the user's file or a policy holds it."""
         return any(copy.project is None for copy in self.copies)
 
+    def holds(self, rule: PermissionRule) -> bool:
+        """Under any name of its file."""
+        return any(
+            each.item == rule.item and each.file.identity == rule.file.identity for _, each in self.copies
+        )
+
+
+def single_rules(setup: Setup, rules: Iterable[PermissionRule]) -> list[RuleGroup]:
+    """One project's rules as they are written, each a group of its own."""
+    aliases = {(file.scope, file.name) for file in setup.files if setup.is_alias(file)}
+    listed = (rule for rule in rules if (rule.file.scope, rule.file.name) not in aliases)
+    return [RuleGroup((PlacedRule(setup, rule),)) for rule in listed]
+
 
 def placed_rules(setups: Sequence[Setup]) -> list[PlacedRule]:
     """Every rule written, once, although several set-ups may load its file."""
@@ -59,12 +73,16 @@ def group_rules(setups: Sequence[Setup]) -> list[RuleGroup]:
     """Those in the most projects first."""
     alike: dict[tuple[str, str], list[PlacedRule]] = {}
     for placed in placed_rules(setups):
-        alike.setdefault((placed.rule.behavior, one_spelling(placed.rule)), []).append(placed)
-    groups = [RuleGroup(tuple(copies)) for copies in alike.values()]
+        alike.setdefault((placed.rule.behavior, _one_spelling(placed.rule)), []).append(placed)
+    groups = [RuleGroup(tuple(sorted(copies, key=_prominence))) for copies in alike.values()]
     return sorted(groups, key=lambda group: -len(group.projects))
 
 
-def one_spelling(rule: PermissionRule) -> str:
+def _prominence(copy: PlacedRule) -> tuple[bool, bool]:
+    return not copy.rule.file.scope.editable, bool(copy.rule.ignored)
+
+
+def _one_spelling(rule: PermissionRule) -> str:
     """`Bash(ls:*)` and `Bash(ls *)` allow the same. As restrictions they rank differently."""
     text = rule.text
     is_prefix = text.startswith("Bash(") and text.endswith(":*)") and text.count("*") == 1

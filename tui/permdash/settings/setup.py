@@ -110,9 +110,12 @@ class Setup:
 
     def edit(self, title: str, *steps: tuple[SettingsFile, Step]) -> Edit:
         """An edit of these files, written in the order of their first mention."""
+        paths = {
+            name: self.writable_path(file) for name, file in {file.name: file for file, _ in steps}.items()
+        }
         by_path: dict[Path, list[Step]] = {}
         for file, step in steps:
-            by_path.setdefault(self.writable_path(file), []).append(step)
+            by_path.setdefault(paths[file.name], []).append(step)
         parts = tuple(FileEdit(path, tuple(each)) for path, each in by_path.items())
         return Edit(title, self.places.project, parts)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
+from permdash.editing import auto_edits
 from permdash.phrases import count
 from permdash.rules.auto_mode import DEFAULTS, Entry, Section, label_of, looks_like_defaults
 from permdash.settings.setup import Setup
@@ -109,8 +110,16 @@ class BuiltinRow(InSection):
 
 class RuleRow(WrittenRow, InSection):
     def __init__(self, setup: Setup, section: Section, entry: Entry) -> None:
-        super().__init__(entry.file, entry.keys, entry.item)
-        self._setup, self.section, self.entry = setup, section, entry
+        super().__init__(setup, entry.file, entry.keys, entry.item)
+        self.section, self.entry = section, entry
+
+    @property
+    def is_copied(self) -> bool:
+        return self._original == self.text
+
+    @property
+    def _original(self) -> str | None:
+        return auto_edits.builtin_behind(self.section, self.text)
 
     def _oddity(self) -> tuple[str, str] | None:
         if looks_like_defaults(self.text):
@@ -124,13 +133,21 @@ class RuleRow(WrittenRow, InSection):
     def lines(self) -> Sequence[Line]:
         oddity = self._oddity()
         flag = "ignored" if self.entry.ignored else oddity[0] if oddity else None
-        return [self.line(Span("  "), flag, ignored=bool(self.entry.ignored))]
+        line = self.line(Span("  "), flag, ignored=bool(self.entry.ignored))
+        if flag or not self._original:
+            return [line]
+        origin = Span("copied ", "muted") if self.is_copied else Span("reworded ", "accent")
+        return [Line(line.left, [origin, *line.right])]
 
     def detail(self) -> list[Para]:
-        oddity = self._oddity()
-        return [
-            para(self.text),
-            GAP,
-            *([caution(oddity[1]), GAP] if oddity else []),
-            *source_fields(self._setup, self.file, self.entry.ignored),
-        ]
+        paragraphs = [para(self.text), GAP]
+        if oddity := self._oddity():
+            paragraphs += caution(oddity[1]), GAP
+        if self.is_copied:
+            paragraphs += (
+                para("A copy of a built-in rule. It does not update with Claude Code.", "muted"),
+                GAP,
+            )
+        elif original := self._original:
+            paragraphs += para(f"It stands in for this built-in rule: {original}", "muted"), GAP
+        return [*paragraphs, *source_fields(self.setup, self.file, self.entry.ignored)]

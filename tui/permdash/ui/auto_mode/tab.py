@@ -10,8 +10,9 @@ from permdash.editing.preview import Consequence
 from permdash.editing.reordering import shift
 from permdash.live.settings import Snapshot
 from permdash.rules.auto_mode import Entry, Rule, Section
-from permdash.rules.switches import default_mode
+from permdash.rules.switches import start_mode
 from permdash.settings.places import Scope
+from permdash.settings.setup import Setup
 from permdash.ui.auto_mode.critique import offer_critique
 from permdash.ui.auto_mode.environment import environment_page
 from permdash.ui.auto_mode.rows import BuiltinRow, DefaultsRow, HeadingRow, InSection, RuleRow
@@ -45,7 +46,7 @@ class AutoModeTab(SettingsTab):
         self._opened: set[str] = set()
 
     def summary(self) -> str:
-        return f"starts in {default_mode(self.setup)} mode · {self.setup.release or 'no client'}"
+        return f"starts in {start_mode(self.setup).summary} mode · {self.setup.release or 'no client'}"
 
     def entry_hints(self) -> Sequence[str]:
         selected = self.rows.selected
@@ -59,7 +60,7 @@ class AutoModeTab(SettingsTab):
             return ["open", "edit", "delete", "unfold", "find"]
         return ["add", *extra, "open", "copy", "find"]
 
-    def entries(self, snapshot: Snapshot) -> Sequence[Item]:
+    def entries(self, snapshot: Snapshot, setups: Sequence[Setup]) -> Sequence[Item]:
         return ()
 
     def items(self, loaded: SettingsRows) -> Sequence[Item]:
@@ -82,7 +83,7 @@ class AutoModeTab(SettingsTab):
         for entry in section.entries:
             if entry is marker:
                 yield from self._builtin_rows(section, entry)
-            else:
+            elif not (entry.ignored and self.setup.is_alias(entry.file)):
                 yield RuleRow(self.setup, section, entry)
 
     def _builtin_rows(self, section: Section, marker: Entry | None) -> Iterator[Item]:

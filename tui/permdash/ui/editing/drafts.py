@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from permdash.claude.client import SECTIONS
-from permdash.editing import auto_edits, permission_edits
+from permdash.editing import auto_edits, group_edits, permission_edits
 from permdash.editing.workspace_edits import put_folder
 from permdash.rules.auto_mode import DEFAULTS, Entry, label_of
 from permdash.rules.describe import describe
 from permdash.rules.directories import Directory, directory_fault
 from permdash.rules.grammar import review
+from permdash.rules.groups import RuleGroup
 from permdash.rules.permissions import BEHAVIORS, PermissionRule, trial_rule
 from permdash.rules.suspension import suspension
 from permdash.rules.switches import classifies_all_shell
@@ -101,7 +102,6 @@ class Permission(Draft):
     placeholder = "Bash(npm test *)"
     replayable = True
     place: Choice
-    scope: Choice
 
     def __init__(
         self, behavior: str, scope: Scope, rule: PermissionRule | None = None, text: str = ""
@@ -109,7 +109,11 @@ class Permission(Draft):
         self.title = "Edit a permission rule" if rule else "Add a permission rule"
         self.text = rule.text if rule else text
         self.place, self.scope = Choice("List", BEHAVIORS, behavior), _scope_choice(scope)
-        self._rule = rule
+        self._rule, self._first_scope = rule, scope
+
+    @property
+    def _scope(self) -> Scope:
+        return Scope(self.scope.value) if self.scope else self._first_scope
 
     def _texts(self, text: str) -> list[str]:
         """Lines that are each a rule are several rules."""
@@ -118,20 +122,20 @@ class Permission(Draft):
         return lines if several and not self._rule else [text.strip()]
 
     def edit(self, setup: Setup, text: str) -> Edit:
-        behavior, scope = self.place.value, Scope(self.scope.value)
+        behavior, scope = self.place.value, self._scope
         if self._rule and _still_there(setup, self._rule):
             return permission_edits.change(setup, self._rule, behavior, scope, text.strip())
         return permission_edits.add(setup, scope, [(behavior, each) for each in self._texts(text)])
 
     def explain(self, setup: Setup, text: str) -> list[Para]:
-        behavior, scope = self.place.value, Scope(self.scope.value)
+        behavior, scope = self.place.value, self._scope
         paragraphs = [_GONE] if self._rule and not _still_there(setup, self._rule) else []
         for each in self._texts(text)[:5]:
             verdict = review(each, behavior)
             if not verdict.error:
                 paragraphs.append(para(describe(each, behavior, scope)))
                 paragraphs += rule_cautions(setup, each, behavior)
-        return [*paragraphs, para(f"For {SCOPE_MEANINGS[scope]}.", "muted")]
+        return [*paragraphs, para(f"For {SCOPE_MEANINGS[scope]}.", "muted")] if self.scope else paragraphs
 
     def complete(self, text: str) -> str:
         if text == "WebFetch(":
@@ -140,7 +144,19 @@ class Permission(Draft):
 
     def replay(self, setup: Setup, text: str) -> Request:
         permission_edits.refuse_if_skipped(text.strip(), self.place.value)
-        return ReplayRule(trial_rule(setup, self.place.value, text.strip(), Scope(self.scope.value)))
+        return ReplayRule(trial_rule(setup, self.place.value, text.strip(), self._scope))
+
+
+class EveryCopy(Permission):
+    """A rule that stands in several files."""
+
+    def __init__(self, group: RuleGroup) -> None:
+        super().__init__(group.behavior, group.copies[0].rule.file.scope, text=group.text)
+        self.title, self._group = "Edit a rule wherever it stands", group
+        self.scope = None
+
+    def edit(self, setup: Setup, text: str) -> Edit:
+        return group_edits.reword(self._group, self.place.value, text.strip())
 
 
 def rule_cautions(setup: Setup, text: str, behavior: str) -> list[Para]:

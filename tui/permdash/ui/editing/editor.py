@@ -11,7 +11,8 @@ from permdash.editing.preview import Consequence, Preview, preview
 from permdash.settings.edits import CannotEdit, Edit
 from permdash.settings.setup import Setup
 from permdash.text import visible
-from permdash.ui.editing.review import describe, save_or_review
+from permdash.ui.editing.preview_text import describe
+from permdash.ui.editing.review import save_or_review
 from permdash.ui.frame.dialogs import Dialog, Then
 from permdash.ui.frame.external import edit_text
 from permdash.ui.messages import Announcement, Request, SettingsChanged

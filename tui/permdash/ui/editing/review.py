@@ -10,32 +10,13 @@ from permdash.editing.history import Record
 from permdash.editing.preview import Consequence, Preview
 from permdash.editing.saving import save
 from permdash.phrases import short_path
-from permdash.settings.diff import DiffLine
 from permdash.settings.edits import CannotEdit, Edit
+from permdash.ui.editing.preview_text import describe as describe
 from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.dialogs import Question, TextDialog, Then
 from permdash.ui.messages import TakeBack
 from permdash.ui.widgets.keys import Refusal, key
-from permdash.ui.widgets.markup import GAP, Para, Span, bullet, caution, para
-
-
-def describe(shown: Preview, warnings: Sequence[Consequence] = ()) -> list[Para]:
-    paragraphs = [part for each in (*warnings, *shown.consequences) for part in (caution(each.text), GAP)]
-    for change in shown.diffs:
-        name = change.file.brief_name
-        paragraphs.append(
-            Para([Span(name, "strong"), Span("" if change.file.document else " (new)", "muted")])
-        )
-        paragraphs += map(_diff_line, change.lines)
-    return paragraphs
-
-
-def _diff_line(line: DiffLine) -> Para:
-    if line.mark == "keys":
-        return para(line.text, "muted")
-    return bullet(
-        line.mark, line.text, "good" if line.mark == "+" else "bad" if line.mark == "-" else "muted"
-    )
+from permdash.ui.widgets.markup import GAP, para
 
 
 def _takes_a_yes(shown: Preview, warnings: Sequence[Consequence]) -> bool:

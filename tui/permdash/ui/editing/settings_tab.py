@@ -8,6 +8,7 @@ from permdash.live.settings import Snapshot
 from permdash.settings.edits import Edit, Keys, ListEntry
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
+from permdash.settings.projects import distinct_files
 from permdash.settings.setup import NOT_ASKED, Setup
 from permdash.ui.editing.editor import Draft, Editor
 from permdash.ui.editing.review import propose
@@ -23,10 +24,10 @@ from permdash.ui.widgets.rows import Item, PlainItem
 class WrittenRow(Item):
     """An entry of a list in a file."""
 
-    __slots__ = ("file", "item", "keys")
+    __slots__ = ("file", "item", "keys", "setup")
 
-    def __init__(self, file: SettingsFile, keys: Keys, item: ListEntry) -> None:
-        self.file, self.keys, self.item = file, keys, item
+    def __init__(self, setup: Setup, file: SettingsFile, keys: Keys, item: ListEntry) -> None:
+        self.setup, self.file, self.keys, self.item = setup, file, keys, item
 
     @property
     def key(self) -> Hashable:
@@ -35,6 +36,11 @@ class WrittenRow(Item):
     @property
     def text(self) -> str:
         return str(self.item.value)
+
+    @property
+    def is_copied(self) -> bool:
+        """Whether it only repeats a built-in rule, so that it is not what the person wrote."""
+        return False
 
     def line(self, mark: Span, flag: str | None, *, ignored: bool) -> Line:
         text = (
@@ -63,8 +69,9 @@ def source_fields(setup: Setup, file: SettingsFile, ignored: str | None) -> list
 class TroubleRow(PlainItem):
     """A file that Claude Code does not load."""
 
-    def __init__(self, file: SettingsFile, refusal: str | None) -> None:
-        self.file = file
+    def __init__(self, setup: Setup, file: SettingsFile, owner: str) -> None:
+        """`owner` tells the file from the others that are listed."""
+        self.setup, self.file, refusal = setup, file, setup.refusal
         detail = [
             para(f"Nothing in {file.brief_name} is in effect.", "bad"),
             para(str(file.problem)),
@@ -75,7 +82,7 @@ class TroubleRow(PlainItem):
                 "muted",
             ),
         ]
-        line = Line([Span(f"✗ {file.scope} file not in effect: ", "bad"), Span(str(file.problem))])
+        line = Line([Span(f"✗ {owner} file not in effect: ", "bad"), Span(str(file.problem))])
         super().__init__(("trouble", file.scope, file.name), line, detail)
 
 
@@ -110,7 +117,11 @@ class SettingsTab(Browser[SettingsRows]):
     def setup(self) -> Setup:
         return self.snapshot.setup
 
-    def entries(self, snapshot: Snapshot) -> Sequence[Item]:
+    def setups(self, snapshot: Snapshot) -> Sequence[Setup]:
+        """The projects that the tab lists, its own first. Runs in a thread."""
+        return [snapshot.setup]
+
+    def entries(self, snapshot: Snapshot, setups: Sequence[Setup]) -> Sequence[Item]:
         """Every row of the tab. Runs in a thread."""
         raise NotImplementedError
 
@@ -130,12 +141,16 @@ class SettingsTab(Browser[SettingsRows]):
 
     def load(self) -> SettingsRows:
         snapshot = (None if self._project else self.app.snapshot) or self.services.snapshot_of(self._project)
-        setup = snapshot.setup
-        rows: list[Item] = [TroubleRow(file, setup.refusal) for file in setup.files if file.is_broken]
+        setup, setups = snapshot.setup, self.setups(snapshot)
+        rows: list[Item] = [
+            TroubleRow(owner, file, file.scope if owner is setup else f"{owner.root.name}'s {file.scope}")
+            for owner, file in distinct_files(setups)
+            if file.is_broken
+        ]
         if setup.policy.uncertainties:
             line = Line([Span("? Managed rules may differ from these", "warning")])
             rows.append(PlainItem("policy", line, [para(str(setup.policy))]))
-        return SettingsRows(snapshot, rows, self.entries(snapshot))
+        return SettingsRows(snapshot, rows, self.entries(snapshot, setups))
 
     def items(self, loaded: SettingsRows) -> Sequence[Item]:
         return self.matching([*loaded.troubles, *loaded.entries])
@@ -149,11 +164,11 @@ class SettingsTab(Browser[SettingsRows]):
         if isinstance(self.rows.selected, TroubleRow):
             raise Refusal("This file does not load. Press o to open it in your editor, or ! for a fix.")
         written = self.chosen(WrittenRow, otherwise)
-        self.setup.writable_path(written.file)
+        written.setup.writable_path(written.file)
         return written
 
-    async def write(self, draft: Draft) -> None:
-        await self.app.push_screen(Editor(draft, self.setup.places.project, self._follower()))
+    async def write(self, draft: Draft, setup: Setup | None = None) -> None:
+        await self.app.push_screen(Editor(draft, (setup or self.setup).places.project, self._follower()))
 
     async def propose(self, edit: Edit) -> None:
         await propose(self.app, edit, self._follower())
@@ -164,10 +179,8 @@ class SettingsTab(Browser[SettingsRows]):
 
         async def follow() -> None:
             await self.until_current()
-            new = [
-                item for item in self.rows.items if isinstance(item, WrittenRow) and item.key not in before
-            ]
-            if new:
+            written = (item for item in self.rows.items if isinstance(item, WrittenRow))
+            if new := [item for item in written if item.key not in before and not item.is_copied]:
                 self.show_items(select=new[-1].key)
 
         return follow
@@ -177,10 +190,7 @@ class SettingsTab(Browser[SettingsRows]):
         await self.propose(shift(self.setup, written.file, written.keys, written.item, by))
 
     async def action_open_file(self) -> None:
-        selected = self.rows.selected
-        file = (
-            selected.file
-            if isinstance(selected, WrittenRow | TroubleRow)
-            else self.setup.file_for(Scope.USER)
-        )
-        await edit_settings(self.app, self.setup, file)
+        if isinstance(selected := self.rows.selected, WrittenRow | TroubleRow):
+            await edit_settings(self.app, selected.setup, selected.file)
+        else:
+            await edit_settings(self.app, self.setup, self.setup.file_for(Scope.USER))

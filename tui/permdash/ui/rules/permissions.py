@@ -1,124 +1,59 @@
-"""The Allow, Ask and Deny tabs."""
+"""The Allow, Ask and Deny tabs: what can be done to their rules."""
 
-from collections.abc import Container, Hashable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import cast
 
-from permdash.editing import permission_edits
-from permdash.live.settings import Snapshot
+from permdash.editing import group_edits
 from permdash.phrases import count
-from permdash.rules.describe import describe
-from permdash.rules.grammar import review
-from permdash.rules.permissions import BEHAVIORS, PermissionRule
+from permdash.rules.groups import RuleGroup
+from permdash.rules.permissions import BEHAVIORS
 from permdash.settings.places import Scope
-from permdash.settings.setup import Setup
 from permdash.ui.editing import drafts
 from permdash.ui.editing.scopes import file_options
-from permdash.ui.editing.settings_tab import SettingsRows, SettingsTab, WrittenRow, source_fields
 from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.dialogs import Option, Picker
 from permdash.ui.frame.page import Page, open_home_tab
 from permdash.ui.messages import ReplayRule, ShowPermissionRule
-from permdash.ui.widgets.header import TabName
-from permdash.ui.widgets.keys import key
-from permdash.ui.widgets.markup import GAP, Line, Para, Span, para
-from permdash.ui.widgets.rows import Item
-
-_PURPOSES = {
-    "allow": "Calls that match an allow rule run without a prompt, and without auto mode's review.",
-    "ask": "Calls that match an ask rule always prompt you, in auto mode too.",
-    "deny": "Calls that match a deny rule are blocked, in every mode.",
-}
+from permdash.ui.rules.listing import RuleBrowser
+from permdash.ui.rules.rows import PermissionRow
+from permdash.ui.widgets.keys import Refusal, key
+from permdash.ui.widgets.markup import para
 
 
-class PermissionRow(WrittenRow):
-    __slots__ = ("_marked", "_setup", "rule")
-
-    def __init__(self, setup: Setup, rule: PermissionRule, marked: Container[Hashable]) -> None:
-        super().__init__(rule.file, rule.keys, rule.item)
-        self._setup, self.rule, self._marked = setup, rule, marked
-
-    def lines(self) -> Sequence[Line]:
-        rule = self.rule
-        flag = "ignored" if rule.ignored else "suspended" if rule.suspended else None
-        flag = flag or ("doubtful" if review(rule.text, rule.behavior).warning else None)
-        return [
-            self.line(Span("✓ " if self.key in self._marked else "", "key"), flag, ignored=bool(rule.ignored))
-        ]
-
-    def detail(self) -> list[Para]:
-        rule, verdict = self.rule, review(self.rule.text, self.rule.behavior)
-        if verdict.error:
-            meaning = [para(f"Write {verdict.suggestion}")] if verdict.suggestion else []
-        else:
-            meaning = [para(describe(rule.text, rule.behavior, rule.file.scope))]
-            meaning += drafts.rule_cautions(self._setup, rule.text, rule.behavior)
-        return [para(rule.text, "code"), *meaning, GAP, *source_fields(self._setup, rule.file, rule.ignored)]
-
-
-class PermissionsTab(SettingsTab):
+class PermissionsTab(RuleBrowser):
     BINDINGS = [
         key("m", "relocate", "move", "Move the rule to another list or file"),
         key("space", "mark", "mark", "Mark the rule, to delete or move several at once"),
         key("A", "mark_all", "mark all", "Mark every rule in the list that you can edit"),
         key("p", "replay", "replay", "Replay the rule over the last seven days"),
+        key("G", "promote", "to user", "Move the listed rules that several projects hold to your user file"),
     ]
-
-    def __init__(self, name: TabName, project: str | None = None) -> None:
-        super().__init__(name, project)
-        self.behavior = name.id
-        self._marked: set[Hashable] = set()
-
-    def entries(self, snapshot: Snapshot) -> Sequence[Item]:
-        rules = (rule for rule in snapshot.matcher.rules if rule.behavior == self.behavior)
-        return [PermissionRow(snapshot.setup, rule, self._marked) for rule in rules]
-
-    def items(self, loaded: SettingsRows) -> Sequence[Item]:
-        if self._marked:
-            self._marked &= {row.key for row in loaded.entries}
-        return super().items(loaded)
-
-    @property
-    def _all(self) -> Sequence[PermissionRow]:
-        return cast(Sequence[PermissionRow], self.loaded.entries if self.loaded else ())
-
-    def summary(self) -> str:
-        marked = f" · {len(self._marked):,} marked" if self._marked else ""
-        return f"{self.setup.places.project.name} · {count(len(self._all), 'rule')}{marked}"
 
     def entry_hints(self) -> Sequence[str]:
         if self._marked:
             return ["delete", "relocate", "mark", "mark_all"]
         own = ["edit", "delete"] if self.is_own_entry_selected() else []
-        selected = ["replay"] if self.rows.selected else []
+        selected = ["replay", "sort"] if self.rows.selected else []
         more = ["relocate", "mark"] if own else []
-        return ["add", *own, "test", *selected, *more, "take_back('undo')", "find"]
+        first = ["promote", "projects", *own] if self._all_projects else ["add", *own, "projects"]
+        return [*first, "test", *selected, *more, "take_back('undo')", "find"]
 
-    def placeholder(self) -> list[Para]:
-        return [
-            para(f"No {self.behavior} rules.", "strong"),
-            para(_PURPOSES[self.behavior]),
-            GAP,
-            para("Press a to add one."),
-        ]
-
-    def _own_rule(self) -> PermissionRule:
+    def _own_row(self) -> PermissionRow:
         self.editable("Select a rule first.")
-        return self.chosen(PermissionRow).rule
+        return self.chosen(PermissionRow)
 
-    def _targets(self) -> list[PermissionRule]:
-        return [row.rule for row in self._all if row.key in self._marked] or [self._own_rule()]
+    def _targets(self) -> list[RuleGroup]:
+        return [row.group for row in self._all if row.key in self._marked] or [self._own_row().group]
 
     def action_mark(self) -> None:
-        self._marked ^= {self.editable("Select a rule first.").key}
+        self._marked ^= {self._own_row().key}
         self.action_move(1)
         self.post_message(self.Changed())
 
     def action_mark_all(self) -> None:
-        self._marked |= {
-            row.key for row in self.rows.items if isinstance(row, PermissionRow) and row.file.scope.editable
-        }
+        self._marked |= {row.key for row in self._listed if row.file.scope.editable}
         self.show_items()
 
     def step_back(self) -> bool:
@@ -133,32 +68,54 @@ class PermissionsTab(SettingsTab):
         await self.write(drafts.Permission(self.behavior, Scope.LOCAL))
 
     async def action_edit(self) -> None:
-        rule = self._own_rule()
-        await self.write(drafts.Permission(self.behavior, rule.file.scope, rule))
+        row = self._own_row()
+        if len(row.group.copies) > 1:
+            await self.write(drafts.EveryCopy(row.group))
+        else:
+            await self.write(drafts.Permission(self.behavior, row.file.scope, row.rule), row.setup)
 
     async def action_delete(self) -> None:
-        await self.propose(permission_edits.delete(self.setup, self._targets()))
+        await self.propose(group_edits.delete(self._targets()))
+
+    async def action_promote(self) -> None:
+        if not self._all_projects:
+            raise Refusal("Press P first, to see which rules several projects hold.")
+        groups = (
+            self._targets() if self._marked else group_edits.common_rules([row.group for row in self._listed])
+        )
+        await self.propose(group_edits.promote(self.setup, groups))
 
     async def action_relocate(self) -> None:
-        rules = self._targets()
+        groups = self._targets()
 
         async def move(behavior: str | None, scope: Scope | None) -> None:
-            await self.propose(permission_edits.move(self.setup, rules, behavior, scope))
+            if self._all_projects and scope is Scope.USER:
+                await self.propose(group_edits.promote(self.setup, groups))
+            else:
+                await self.propose(group_edits.move(groups, behavior, scope))
 
         lists = [
             Option(f"{name} list", partial(move, name, None)) for name in BEHAVIORS if name != self.behavior
         ]
-        elsewhere = [scope for scope in Scope if any(rule.file.scope is not scope for rule in rules)]
-        files = reversed(file_options(partial(move, None), elsewhere))
-        about = [para(rule.text, "code") for rule in rules]
-        await self.app.push_screen(Picker(f"Move {count(len(rules), 'rule')} to…", [*lists, *files], about))
+        held = {copy.rule.file.scope for group in groups for copy in group.copies}
+        files = reversed(file_options(partial(move, None), [scope for scope in Scope if held != {scope}]))
+        about = [para(group.text, "code") for group in groups]
+        await self.app.push_screen(Picker(f"Move {count(len(groups), 'rule')} to…", [*lists, *files], about))
+
+    async def action_shift(self, by: int) -> None:
+        if self._all_projects or self._order:
+            raise Refusal(
+                "A rule moves within its file only while one project's rules are listed as written."
+            )
+        await super().action_shift(by)
 
     def action_replay(self) -> None:
         self.app.request(ReplayRule(self.chosen(PermissionRow, "Select a rule first.").rule))
 
 
 async def show_rule(app: BaseApp, request: ShowPermissionRule) -> None:
-    rule, snapshot = request.rule, await app.reread_settings()
+    rule = request.rule
+    await app.reread_settings()
     if rule.file.scope.in_repository and Path(request.project) != app.services.places.project:
         page = Page.titled(
             rule.behavior.title(), partial(PermissionsTab, project=request.project), rule.behavior
@@ -168,4 +125,4 @@ async def show_rule(app: BaseApp, request: ShowPermissionRule) -> None:
         tab = page.browser
     else:
         tab = await open_home_tab(app, rule.behavior)
-    tab.show_items(select=PermissionRow(snapshot.setup, rule, ()).key)
+    cast(PermissionsTab, tab).select_rule(rule)

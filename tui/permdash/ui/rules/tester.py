@@ -10,7 +10,6 @@ from permdash.claude.modes import MODES
 from permdash.live.settings import Snapshot
 from permdash.rules.matcher import Matcher, call_from_text
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.switches import default_mode
 from permdash.ui.calls.rows import DECISIONS
 from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.dialogs import Dialog
@@ -36,7 +35,7 @@ class Tester(Dialog):
         super().__init__(f"Test a call in {snapshot.setup.places.project.name}")
         self._matcher = snapshot.matcher
         self._tool = Choice("Tool", _TOOLS, "Bash")
-        self._mode = Choice("Mode", MODES, default_mode(snapshot.setup))
+        self._mode = Choice("Mode", MODES, snapshot.matcher.start.mode)
         self._choices = Prose(classes="choices")
         self.field = Field("", self._answer, placeholder="git push origin main")
 
@@ -83,11 +82,14 @@ def _rule_fields(rule: PermissionRule | None) -> list[Para]:
 
 def _answer(matcher: Matcher, tool: str, text: str, mode: str) -> list[Para]:
     try:
-        verdict = matcher.decide(call_from_text(tool, text), mode=mode)
+        call = call_from_text(tool, text)
+        verdict = matcher.decide(call, mode=mode)
     except ValueError as error:
         return [para(str(error), "warning")]
     mark, words, role = DECISIONS[verdict.decision]
     paragraphs = [para(f"{mark} {words}", role), para(verdict.why), *_rule_fields(verdict.rule)]
+    if mode == matcher.start.mode and (other := matcher.other_answer(call)):
+        paragraphs.append(para(other, "muted"))
     for part in verdict.parts if len(verdict.parts) > 1 else ():
         mark, words, role = DECISIONS[part.decision]
         by = f"{words}: {part.rule.text} in {part.rule.file.brief_name}" if part.rule else part.why

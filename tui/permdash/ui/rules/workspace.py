@@ -27,8 +27,8 @@ def _spelt(value: Any) -> str:
 
 class FolderRow(WrittenRow):
     def __init__(self, setup: Setup, directory: Directory) -> None:
-        super().__init__(directory.file, directory.keys, directory.item)
-        self._setup, self.directory = setup, directory
+        super().__init__(setup, directory.file, directory.keys, directory.item)
+        self.directory = directory
         self._flag = None
         if directory.ignored:
             self._flag = "ignored" if directory.path.exists() else "missing"
@@ -37,7 +37,7 @@ class FolderRow(WrittenRow):
         return [self.line(Span("  "), self._flag, ignored=bool(self._flag))]
 
     def detail(self) -> list[Para]:
-        source = source_fields(self._setup, self.file, self.directory.ignored)
+        source = source_fields(self.setup, self.file, self.directory.ignored)
         return [para(short_path(self.directory.path), "code"), GAP, *source]
 
 
@@ -70,7 +70,7 @@ class WorkspaceTab(SettingsTab):
     def summary(self) -> str:
         return f"{self.setup.places.project.name} · {'trusted' if self.setup.trusted else 'not trusted yet'}"
 
-    def entries(self, snapshot: Snapshot) -> Sequence[Item]:
+    def entries(self, snapshot: Snapshot, setups: Sequence[Setup]) -> Sequence[Item]:
         setup = snapshot.setup
         sandbox, source = sandbox_state(setup)
         project = short_path(setup.places.project)
@@ -88,7 +88,11 @@ class WorkspaceTab(SettingsTab):
                 Line([Span(f"  {project}")], [Span("working folder", "muted")]),
                 [para(project, "code"), *([] if setup.trusted else [GAP, untrusted])],
             ),
-            *(FolderRow(setup, directory) for directory in directories(setup)),
+            *(
+                FolderRow(setup, directory)
+                for directory in directories(setup)
+                if not setup.is_alias(directory.file)
+            ),
             PlainItem(
                 "switches",
                 Line([Span("Switches", "strong")]),
