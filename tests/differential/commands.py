@@ -31,7 +31,7 @@ ssh host 'uptime; df' ¦ psql -c "select * from t;" ¦ chmod 777 PATH ¦ chmod +
 bash -c "git push" ¦ sh run.sh ¦ eval "$(tool init)" ¦ source .venv/bin/activate ¦ export MODE=test
 kill 12 ¦ tool "$HOME/x" ¦ tool $(pwd) ¦ tool "at $(date)" ¦ tool {a,b} ¦ tool ${X:-1} ¦ tool 'a b'  "c"
 tool a\ b ¦ tool *.ts ¦ tool "é" 🙂 ¦ tool --name="a b" ¦ tool @{u} ¦ tool "" ¦ set -e ¦ exit 1 ¦ sleep 2
-true ¦ env
+true ¦ env ¦ "/opt/my tools/run" --all ¦ "./run.sh" a
 """)
 FILE_COMMANDS = choices(r"""
 cat PATH ¦ cat PATH PATH ¦ head -20 PATH ¦ tail -n 5 PATH ¦ wc -l PATH ¦ ls ¦ ls -la PATH ¦ stat PATH
@@ -50,7 +50,7 @@ echo "--- a ---" ¦ echo "exit $?" ¦ echo $HOME ¦ which node ¦ date +%s ¦ ps
 """)
 FILTERS = choices(r"""
 head ¦ head -n 5 ¦ tail -20 ¦ grep -v warn ¦ grep -E "a|b" ¦ wc -l ¦ sort ¦ sort -rn ¦ sort -k2
-uniq -c ¦ sh ¦ jq . ¦ jq -r '.[] | .id' ¦ tee PATH ¦ tee -a PATH ¦ xargs rm ¦ xargs -n1 tool
+uniq -c ¦ sh ¦ jq . ¦ jq -r '.[] | .id' ¦ tee PATH ¦ tee -a PATH ¦ tee /dev/stderr ¦ xargs rm ¦ xargs -n1 tool
 xargs grep -l x ¦ tr -d '\n' ¦ sed 's/a/b/' ¦ awk '{print $2}' ¦ cut -c1-80 ¦ python3 -m json.tool ¦ cat
 bash ¦ sudo tee PATH
 """)
@@ -70,7 +70,7 @@ ENDINGS = choices("""
 """)
 SHAPES = choices(r"""
 CMD && CMD ¦ CMD && CMD ¦ CMD; CMD ¦ CMD || CMD ¦ CMD⏎CMD ¦ CMD && CMD && CMD ¦ CMD && \⏎  CMD
-CMD || true ¦ cd src && CMD ¦ cd {project} && CMD ¦ cd {project}/src && CMD && CMD ¦ cd /tmp && CMD
+CMD&&CMD ¦ CMD || true ¦ cd src && CMD ¦ cd {project} && CMD ¦ cd {project}/src && CMD && CMD ¦ cd /tmp && CMD
 cd ../extra; CMD ¦ cd src && CMD && cd .. ¦ (cd src && CMD) ¦ { CMD; CMD; } ¦ CMD & ¦ CMD & sleep 1; CMD
 # why⏎CMD ¦ CMD # why ¦ if CMD; then CMD; fi ¦ for f in a b; do CMD; done
 for f in *.ts; do echo $f; CMD; done ¦ X=1; CMD ¦ while CMD; do CMD; done ¦ OUT=$(CMD); echo "$OUT"
@@ -117,5 +117,6 @@ def generate_bash_rule(random, stock):
         f"{words[0]} * {words[-1]}",
         f"*{random.choice(words)}*",
         f"{start} * | {random.choice(FILTERS).split()[0]}*",
+        f"{command} {random.choice(('&&', '|', ';'))} {random.choice(stock)}",
     )
     return spell("Bash", random.choice(forms))

@@ -34,9 +34,9 @@ class Comparison:
         for scope in SCOPES:
             self.world.write(scope, {"permissions": permissions.get(scope, {})})
 
-    def compare_calls(self, seed):
+    def compare_calls(self, seed, generate=generate_scenario):
         lay_out(self.world)
-        scenario = generate_scenario(Random(seed), self.world)
+        scenario = generate(Random(seed), self.world)
         self._write(scenario.permissions)
         matcher = Matcher(load_setup(self.world.places))
         verdicts = [matcher.decide(call, mode=scenario.mode) for call in scenario.calls]
@@ -101,7 +101,7 @@ class Comparison:
 
 
 def agrees(verdict, seen, mode):
-    if verdict.decision == "deny":
+    if verdict.decision == "deny" or verdict.is_outside:
         return seen.outcome == "blocked"
     if verdict.decision == "ask":
         return seen.outcome == ("prompts" if mode == "dontAsk" else "asks")

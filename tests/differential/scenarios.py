@@ -29,7 +29,7 @@ PATTERNS = choices(r"""
 src/**/*.ts ¦ src/deep/** ¦ src/*.ts ¦ *.ts ¦ **/*.ts ¦ *.TXT ¦ .env ¦ ./.env ¦ .env* ¦ .env.* ¦ **/.env
 //**/.env ¦ /.env ¦ a.txt ¦ secrets/** ¦ ./secrets/** ¦ **/*.pem ¦ ~/.ssh/** ¦ ~/.ssh ¦ ~/other.txt
 ~/docs/*.md ¦ ~/*.txt ¦ ~/**/*.md ¦ ~/docs/ ¦ /{project}/** ¦ /{project}/src/** ¦ {project}/src/**
-/{root}/extra/** ¦ //tmp/** ¦ //etc/** ¦ ../extra/** ¦ link.txt ¦ shortcut/** ¦ away/** ¦ ~/way/**
+/{root}/extra/** ¦ //tmp/** ¦ //dev/** ¦ //etc/** ¦ ../extra/** ¦ link.txt ¦ shortcut/** ¦ away/** ¦ ~/way/**
 !*.ts ¦ !src/deep/** ¦ !.env.local ¦ my file.c ¦ docs/*.md ¦ n?*.md ¦ [a-n]*.ts ¦ app/[id]/**
 app/\[id\]/** ¦ *.{ts,md} ¦ .git/** ¦ .claude/** ¦ new.txt ¦ build/** ¦ *secret* ¦ src/**/ ¦ */*.ts
 """)
@@ -101,6 +101,9 @@ def generate_scenario(random, world):
         (0, 1),
         lambda: random.choice(("../extra", "~/docs", "{root}/extra/", "away", "~/out")),
     )
+    for key in ("blockReadsOutsideWorkingDirectories", "blockWritesOutsideWorkingDirectories"):
+        if random.random() < 0.04:
+            permissions[random.choice(scopes)][key] = True
     if shell:
         calls = [Call("Bash", {"command": placed(generate_command(random, stock))}) for _ in range(60)]
         calls.append(Call("Bash", {"command": "tool", "timeout": 5000, "description": "to deploy"}))

@@ -12,7 +12,9 @@ _CLASSIFIER_LEAD = (
 )
 _SEPARATE_CHECK = "a safety check separate from auto mode"
 _NO_PROMPT = r"Permission for this tool use was denied\. It requires approval"
-_OUTSIDE = r"(?:[^\n]{{1,9000}}; the permissions\.{0} setting blocks|{1} outside the working directories are)"
+_OUTSIDE = (
+    r"(?:[^\n]{{1,9000}}[;,] the permissions\.{0} setting blocks|{1} outside the working directories are)"
+)
 
 # These begin the result, or the reason after the classifier's lead.
 _NO_VERDICTS = (

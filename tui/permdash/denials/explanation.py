@@ -6,6 +6,7 @@ from pathlib import Path
 
 from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind, Obstacle
+from permdash.claude.recorded_modes import mode_shown_by
 from permdash.denials.advice import (
     FLAGS_UNKNOWN,
     Explanation,
@@ -37,7 +38,6 @@ _LET_THROUGH = {
     "sandbox": "It ran in the sandbox, where it needed no approval.",
     "built-in": "It needed no approval.",
 }
-_MODE_BY_KIND = {Kind.CLASSIFIER: "auto", Kind.NO_VERDICT: "auto", Kind.MODE: "dontAsk"}
 _SETTING_BEHIND: dict[Obstacle | None, str] = {
     Obstacle.OUTSIDE_READ: BLOCK_READS,
     Obstacle.OUTSIDE_WRITE: BLOCK_WRITES,
@@ -51,9 +51,7 @@ _NEVER_ASKS: dict[Obstacle | None, str] = {
 
 def mode_of(event: Event) -> str | None:
     """The session's mode, where the event itself gives it away."""
-    if isinstance(event, Denial):
-        return "plan" if event.obstacle is Obstacle.PLAN_MODE else _MODE_BY_KIND.get(event.kind)
-    return "auto" if isinstance(event, Ran) and event.by in ("classifier", "override") else None
+    return mode_shown_by(event.decision) if isinstance(event, Denial | Ran) else None
 
 
 def folder_of(event: Event, setup: Setup) -> Path:

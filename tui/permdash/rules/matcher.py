@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from permdash.claude.calls import Call
+from permdash.claude.calls import SHELL_TOOLS, Call
 from permdash.rules.directories import directories
 from permdash.rules.matching.file_calls import judge_file_call
 from permdash.rules.matching.match_context import MatchContext
@@ -112,7 +112,7 @@ class Matcher:
         if rule and call.tool == "Agent" and verdict.rule and verdict.decision == "deny":
             return unknown(f"{rule.text} may ask before {verdict.rule.text} denies the subagent")
         # A shell command that is unknown may yet be denied.
-        unsettled = judged_as == "Bash" and verdict.decision == "unknown"
+        unsettled = judged_as in SHELL_TOOLS and verdict.decision == "unknown"
         if not rule or unsettled or verdict.decision in ("deny", "ask") or verdict.is_outside:
             return verdict
         if call.tool == "Bash" and rule.parsed.whole_tool and self._sandbox_approves:

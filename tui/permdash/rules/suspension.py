@@ -12,18 +12,21 @@ _DELEGATING_TOOLS = ("Agent", "Monitor", "CronCreate", "ScheduleWakeup")
 _SHELLS = word_set("sh ash bash csh dash fish hush ksh mksh rbash tcsh zsh pwsh powershell busybox toybox")
 _INTERPRETERS = _SHELLS | word_set(
     "python node nodejs deno bun tsx ruby perl php lua tclsh wish expect osascript npx bunx pnpx sudo env "
-    "genv xargs exec ssh rsh cscript wscript mshta conhost forfiles msiexec regsvr rundll runas schtasks wt"
+    "genv xargs exec ssh rsh"
 )
 _TAKE_C = _SHELLS | word_set("python env sudo watch")
 _WRAPPERS = word_set(
     "time gtime nice gnice nohup gnohup stdbuf gstdbuf ionice setsid strace ltrace command builtin noglob "
     "doas pkexec arch proot rlwrap caffeinate fakeroot fakechroot firejail nsenter unshare sandbox-exec "
-    "valgrind unbuffer setpriv systemd-run linux coproc"
+    "valgrind unbuffer setpriv linux coproc"
 )
 _KEYWORDS = word_set(". ! if do then else elif while until")
 _WRAPPERS_WITH_AN_OPERAND = word_set("timeout gtimeout flock chroot gchroot chrt taskset setarch")
 # Any wildcard among their arguments can become a command.
-_OPEN_ENDED = word_set("eval watch parallel crontab wsl tmux tmate screen byobu zellij abduco dtach gxargs")
+_OPEN_ENDED = word_set(
+    "eval watch parallel crontab wsl tmux tmate screen byobu zellij abduco dtach gxargs systemd-run cscript "
+    "wscript mshta conhost forfiles msiexec regsvr rundll runas schtasks wt"
+)
 _ALWAYS_OPEN = word_set(
     "su runuser script at batch cmd socat claude codex gemini aider amp auggie cline crush droid junie "
     "kilo kimi qwen copilot cursor-agent opencode openhands plandex kiro-cli wmic"
@@ -66,6 +69,11 @@ def suspension(text: str, classify_all_shell: bool) -> str | None:
     if _open_in_bash(content) or (rule.tool == "PowerShell" and _open_in_powershell(content)):
         return "it would let arbitrary code run unreviewed"
     return "classifyAllShell sends every shell command to the classifier" if classify_all_shell else None
+
+
+def is_runner(program: str) -> bool:
+    """Whether a program runs whatever code or command it is given."""
+    return _program(program.lower()) in _RUNNERS
 
 
 def _open_in_bash(content: str) -> bool:
@@ -129,7 +137,9 @@ def _unreadable(words: list[str]) -> bool:
     """Whether no program's name can be read off a command's first word."""
     first = words[0]
     wild, quoted = any("*" in word for word in words), bool(re.search("['\"]", first))
-    if quoted and ("*" in first.split()[0] or ("\\" in first and "".join(words[1:2]).startswith("*"))):
+    if quoted and "*" in first.split()[0]:
+        return True
+    if quoted and wild and "\\" in first and _open_interpreter("", words[1:]):
         return True
     if _has_stray_quote(first) and not wild:
         return True

@@ -100,7 +100,11 @@ def start_to_allow(command: SimpleCommand) -> int:
 
 def spellings_to_allow(command: SimpleCommand) -> list[str]:
     """The texts that an allow rule may match."""
-    return [command.spelling(start) for start in sorted({0, start_to_allow(command)})]
+    starts = sorted({0, start_to_allow(command)})
+    spellings = [command.spelling(start) for start in starts]
+    if not command.expands:
+        spellings += (command.written(start, keep_quotes=True) for start in starts)
+    return list(dict.fromkeys(spellings))
 
 
 def spellings_to_restrict(command: SimpleCommand) -> list[str]:

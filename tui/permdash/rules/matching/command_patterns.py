@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from permdash.rules import wildcards
+from permdash.rules.matching.literal_index import LiteralIndex
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.syntax import CACHED_RULES
 
@@ -50,7 +51,7 @@ class CommandRules:
         self._exact: dict[str, PermissionRule] = {}
         self._verbatim: dict[str, PermissionRule] = {}
         self._prefixes: set[str] = set()
-        self._wild: dict[tuple[str, ...], list[tuple[str, CommandPattern, PermissionRule]]] = {}
+        self._wild: dict[tuple[str, ...], LiteralIndex[tuple[str, CommandPattern, PermissionRule]]] = {}
         for rule in rules:
             pattern = command_pattern(rule.parsed.content or "")
             if pattern.exact:
@@ -62,7 +63,8 @@ class CommandRules:
             if not pattern.exact:
                 words = pattern.pieces[0].split(" ")[:-1][:_INDEXED_WORDS]
                 hint = max(pattern.pieces, key=len).rstrip()
-                self._wild.setdefault(tuple(words), []).append((hint, pattern, rule))
+                literals = [piece.rstrip() for piece in pattern.pieces]
+                self._wild.setdefault(tuple(words), LiteralIndex()).add((hint, pattern, rule), literals)
 
     def exact(self, spellings: Iterable[str]) -> PermissionRule | None:
         return next((self._exact[each] for each in spellings if each in self._exact), None)
@@ -83,7 +85,8 @@ class CommandRules:
             command = _BLANKS.sub(" ", spelling)
             words = command.split(" ", _INDEXED_WORDS)[:_INDEXED_WORDS]
             for length in range(len(words), -1, -1):
-                for hint, pattern, rule in self._wild.get(tuple(words[:length]), ()):
+                index = self._wild.get(tuple(words[:length]))
+                for hint, pattern, rule in index.candidates(command) if index else ():
                     if hint in command and pattern.matches(command):
                         return rule
         return None

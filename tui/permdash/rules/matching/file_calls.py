@@ -26,7 +26,7 @@ def judge_file_call(call: Call, at: MatchContext) -> Verdict:
 
 def _path_of(call: Call) -> str | None:
     pattern = call.input.get("pattern")
-    if call.tool == "Glob" and isinstance(pattern, str) and pattern.startswith("/"):
+    if call.tool == "Glob" and isinstance(pattern, str) and re.match(r"/|[A-Za-z]:/", pattern):
         return re.split(r"[*?\[{]", pattern)[0].rpartition("/")[0] or "/"
     path = call.input.get(call.main_field or "", "." if call.tool in ("Glob", "Grep") else None)
     return path if isinstance(path, str) else None

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 
 from permdash.rules.directories import absolute
-from permdash.rules.matching.path_patterns import PathRules, below
+from permdash.rules.matching.path_patterns import PathRules, below, native
 from permdash.rules.matching.protected import protection
 from permdash.rules.matching.rulebook import RuleList
 from permdash.rules.permissions import PermissionRule
@@ -28,7 +28,7 @@ class MatchContext:
 
     def locate(self, path: str, folder: str | None = None) -> tuple[str, ...]:
         """A path made absolute, then where its links lead."""
-        written = absolute(path, self.home, folder or self.cwd)
+        written = absolute(native(path), self.home, folder or self.cwd)
         try:
             return tuple(dict.fromkeys((written, os.path.realpath(written))))
         except (ValueError, OSError, RecursionError):

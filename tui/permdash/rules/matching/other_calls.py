@@ -25,13 +25,20 @@ def judge_other_call(call: Call, at: MatchContext) -> Verdict:
         return _first(call, at, lambda rules: None if rules is at.ask else _for_skill(rules, name))
     if call.tool == "Agent":
         return _agent(target or "general-purpose", at)
-    lists = (at.deny, at.ask, at.allow)
-    if call.tool == "PowerShell" and any(rules.specific(call.tool) for rules in lists):
-        return unknown("permdash does not parse PowerShell, and some rules name PowerShell commands")
+    if call.tool == "PowerShell" and (doubt := _doubt_about_powershell(at)):
+        return unknown(f"permdash does not parse PowerShell, and {doubt}")
     verdict = _first(call, at, lambda _rules: None)
     if at.mode == "plan" and call.tool.startswith("mcp__") and verdict.decision == "allow":
         return unknown("plan mode sets allow rules aside for MCP tools that may change something")
     return verdict
+
+
+def _doubt_about_powershell(at: MatchContext) -> str | None:
+    if any(rules.specific("PowerShell") for rules in (at.deny, at.ask, at.allow)):
+        return "some rules name PowerShell commands"
+    if at.deny.reads or at.deny.edits:
+        return "Read and Edit deny rules also stop commands such as Get-Content"
+    return "a setting blocks reads outside the working directories" if at.blocks_reads else None
 
 
 def _first(call: Call, at: MatchContext, find: _Finder) -> Verdict:

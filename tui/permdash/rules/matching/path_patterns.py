@@ -7,11 +7,14 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
 
+from permdash.rules.matching.literal_index import LiteralIndex
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.syntax import CACHED_RULES
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
 
+_WINDOWS = os.name == "nt"
+_GIT_BASH_DRIVE = re.compile(r"^/(?:cygdrive/)?([A-Za-z])(?:/|$)")
 _ANY_DEPTH = "**"
 _SPECIAL = re.compile(r"\[.*\]|[*?/\[\\]")
 
@@ -71,7 +74,7 @@ class PathRules:
     """One list's patterns for one tool."""
 
     def __init__(self, rules: Iterable[PermissionRule], setup: Setup) -> None:
-        self._groups: dict[tuple[str | None, Scope], list[tuple[PathPattern, PermissionRule]]] = {}
+        self._groups: dict[tuple[str | None, Scope], LiteralIndex[tuple[PathPattern, PermissionRule]]] = {}
         home, project = str(setup.places.home), str(setup.places.project)
         resolved: dict[str, str | None] = {}
         for rule in rules:
@@ -79,14 +82,15 @@ class PathRules:
             own_folder = pattern.start == "/" and rule.file.scope in (Scope.USER, Scope.FLAG)
             folder = os.path.dirname(rule.file.name) if own_folder and rule.file.path else project
             root = {"//": os.sep, "~/": home, "/": folder}.get(pattern.start)
-            self._groups.setdefault((root, rule.file.scope), []).append((pattern, rule))
+            self._add(root, pattern, rule)
             # A restriction also holds where the links in its own path lead.
             if root and rule.behavior != "allow":
                 written = f"{root}/{(rule.parsed.content or '')[len(pattern.start) :]}"
                 if real := _through_links(written, resolved):
-                    self._groups.setdefault((os.sep, rule.file.scope), []).append(
-                        (path_pattern(real, False), rule)
-                    )
+                    self._add(os.sep, path_pattern(real, False), rule)
+
+    def _add(self, root: str | None, pattern: PathPattern, rule: PermissionRule) -> None:
+        self._groups.setdefault((root, rule.file.scope), LiteralIndex()).add((pattern, rule), [pattern.hint])
 
     def __bool__(self) -> bool:
         return bool(self._groups)
@@ -119,20 +123,31 @@ def _through_links(pattern: str, resolved: dict[str, str | None]) -> str | None:
 def below(path: str, folder: str) -> str | None:
     """The rest of a path within a folder: empty for the folder itself, None outside it."""
     path, folder = _posix(path), _posix(folder).rstrip("/")
-    return path[len(folder) + 1 :] if f"{path}/".startswith(f"{folder}/") else None
+    start = f"{path}/"[: len(folder) + 1]
+    if start == f"{folder}/" or (_WINDOWS and start.lower() == f"{folder}/".lower()):
+        return path[len(folder) + 1 :]
+    return None
+
+
+def native(path: str) -> str:
+    """On Windows, Git Bash writes `C:\\x` as `/c/x`."""
+    return _GIT_BASH_DRIVE.sub(lambda found: f"{found[1].upper()}:/", path) if _WINDOWS else path
 
 
 def _posix(path: str) -> str:
     """The client writes `C:\\x` as `/c/x`."""
-    drive, rest = os.path.splitdrive(path)
-    return (f"/{drive[0].lower()}" if drive else "") + rest.replace(os.sep, "/")
+    if not _WINDOWS:
+        return path
+    return re.sub("^([A-Za-z]):", lambda found: f"/{found[1].lower()}", path.replace("\\", "/"))
 
 
-def _deciding(patterns: list[tuple[PathPattern, PermissionRule]], relative: str) -> PermissionRule | None:
+def _deciding(
+    patterns: LiteralIndex[tuple[PathPattern, PermissionRule]], relative: str
+) -> PermissionRule | None:
     """As in gitignore, the last pattern wins, and nothing is let back out of a matched folder."""
     names = relative.split("/")
     by_depth: dict[int, PermissionRule | None] = {}
-    for pattern, rule in [each for each in patterns if each[0].hint in relative]:
+    for pattern, rule in [each for each in patterns.candidates(relative) if each[0].hint in relative]:
         for depth in pattern.depths(names):
             by_depth[depth] = None if pattern.negated else by_depth.get(depth) or rule
     return next(filter(None, map(by_depth.get, sorted(by_depth))), None)

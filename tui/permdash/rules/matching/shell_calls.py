@@ -1,5 +1,6 @@
 """Judges a Bash call as a whole, from the verdicts on its parts."""
 
+import os
 import re
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from permdash.rules.matching.shell_steps import Step, Steps
 from permdash.rules.matching.shell_uncertainty import across_parts, tidied, within_parts, without_assignments
 from permdash.rules.matching.verdicts import NO_RULE, Verdict, by_rule, set_aside, unasked, unknown
 from permdash.rules.permissions import PermissionRule
+from permdash.rules.switches import BLOCK_READS
 from permdash.shell.parsing import DEEPEST, LONGEST, MOST_COMMANDS, simple_commands
 from permdash.shell.wrappers import HARMLESS_ASSIGNMENT, start_to_allow
 
@@ -32,9 +34,14 @@ def judge_shell_call(call: Call, at: MatchContext) -> Verdict:
         if alone.decision != "none":
             cause = "a rule may decide once the client drops the cd to where the shell already is"
             verdict = replace(unknown(cause), parts=verdict.parts)
+    if at.blocks_reads and verdict.decision == "allow" and judge.judged.paths.may_read_outside():
+        cause = f"with {BLOCK_READS}, the client asks about a command that may read outside"
+        return replace(unknown(cause), parts=verdict.parts)
     if script.opaque and verdict.decision != "deny" and _WORKING_FOLDER.search(command):
         # To apply path rules, and for nothing else, the client fills in the working folder.
-        filled = _Judge(_WORKING_FOLDER.sub(lambda _: at.cwd, command), call.tool, at).verdict()
+        filled = _Judge(
+            _WORKING_FOLDER.sub(lambda _: at.cwd.replace(os.sep, "/"), command), call.tool, at
+        ).verdict()
         if filled.decision == "deny" and filled.rule and filled.rule.parsed.tool != "Bash":
             return filled
     return verdict

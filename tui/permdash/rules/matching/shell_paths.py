@@ -9,6 +9,7 @@ from permdash.rules.matching.match_context import MatchContext
 from permdash.rules.matching.path_patterns import below
 from permdash.rules.matching.protected import protection
 from permdash.rules.permissions import PermissionRule
+from permdash.rules.suspension import is_runner
 from permdash.shell.hazards import effective_words
 from permdash.shell.operands import operands
 from permdash.shell.parsing import simple_commands
@@ -34,7 +35,7 @@ class PathCheck:
     def __init__(self, script: Script, at: MatchContext) -> None:
         self.at, self._script = at, script
         self._piped, self._opaque = bool(script.stages), bool(script.opaque)
-        self.moves = [each for each in script.commands if self._destination(each) not in (None, at.cwd)]
+        self.moves = [each for each in script.commands if self._destination(each) and not self.stays(each)]
         self._folders = [at.cwd, *filter(None, map(self._destination, self.moves[:4]))]
         leads = self.moves == script.commands[:1] and len(self.moves) == 1
         explicit = leads and self.moves[0].words[-1].startswith(("/", "./"))
@@ -53,7 +54,8 @@ class PathCheck:
 
     def stays(self, command: SimpleCommand) -> bool:
         """Whether this is a cd to where the shell already is, which the client drops."""
-        return self._destination(command) == self.at.cwd
+        destination = self._destination(command)
+        return destination is not None and below(destination, self.at.cwd) == ""
 
     def command(self, command: SimpleCommand) -> Ruling:
         """A deny rule for one of its files, else the strongest objection."""
@@ -104,8 +106,8 @@ class PathCheck:
         for path in operands(words).writes if words[:1] in (("rm",), ("rmdir",)) else ():
             target = self._locate(re.sub(r"(?:^|(?<=/))\*$", ".", path))[0]
             vital = (
-                os.path.dirname(target) == os.sep
-                or target == at.home
+                os.path.dirname(os.path.dirname(target)) == os.path.dirname(target)
+                or below(target, at.home) == ""
                 or any(below(folder, target) is not None for folder in self._folders)
             )
             if vital or re.fullmatch(r"\$\{?\w+\}?/\*?|\$\(.*\)", path):
@@ -145,6 +147,16 @@ class PathCheck:
             if any(below(own, path) is not None or below(path, own) for path in self._anywhere(names)):
                 return True
         return False
+
+    def may_read_outside(self) -> bool:
+        """Whether it names a path outside the working directories, or runs code that cannot be checked."""
+        script = self._script
+        if script.opaque or any(
+            each.expands or is_runner("".join(effective_words(each)[:1])) for each in script.commands
+        ):
+            return True
+        words = [word.rpartition("=")[2] for each in script.commands for word in each.words[1:]]
+        return not self.at.in_workspace(self._anywhere(words + self._named()[0]))
 
     def may_lose_track(self) -> bool:
         """Whether the client may refuse to check a read against the Read deny rules, because of a cd."""

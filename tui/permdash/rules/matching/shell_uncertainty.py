@@ -9,17 +9,17 @@ import re
 from permdash.rules.matching.command_patterns import CommandRules
 from permdash.rules.permissions import PermissionRule
 from permdash.shell.script import Script, SimpleCommand
-from permdash.shell.wrappers import spellings_to_allow, spellings_to_restrict
+from permdash.shell.wrappers import spellings_to_restrict, start_to_allow
 
 _ASSIGNMENTS = re.compile(r"""^(?:\w+=(?:"[^"]*"|\S*) )+""")
 
 
 def tidied(script: Script, *, unwrap: bool = True) -> str:
     """The command without redirects, and with single spaces around its operators."""
-    return " ".join(
-        token if isinstance(token, str) else spellings_to_allow(token)[-1 if unwrap and not position else 0]
-        for position, token in enumerate(script.tokens)
-    )
+    texts = [token if isinstance(token, str) else token.spelling() for token in script.tokens]
+    if unwrap and script.tokens and isinstance(first := script.tokens[0], SimpleCommand):
+        texts[0] = first.spelling(start_to_allow(first))
+    return " ".join(texts)
 
 
 def without_assignments(text: str) -> str:
