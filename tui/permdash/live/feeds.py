@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from permdash.denials.model import Query
@@ -85,7 +86,8 @@ def _follow_settings(services: Services, listener: Listener) -> None:
 
     snapshot = services.snapshot_of()
     listener.settings(snapshot)
-    sources, stamps, checked = sources_of(snapshot.setup), None, None
+    sources, checked = sources_of(snapshot.setup), None
+    stamps: dict[Path | None, tuple[int, ...]] = {}
     while not services.closed.wait(_SETTINGS_SECONDS if stamps else 0):
         earlier, stamps = stamps, {path: stamp(path) for path in (*sources, services.client.path)}
         if stamps == earlier:
