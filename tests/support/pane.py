@@ -109,17 +109,19 @@ class Driver:
         """Drawing everything afresh changes nothing."""
         await self.settle()
         widgets = self.app.screen.query("*")
-        await self.until(lambda: not any(each._outdated for each in self.app.screen.query(Canvas)))
+        await self.until(lambda: not Canvas._outdated)
         before = self.screen
         for canvas in self.app.screen.query(Canvas):
-            canvas._strips = None
+            canvas._drawn = None
         for widget in widgets:
             widget.refresh()
         assert before == self.screen, f"{before}\n{self.screen}"
 
     async def settle(self):
         await self.pilot.pause(0)
-        await self.until(lambda: not any(worker.is_running for worker in self.app.workers))
+        await self.until(
+            lambda: not any(each.is_running and each.group != "input" for each in self.app.workers)
+        )
         await self.pilot.pause()
 
 

@@ -70,14 +70,14 @@ def assert_actions_are_listed(page):
 async def test_every_screen(world, monkeypatch, size, no_color):
     if no_color:
         monkeypatch.setenv("NO_COLOR", "1")
-    cropped, strip = [], Canvas.strip
+    cropped, strip = [], Canvas._strip
 
-    def watched(canvas, spans, **options):
-        text = "".join(span.text for span in spans).rstrip(" ")
+    def watched(canvas, row):
+        text = "".join(span.text for span in row.spans).rstrip(" ")
         cropped.extend([text] if cell_len(text) > canvas.size.width else [])
-        return strip(canvas, spans, **options)
+        return strip(canvas, row)
 
-    monkeypatch.setattr(Canvas, "strip", watched)
+    monkeypatch.setattr(Canvas, "_strip", watched)
     async with touring(world, size) as pane:
         for stop in STOPS:
             await visit(pane, stop)

@@ -65,3 +65,21 @@ def test_the_pane_opens_where_it_can_keep_nothing(world):
         terminal.wait_for("Cannot use")
         terminal.press("!")
         terminal.wait_for("Nothing found")
+
+
+@pytest.mark.parametrize("environment", ["COLORTERM=truecolor", "COLORTERM=", "NO_COLOR=1"])
+def test_rows_painted_directly_equal_a_full_repaint(world, environment):
+    world.write("user", {"permissions": {"deny": [f"Bash(道具{number} {{}} *)" for number in range(40)]}})
+    with Tmux(world.root / "tmux") as tmux:
+        terminal = tmux.open(f"env {environment} {PERMDASH}")
+        terminal.wait_for("0 live")
+        terminal.press("4")
+        terminal.wait_for("loading unverified")
+        for number in range(1, 20):
+            terminal.press("j")
+            terminal.wait_for(f"▌Bash(道具{number} ")
+        painted = terminal.styled_screen
+        terminal.press("?")
+        terminal.wait_for("esc close")
+        terminal.press("Escape")
+        wait_for(lambda: terminal.styled_screen == painted)

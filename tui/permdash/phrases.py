@@ -1,5 +1,7 @@
 """Counts, ages and paths as people write them."""
 
+import os
+from functools import lru_cache
 from pathlib import Path
 
 
@@ -9,7 +11,11 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 def short_path(path: Path | str) -> str:
     """A path with the home folder written as `~`."""
-    home = Path.home()
+    return _from_home(path, os.path.expanduser("~"))
+
+
+@lru_cache(maxsize=256)
+def _from_home(path: Path | str, home: str) -> str:
     return str("~" / Path(path).relative_to(home)) if Path(path).is_relative_to(home) else str(path)
 
 

@@ -4,6 +4,7 @@ import os
 import traceback
 
 from textual.app import App
+from textual.widget import Widget
 
 from permdash.text import safe_line
 
@@ -15,6 +16,15 @@ class InternalsApp(App[None]):
     def write_to_terminal(self, sequence: str) -> None:
         if self._driver:
             self._driver.write(sequence)
+
+    def can_paint_directly(self, widget: Widget) -> bool:
+        """Whether the widget's rows may be written to the terminal without Textual's compositor."""
+        shown = all(each.display for each in widget.ancestors_with_self[:-1])
+        return shown and not (self.is_headless or self._batch_count) and widget.screen is self.screen
+
+    def forget_painted_rows(self, widget: Widget) -> None:
+        """Makes Textual ask for the rows again when it next paints there, without asking for a paint."""
+        widget._styles_cache.clear()
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual's own report prints local variables and messages, which here can hold secrets."""

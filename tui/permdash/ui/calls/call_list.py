@@ -71,19 +71,24 @@ class CallList(Browser[Loaded]):
             # After the paint, so that the thread does not slow it.
             self.call_after_refresh(self._inspect_nearby)
 
-    def _next_to_inspect(self) -> Event | None:
+    def _next_to_inspect(self) -> CallRow | None:
         """The selected row, then its neighbours, so that the next key finds its detail ready."""
         rows, cursor = self.rows.items, self.rows.cursor
         near = (*rows[cursor : cursor + 2], *rows[max(0, cursor - 1) : cursor]) if self.app.snapshot else ()
-        events = (row.event for row in near if isinstance(row, CallRow))
-        return next((event for event in events if event not in self._up_to_date), None)
+        return next(
+            (row for row in near if isinstance(row, CallRow) and row.event not in self._up_to_date), None
+        )
 
     @work
     async def _inspect_nearby(self) -> None:
-        while event := self._next_to_inspect():
-            self._up_to_date.add(event)
+        while row := self._next_to_inspect():
+            self._up_to_date.add(row.event)
             with self.app.explaining_refusals():
-                self._keep(event, await asyncio.to_thread(self.services.inspect, event, wait_for_client=True))
+                self._keep(
+                    row.event, await asyncio.to_thread(self.services.inspect, row.event, wait_for_client=True)
+                )
+                self.prose.prepare(self.detail_of(row))
+                self.rows.prepare_next()
         self._inspecting = False
 
     def _keep(self, event: Event, found: "CallDetail") -> None:

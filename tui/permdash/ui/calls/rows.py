@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Hashable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
@@ -59,6 +59,11 @@ class CallRow(Item):
         )
 
     def lines(self) -> Sequence[Line]:
+        cause, act, place = self._spans
+        return [Line(cause, [*place, Span(f" · {age(time.time() - self.event.time)}", "muted")]), Line(act)]
+
+    @cached_property
+    def _spans(self) -> tuple[list[Span], list[Span], list[Span]]:
         event, outcome = self.event, self.outcome
         is_open = isinstance(event, Denial | Waiting) and not self.row.seen
         cause = Span(self._cause(), "strong" if is_open else "plain")
@@ -71,9 +76,8 @@ class CallRow(Item):
         right = [
             Span(f"×{self.row.count:,} " if self.row.count > 1 else "", "warning"),
             Span(event.project_name + (f" › {event.agent_name or 'agent'}" if event.agent else ""), "muted"),
-            Span(f" · {age(time.time() - event.time)}", "muted"),
         ]
-        return [Line(left, right), Line([Span("  "), self.act_span("code" if is_open else "muted")])]
+        return left, [Span("  "), self.act_span("code" if is_open else "muted")], right
 
     def _cause(self) -> str:
         """The label, or else the start of the reason."""

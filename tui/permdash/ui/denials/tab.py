@@ -121,7 +121,7 @@ class DeniedTab(CallList[Listing]):
             self._change_view(view, from_top=False)
         super().steered()
         # Once the list stands still, so that scrolling reads no transcript.
-        self._outcomes.update(after=_STILL_SECONDS)
+        self.call_later(self._outcomes.update, after=_STILL_SECONDS)
 
     def announced(self, news: messages.Announcement) -> None:
         super().announced(news)

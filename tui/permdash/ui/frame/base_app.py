@@ -57,6 +57,7 @@ class BaseApp(InternalsApp, inherit_bindings=False):
         self.notice: Para | None = None
         self._notice_timer: Timer | None = None
         self._inputs: deque[Callable[[], Awaitable[object]]] = deque()
+        self._input_came = asyncio.Event()
         self.is_busy = False
         """A key, click or request is being handled, and later ones wait their turn."""
         self._cancel_wait: Callable[[], object] | None = None
@@ -112,17 +113,22 @@ class BaseApp(InternalsApp, inherit_bindings=False):
         self.last_input = float("-inf")
 
     def _take_inputs_soon(self) -> None:
-        if not self.is_busy:
-            self.is_busy = True
-            self._take_inputs()
+        self.is_busy = True
+        self._input_came.set()
 
-    @work
+    def on_load(self) -> None:
+        self._take_inputs()
+
+    @work(group="input")
     async def _take_inputs(self) -> None:
         """Each ends before the next begins, so keys typed ahead reach the dialog that the last key opened."""
-        while self._inputs:
-            with self.explaining_refusals():
-                await self._inputs.popleft()()
-        self.is_busy = False
+        while await self._input_came.wait():
+            while self._inputs:
+                with self.explaining_refusals():
+                    await self._inputs.popleft()()
+            Canvas.paint_changes(self)
+            self.is_busy = False
+            self._input_came.clear()
 
     async def _take_key(self, event: events.Key | events.Paste) -> None:
         receiver = self.focused

@@ -1,12 +1,11 @@
 """The bottom of every screen: what just happened, and the keys that matter here."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 from textual.binding import Binding
 from textual.geometry import Region, Size
-from textual.strip import Strip
 
-from permdash.ui.widgets.canvas import Canvas
+from permdash.ui.widgets.canvas import Canvas, DrawnRow
 from permdash.ui.widgets.keys import key_name
 from permdash.ui.widgets.markup import Para, Span
 from permdash.ui.widgets.typesetting import width_of, wrap
@@ -43,7 +42,7 @@ class Footer(Canvas):
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._notice_rows(width)) + len(self._hint_rows(width))
 
-    def draw(self, width: int, height: int) -> Iterable[Strip]:
+    def draw(self, width: int, height: int) -> Sequence[DrawnRow]:
         rows = self._notice_rows(width)
         for hints in self._hint_rows(width):
             row: list[Span] = []
@@ -52,7 +51,7 @@ class Footer(Canvas):
                 self.clickable(region, hint.action)
                 row += _spans(hint)
             rows.append(row)
-        return map(self.strip, rows)
+        return list(map(DrawnRow, rows))
 
 
 def _spans(hint: Binding) -> list[Span]:

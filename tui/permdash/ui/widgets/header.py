@@ -1,12 +1,11 @@
 """The top of a page: its tabs, and a line of status."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from textual.geometry import Region
-from textual.strip import Strip
 
-from permdash.ui.widgets.canvas import Canvas
+from permdash.ui.widgets.canvas import Canvas, DrawnRow
 from permdash.ui.widgets.markup import Line, Span
 from permdash.ui.widgets.typesetting import fit, width_of
 
@@ -29,7 +28,7 @@ class Header(Canvas):
         super().__init__()
         self._heading = heading
 
-    def draw(self, width: int, height: int) -> Iterable[Strip]:
+    def draw(self, width: int, height: int) -> Sequence[DrawnRow]:
         tabs, current, status = self._heading()
         for short, gap in ((False, "   "), (False, "  "), (True, "  "), (True, " ")):
             labels = [_label(tab, short, index == current) for index, tab in enumerate(tabs)]
@@ -42,7 +41,7 @@ class Header(Canvas):
             row += label
         taken = width_of(status.right)
         self.clickable(Region(width - taken, 1, taken, 1), "checks")
-        return [self.strip(fit(Line(row), width)), self.strip(fit(status, width))]
+        return [DrawnRow(fit(Line(row), width)), DrawnRow(fit(status, width))]
 
 
 def _label(tab: TabName, short: bool, current: bool) -> list[Span]:

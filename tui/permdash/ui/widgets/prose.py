@@ -1,6 +1,6 @@
 """Wrapped paragraphs that scroll, and can be selected with the mouse."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from rich.cells import cell_len
@@ -9,7 +9,7 @@ from textual.geometry import Size
 from textual.selection import Selection
 from textual.strip import Strip
 
-from permdash.ui.widgets.canvas import Canvas
+from permdash.ui.widgets.canvas import Canvas, DrawnRow
 from permdash.ui.widgets.markup import Line, Para, Span
 from permdash.ui.widgets.typesetting import fit, is_too_long_to_show, wrap
 
@@ -51,9 +51,14 @@ class Prose(Canvas):
             return False
         return len(list(islice(wrap(paragraphs, width), height))) < height
 
+    def prepare(self, paragraphs: Sequence[Para]) -> None:
+        """Wraps what may be shown next, so that the key for it has less to do."""
+        width, height = self.size
+        list(islice(wrap(paragraphs, width), height + 1))
+
     def show_unread(self) -> bool:
         """Scrolls to the first row that has not been in view. False if there is none."""
-        self._current_strips()
+        self.drawn_rows()
         if self._read_to is None:
             return False
         self._top = self._read_to
@@ -78,7 +83,7 @@ class Prose(Canvas):
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._first_rows(viewport.height, width))
 
-    def draw(self, width: int, height: int) -> Iterable[Strip]:
+    def draw(self, width: int, height: int) -> Sequence[DrawnRow]:
         rows = self._first_rows(self._top + height + 1, width)
         self._top = max(0, min(self._top, len(rows) - height))
         shown = rows[self._top : self._top + height]
@@ -87,7 +92,7 @@ class Prose(Canvas):
             self._read_to = max(self._read_to, self._top + max(1, height - 1)) if has_more else None
         if has_more and height > 1:
             shown[-1] = fit(Line((), [Span(self.more, "muted")]), width)
-        return map(self.strip, shown)
+        return list(map(DrawnRow, shown))
 
     def render_line(self, y: int) -> Strip:
         strip = super().render_line(y)
@@ -98,7 +103,9 @@ class Prose(Canvas):
         return strip.apply_offsets(0, y)
 
     def get_selection(self, selection: Selection) -> tuple[str, str]:
-        text = selection.extract("\n".join(strip.text for strip in self._current_strips()))
+        text = selection.extract(
+            "\n".join("".join(span.text for span in row.spans) for row in self.drawn_rows())
+        )
         return "\n".join(line.rstrip() for line in text.split("\n")), "\n"
 
     def on_mouse_scroll_down(self) -> None:

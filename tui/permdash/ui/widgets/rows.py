@@ -1,12 +1,11 @@
 """A list that draws only the rows in view, however many there are."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar
 
 from textual import events
-from textual.strip import Strip
 
-from permdash.ui.widgets.canvas import Canvas
+from permdash.ui.widgets.canvas import Canvas, DrawnRow
 from permdash.ui.widgets.markup import Line, Para, Span
 from permdash.ui.widgets.typesetting import fit, scrollbar, wrap
 
@@ -116,19 +115,25 @@ class Rows(Canvas, can_focus=True):
     def move(self, rows: int) -> None:
         self.select(self.cursor + rows)
 
-    def draw(self, width: int, height: int) -> Iterable[Strip]:
+    def draw(self, width: int, height: int) -> Sequence[DrawnRow]:
         self._last_height = height
         if not self.items:
-            return [self.strip([Span(" "), *row]) for row in ([], *wrap(self.placeholder, width - 2))]
-        strips: list[Strip] = []
+            return [DrawnRow([Span(" "), *row]) for row in ([], *wrap(self.placeholder, width - 2))]
+        drawn: list[DrawnRow] = []
         items = self.in_view
         bar = scrollbar(self.top * self._row_height, len(self.items) * self._row_height, height)
         for index, item in enumerate(items, self.top):
             selected = index == self.cursor
             for line in item.lines()[:height]:
-                spans = [Span("▌" if selected else " ", "accent"), *fit(line, width - 2), bar[len(strips)]]
-                strips.append(self.strip(spans, selected=selected))
-        return strips
+                spans = [Span("▌" if selected else " ", "accent"), *fit(line, width - 2), bar[len(drawn)]]
+                drawn.append(DrawnRow(spans, selected))
+        return drawn
+
+    def prepare_next(self) -> None:
+        """Fits the row below those in view, so that the key that scrolls to it has less to do."""
+        for item in self.items[self.top + self.page : self.top + self.page + 1]:
+            for line in item.lines():
+                fit(line, self._width - 2)
 
     def _set_top(self, top: int) -> None:
         self.top, self._pinned = top, False

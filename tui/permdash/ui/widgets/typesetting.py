@@ -12,14 +12,10 @@ from permdash.ui.widgets.markup import Line, Para, Span
 
 MAX_SHOWN = 100_000
 _LONGEST_TOKEN = 200
+_LONGEST_CACHED = 1000
 # A row may end after any Chinese or Japanese character, but not before closing punctuation.
 _UNSPACED = r"\u2e80-\ua4cf\uf900-\ufaff\uff00-\uff60\U0001f300-\U0003ffff"
 _WORDS = rf"\n|(?:[^\s{_UNSPACED}]+|[^\n])[、。，．！？）」』】ー”]{{0,3}} ?"
-
-
-@lru_cache(maxsize=256)
-def _on_one_row(text: str) -> str:
-    return safe_line(text)
 
 
 def _clipped(text: str, limit: int) -> str:
@@ -50,10 +46,23 @@ def holds_secrets(paragraphs: Iterable[Para]) -> bool:
 def wrap(paragraphs: Iterable[Para], width: int, reveal: bool = False) -> Iterator[list[Span]]:
     """Screen rows of safe spans, made as they are asked for."""
     for paragraph in paragraphs:
-        label = paragraph.label or Span("")
-        indent = Span(" " * cell_len(label.text))
-        for number, row in enumerate(_rows(paragraph.spans, max(2, width - len(indent.text)), reveal)):
-            yield [indent if number else Span(safe(label.text), label.role), *row]
+        spans = tuple(paragraph.spans)
+        is_short = sum(len(span.text) for span in spans) < _LONGEST_CACHED
+        yield from (_cached_rows if is_short else _labelled_rows)(paragraph.label, spans, width, reveal)
+
+
+def _labelled_rows(
+    label: Span | None, spans: Sequence[Span], width: int, reveal: bool
+) -> Iterator[list[Span]]:
+    first = Span(safe(label.text), label.role) if label else Span("")
+    indent = Span(" " * cell_len(first.text))
+    for number, row in enumerate(_rows(spans, max(2, width - len(indent.text)), reveal)):
+        yield [indent if number else first, *row]
+
+
+@lru_cache(maxsize=128)
+def _cached_rows(label: Span | None, spans: tuple[Span, ...], width: int, reveal: bool) -> list[list[Span]]:
+    return list(_labelled_rows(label, spans, width, reveal))
 
 
 def _rows(spans: Sequence[Span], width: int, reveal: bool) -> Iterator[list[Span]]:
@@ -80,7 +89,12 @@ def _rows(spans: Sequence[Span], width: int, reveal: bool) -> Iterator[list[Span
 
 def fit(line: Line, width: int) -> list[Span]:
     """Safe spans exactly `width` cells wide."""
-    left, right = _flattened(line.left), _flattened(line.right)
+    return _fitted(tuple(line.left), tuple(line.right), width)
+
+
+@lru_cache(maxsize=256)
+def _fitted(whole_left: tuple[Span, ...], whole_right: tuple[Span, ...], width: int) -> list[Span]:
+    left, right = _flattened(whole_left), _flattened(whole_right)
     right = _shrunk(right, width - min(width_of(left) + bool(left), width // 2))
     room = width - width_of(right)
     left = _cut(left, room - bool(right))
@@ -92,7 +106,7 @@ def width_of(spans: Iterable[Span]) -> int:
 
 
 def _flattened(spans: Sequence[Span]) -> list[Span]:
-    return [Span(_on_one_row(_clipped(text, 2000)), role, None, shorten) for text, role, _, shorten in spans]
+    return [Span(safe_line(_clipped(text, 2000)), role, None, shorten) for text, role, _, shorten in spans]
 
 
 def _shrunk(spans: list[Span], width: int) -> list[Span]:
