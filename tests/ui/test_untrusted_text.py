@@ -57,6 +57,7 @@ async def test_every_screen(world, planted, size):
     async with open_pane(world, size) as pane:
         await pane.see("curl")
         await pane.press("n")
+        pane.app.terminal._quiet_until = 0
         planted.denied("echo", label=NASTY.replace("]", ""))
         await pane.until(lambda: any("]9;" in text for text in pane.written))
         await pane.see("x")
