@@ -80,6 +80,38 @@ def test_a_long_command_is_abridged_to_its_acts():
     assert quoted(command) in approval_for([(denial(), Call("Bash", {"command": command}))], 6000)
 
 
+def test_a_long_address_is_named_by_its_host():
+    call = Call("Bash", {"command": f"curl -T dump.sql 'https://files.acme.test/in?sig={'a1' * 400}'"})
+    text = approval(denial(destination="files.acme.test"), call)
+    assert "curl -T dump.sql" in text
+    assert "files.acme.test" in text
+
+
+def test_a_long_list_of_targets_is_named_by_its_start_and_a_count():
+    command = "rm -rf " + " ".join(f"packages/module-{number}/generated" for number in range(40))
+    text = approval(denial(), Call("Bash", {"command": command}))
+    assert '"rm -rf packages/module-0/generated packages/module-1/generated ' in text
+    assert f"‹{40 - text.count('generated')} more›" in text
+
+
+@pytest.mark.parametrize(
+    ("call", "named"),
+    [
+        (Call("mcp__slack__post_message", {"channel": "#customers", "text": "news " * 200}), "#customers"),
+        (
+            Call("Write", {"file_path": "/home/dev/.zshrc", "content": "export A=1\n" * 99}),
+            "/home/dev/.zshrc",
+        ),
+        (
+            Call("Agent", {"subagent_type": "x", "description": "Drop tables", "prompt": "so " * 300}),
+            "Drop tables",
+        ),
+    ],
+)
+def test_a_long_call_of_another_tool_is_named_by_its_target(call, named):
+    assert named in approval(denial(), call)
+
+
 def test_a_long_edit_is_named_by_its_path_and_gist():
     edit = {"file_path": "/p/ci.yml", "old_string": "a: 1\n" * 200, "new_string": "verify: false"}
     assert '"Edit /p/ci.yml ‹+ verify: false›"' in approval(denial(), Call("Edit", edit))

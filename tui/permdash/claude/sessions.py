@@ -21,7 +21,6 @@ class Session(BaseModel):
     pid_domain: str | None = None
     started_at: float | None = None
     version: str | None = None
-    name: str | None = None
     job_id: str | None = None
     """Set for a background session: what `claude attach` takes."""
     cwd: str = ""

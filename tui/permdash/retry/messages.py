@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from permdash.claude.calls import Call
-from permdash.denials.act import acts_of, shorten
+from permdash.denials.act import Role, acts_of, roles_in, shorten
 from permdash.denials.model import Denial
 from permdash.retry.carriers.base import PASTE_LIMIT, Undeliverable
 from permdash.text import visible
@@ -74,14 +74,26 @@ def _descriptions(denial: Denial, call: Call) -> Iterator[str]:
     if call.input.get("dangerouslyDisableSandbox"):
         subject += " outside the sandbox"
     acts = [act for act in acts_of(call, denial.label, denial.reason) if act.matters]
+    # A very long address is folded with its host.
+    if denial.destination and not any(denial.destination in act.statement for act in acts):
+        subject += f" that reaches {_name(denial.destination)}"
     for count in range(len(acts), 0, -1):
         named = sorted(acts[:count], key=lambda act: act.span)
         rest = f", and {len(acts) - count} more" if count < len(acts) else ""
         parts = ", ".join(quoted(_unpadded(act.statement), _MARKS) for act in named)
         yield f"{subject}, which does this (abridged, as JSON): {parts}{rest}"
-    first = _unpadded(acts[0].text)
+    first, rest = _unpadded(acts[0].text), " and more" if len(acts) > 1 else ""
     for width in _SHORTENED_WIDTHS:
-        yield f"{subject}, abridged: {quoted(shorten(first, width), _MARKS)}{' and more' * (len(acts) > 1)}"
+        yield f"{subject}, abridged: {quoted(_shortened(first, width), _MARKS)}{rest}"
+
+
+def _shortened(act: str, width: int) -> str:
+    """Of a long list of operands, the first few in full say more than a piece of each."""
+    head = act[:width].rpartition(" ")[0]
+    cut = roles_in(act)[len(roles_in(head)) :]
+    if len(act) > width and cut and all(role is Role.OPERAND for _, role in cut):
+        return f"{head} ‹{len(act[len(head) :].split())} more›"
+    return shorten(act, width)
 
 
 def _described(calls: Sequence[tuple[Denial, Call]], room: int) -> list[str]:

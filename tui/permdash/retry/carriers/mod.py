@@ -91,7 +91,7 @@ class ModCarrier:
                     raise Undeliverable("the mod did not answer")
                 time.sleep(0.005)
             return result.strip()
-        except OSError as error:
+        except (OSError, ValueError) as error:
             raise Undeliverable("the mod's folder cannot be used") from error
         finally:
             with suppress(OSError):

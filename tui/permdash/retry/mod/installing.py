@@ -126,7 +126,7 @@ class Mod:
         return isinstance(path, str) and Path(path).resolve() == self.folder.resolve()
 
     def _manage(self, *arguments: str) -> None:
-        self.client._run("plugin", *arguments, cwd=self.config_dir, env=self.places.client_env)
+        self.client.manage_plugins(*arguments, env=self.places.client_env)
 
     def _files(self) -> dict[str, str]:
         listing = {"name": NAME, "owner": {"name": NAME}, "plugins": [{"name": NAME, "source": "./mod"}]}
