@@ -114,8 +114,9 @@ def test_r_approves_nothing_while_a_permission_prompt_is_open(desktop, world):
     at.block(MAKE_MARKER)
     at.api.replies = [[call("Bash", command="touch marker")]]
     at.say("and another")
-    at.pane.wait_for("waiting: permission prompt")
-    at.pane.press("r")
+    at.pane.wait_for("Waiting for you")
+    at.pane.press("Home", "r")
+    at.pane.press("End", "r")
     at.pane.wait_for("Nothing typed")
     at.claude.wait_for("Do you want to proceed?")
     assert not at.claude.shows("I approve")
