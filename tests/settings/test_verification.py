@@ -11,6 +11,11 @@ from permdash.settings.places import Scope
 BROKEN = "- {path} › statusLine: Expected object, but received string"
 
 
+@pytest.fixture(autouse=True)
+def start_the_client(world):
+    world.answers_in_process = False
+
+
 def doctor_calls(world):
     return [call for call in world.client_calls() if "doctor" in call]
 

@@ -48,6 +48,17 @@ def wait_for(condition, seconds=20):
     return result
 
 
+class _InProcessClient(Client):
+    """Gives the stand-in's answers without starting it, which is slow under wine."""
+
+    def __init__(self, answers, cache):
+        super().__init__(None, cache)
+        self._answers = answers
+
+    def _run(self, *arguments, **options):
+        return self._answers.get(arguments[-1]) or super()._run(*arguments, **options)
+
+
 class World:
     def __init__(self, root, managed=None):
         self.root = root
@@ -59,6 +70,8 @@ class World:
             local = self.home / "AppData/Local/permdash/permdash"
             self.storage = Storage(local / "Cache", local)
         self.flag = None
+        self.answers_in_process = WINDOWS
+        self._answers = None
         for folder in (self.home, self.project, self.bin, self.managed):
             folder.mkdir(parents=True, exist_ok=True)
 
@@ -124,6 +137,8 @@ class World:
             (self.bin / name).chmod(0o755)
 
     def remove_program(self, name):
+        if name == "claude":
+            self._answers = None
         for file in (name, f"{name}.cmd"):
             (self.bin / file).unlink(missing_ok=True)
 
@@ -131,7 +146,8 @@ class World:
         """A stand-in with invented built-ins. `invalid` lists the faults in doctor's `report`."""
         defaults, doctor, log = (self.root / name for name in ("defaults.json", "doctor.txt", "client.log"))
         defaults.write_text(json.dumps(builtins))
-        doctor.write_bytes((report or f"Claude Code doctor\n\nInvalid settings\n{invalid}\n\n").encode())
+        report = report or f"Claude Code doctor\n\nInvalid settings\n{invalid}\n\n"
+        doctor.write_bytes(report.encode())
         script = f"""echo "$* $CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC" >> {log}
             case "$*" in
             --version) echo "{release} (Claude Code)";;
@@ -156,6 +172,7 @@ class World:
             type "{doctor}"
             exit /b 0"""
         self.install_program("claude", script, "\n".join(map(str.strip, batch.splitlines())))
+        self._answers = {"--version": release, "defaults": defaults.read_text(), "doctor": report}
 
     def client_calls(self):
         """The stand-in's arguments at each call, and whether its network traffic was switched off."""
@@ -167,6 +184,8 @@ class World:
 
     @property
     def client(self):
+        if self.answers_in_process and self._answers and (self.bin / "claude.cmd").exists():
+            return _InProcessClient(self._answers, self.storage.cache)
         return Client(None, self.storage.cache)
 
     @property
