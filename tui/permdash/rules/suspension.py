@@ -23,9 +23,11 @@ _WRAPPERS = word_set(
 _KEYWORDS = word_set(". ! if do then else elif while until")
 _WRAPPERS_WITH_AN_OPERAND = word_set("timeout gtimeout flock chroot gchroot chrt taskset setarch")
 # Any wildcard among their arguments can become a command.
-_OPEN_ENDED = word_set(
-    "eval watch parallel crontab wsl tmux tmate screen byobu zellij abduco dtach gxargs systemd-run cscript "
-    "wscript mshta conhost forfiles msiexec regsvr rundll runas schtasks wt"
+_WINDOWS_LAUNCHERS = word_set(
+    "cscript wscript mshta conhost forfiles msiexec regsvr rundll runas schtasks wt"
+)
+_OPEN_ENDED = _WINDOWS_LAUNCHERS | word_set(
+    "eval watch parallel crontab wsl tmux tmate screen byobu zellij abduco dtach gxargs systemd-run"
 )
 _ALWAYS_OPEN = word_set(
     "su runuser script at batch cmd socat claude codex gemini aider amp auggie cline crush droid junie "
@@ -125,7 +127,9 @@ def _open(words: list[str]) -> bool:
     if name in _ALWAYS_OPEN or first.startswith("-") or (" " in first and name in _RUNNERS):
         return True
     if name in _OPEN_ENDED:
-        return any("*" in word or "$" in word for word in rest) or _open_interpreter(name, rest)
+        return any("*" in word or "$" in word for word in rest) or (
+            name not in _WINDOWS_LAUNCHERS and _open_interpreter(name, rest)
+        )
     if name in _INTERPRETERS or re.fullmatch(r"\d[\d.]*", name):
         return _open_interpreter(name, rest)
     if name in _WRAPPERS or name in _KEYWORDS or name in _WRAPPERS_WITH_AN_OPERAND:

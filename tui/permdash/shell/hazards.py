@@ -1,9 +1,10 @@
 """Commands that a wildcard allow rule never approves, because what they run cannot be read off them."""
 
 import re
+from functools import lru_cache
 
 from permdash.phrases import word_set
-from permdash.shell.script import RUNTIME, SimpleCommand
+from permdash.shell.script import CACHED_COMMANDS, RUNTIME, SimpleCommand
 from permdash.shell.wrappers import transparent_layers, unwrapped
 
 _RUN_OTHER_CODE = word_set("""
@@ -25,6 +26,7 @@ def effective_words(command: SimpleCommand) -> tuple[str, ...]:
     return words
 
 
+@lru_cache(CACHED_COMMANDS)
 def hazard(command: SimpleCommand) -> str | None:
     words = effective_words(command)
     if not words:
@@ -48,7 +50,7 @@ def hazard(command: SimpleCommand) -> str | None:
         return f"a wildcard could make {name} set a variable"
     if name in ("export", "declare", "local") and any(RUNTIME in each for each in arguments):
         return f"{name} sets a value that is only known when it runs"
-    if any(re.search(r"\n[ \t]*#", value) for value in values):
+    if any("\n" in value and re.search(r"\n[ \t]*#", value) for value in values):
         return "a quoted line starts with #"
     if any("/proc/" in value and "/environ" in value for value in values):
         return "it reads a process's environment"

@@ -17,6 +17,7 @@ LONGEST = 100_000
 DEEPEST = 50
 MOST_COMMANDS = 300
 
+_LINE_END = re.compile(rb"[ \t]*\n")
 _SEQUENCES = ("program", "list", "pipeline", "redirected_statement", "variable_assignments")
 _CONTROL = ("if_statement", "elif_clause", "else_clause", "while_statement", "do_group", "negated_command")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
@@ -42,7 +43,8 @@ def simple_commands(command: str, home: str = "$HOME") -> Script:
     from tree_sitter import Parser
 
     # tree-sitter takes quadratic time over thousands of operators.
-    if len(command) > LONGEST or raw_text.count_operators(command) > 3 * MOST_COMMANDS:
+    most = 3 * MOST_COMMANDS
+    if len(command) > LONGEST or (len(command) > most and raw_text.count_operators(command) > most):
         return Script(clean=False, complete=False)
     parser = Parser(_bash())
     source = command.encode(errors="replace")
@@ -65,7 +67,7 @@ def simple_commands(command: str, home: str = "$HOME") -> Script:
 
 class _StatementReader:
     def __init__(self, source: bytes, script: Script, home: str) -> None:
-        self._script = script
+        self._source, self._script = source, script
         self._words = WordReader(source, script, home, self._read_nested)
         self._depth = 0
 
@@ -144,7 +146,7 @@ class _StatementReader:
         end = node.start_byte
         for child in _flattened(node, "_expression") if is_test else node.children:
             # tree-sitter sometimes carries a command over a line's end.
-            if not is_test and re.match(r"[ \t]*\n", self._words.between(end, child.start_byte + 1)):
+            if not is_test and _LINE_END.match(self._source, end, child.start_byte + 1):
                 lines.append([])
             end = child.end_byte
             if child.type in _REDIRECTS:
@@ -162,7 +164,7 @@ class _StatementReader:
         for before, word in pairwise(command.arguments):
             if word.value.startswith("-") and RUNTIME in word.value:
                 script.give_up("an option whose value is only known when it runs")
-            if RUNTIME not in word.value and before.value[:1] != "-" and LITERAL_DOCUMENT.search(word.raw):
+            if "<<" in word.raw and _is_loose_document(before, word):
                 script.give_up("a one-line here-document that is not an option's value")
         if "[" in command.words and command.words[-1] == "]":
             expands = any(word.globs or word.raw.startswith("~") for word in command.arguments[1:-1])
@@ -209,6 +211,11 @@ class _StatementReader:
                 script.give_up("more text on a here-document's first line")
             if child.named_child_count:
                 self.read(child)
+
+
+def _is_loose_document(before: Word, word: Word) -> bool:
+    """Whether this is a one-line `$(cat <<'END' … END)` that is not an option's value."""
+    return RUNTIME not in word.value and before.value[:1] != "-" and bool(LITERAL_DOCUMENT.search(word.raw))
 
 
 def _flattened(node: "Node", suffix: str) -> list["Node"]:

@@ -17,7 +17,7 @@ def ambiguity(command: str) -> str | None:
     """What could make a shell read the command differently from the client."""
     if len(command) > _LONGEST_FOR_THE_CLIENT:
         return f"more than {_LONGEST_FOR_THE_CLIENT:,} characters"
-    unquoted = QUOTED.sub(lambda found: found[0].replace("{", " "), command)
+    unquoted = QUOTED.sub(lambda found: found[0].replace("{", " "), command) if "{" in command else ""
     if any(re.search("['\"]", piece.partition("{")[2]) for piece in unquoted.split("}")):
         return "a quote after an opening brace"
     return next((cause for pattern, cause in _AMBIGUOUS if re.search(pattern, command)), None)

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from permdash.phrases import word_set
 from permdash.shell.operands import SED_PRINTING
 from permdash.shell.read_only_options import OPTIONS, Options
-from permdash.shell.script import SimpleCommand
+from permdash.shell.script import CACHED_COMMANDS, SimpleCommand
 from permdash.shell.wrappers import transparent_layers
 
 _WITH_ANY_ARGUMENTS = re.compile(
@@ -39,6 +40,7 @@ _UNSURE = re.compile(
 )
 
 
+@lru_cache(CACHED_COMMANDS)
 def read_only(command: SimpleCommand) -> bool | None:
     """None where that depends on options that permdash has no record of."""
     wrapped = command.words[:1] in (("command",), ("timeout",))

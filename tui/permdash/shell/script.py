@@ -3,14 +3,18 @@
 import re
 import shlex
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 RUNTIME = "\ue000"
 """Stands in a word's value for text that is only known once the command runs."""
+CACHED_COMMANDS = 512
+"""Parts such as `tail -3` recur from call to call, and the matcher asks about each several times."""
+_QUOTED_AFRESH = re.compile(r"\n|\$[A-Za-z_]")
+_NEEDS_QUOTES = re.compile(r"""["'\\\s$`;|&<>(){}*?\[\]~#]""")
 _EXPANSION = re.compile(r"[\n`]|\$[A-Za-z_({]")
 
 
-@dataclass(frozen=True)
-class Word:
+class Word(NamedTuple):
     raw: str
     value: str
     """Without its quotes and escapes."""
@@ -26,16 +30,17 @@ class SimpleCommand:
     """The program's name first."""
     is_syntax: bool = False
     """A `[ … ]` test or a declaration such as `export`, which the shell's grammar sets apart."""
+    words: tuple[str, ...] = field(init=False, compare=False)
+    """The program's name and its arguments, unquoted."""
+    expands: bool = field(init=False, compare=False)
+    """Whether it has a variable, a substitution or a line break, which the client may respell."""
 
-    @property
-    def words(self) -> tuple[str, ...]:
-        """The program's name and its arguments, unquoted."""
-        return tuple(word.value for word in self.arguments)
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "words", tuple([word.value for word in self.arguments]))
+        object.__setattr__(self, "expands", bool(_EXPANSION.search(self.text)))
 
-    @property
-    def expands(self) -> bool:
-        """Whether it has a variable, a substitution or a line break, which the client may respell."""
-        return bool(_EXPANSION.search(self.text))
+    def __hash__(self) -> int:
+        return hash(self.text)
 
     def masked(self, mask: str) -> "SimpleCommand":
         """With the mask in place of each argument that expands; an empty mask drops them."""
@@ -48,7 +53,7 @@ class SimpleCommand:
         """The text from this one of the assignments and arguments on. A one-word program is unquoted."""
         words = (*self.assignments, *self.arguments)
         name = max(start, len(self.assignments))
-        if name >= len(words):
+        if name >= len(words) or (not start and words[name].raw == words[name].value):
             return self.text
         ends = [0]
         for word in words[: name + 1]:
@@ -63,14 +68,14 @@ class SimpleCommand:
 
     def spelling(self, start: int = 0) -> str:
         """Like `written`, except that the client quotes a command with variables or line breaks afresh."""
-        if not re.search(r"\n|\$[A-Za-z_]", self.text):
+        if not _QUOTED_AFRESH.search(self.text):
             return self.written(start)
         arguments = self.words[max(0, start - len(self.assignments)) :]
         return " ".join((*(word.raw for word in self.assignments[start:]), *map(_quoted, arguments)))
 
 
 def _quoted(value: str) -> str:
-    plain = value and not re.search(r"""["'\\\s$`;|&<>(){}*?\[\]~#]""", value)
+    plain = value and not _NEEDS_QUOTES.search(value)
     return value if plain else shlex.quote(value).replace("'\"'\"'", "'\\''")
 
 

@@ -14,6 +14,7 @@ LITERAL_DOCUMENT = re.compile(r"""\$\(cat <<-?\s?(['"])(\w+)\1\n(.*?)\n?\2\n\s*\
 """`$(cat <<'END' … END)`, which runs nothing."""
 
 _LITERALS = ("word", "number", "variable_name", "test_operator", "extglob_pattern", "regex")
+_BARE_WORD = re.compile(r"[\w./:=@%+~^-]+", re.ASCII)
 _CONSTRUCTS = {
     "command_substitution": "a command substitution",
     "process_substitution": "a process substitution",
@@ -34,6 +35,11 @@ def construct_name(node: "Node") -> str:
     return _CONSTRUCTS.get(node.type, "syntax that cannot be checked beforehand")
 
 
+def _is_literal(node: "Node") -> bool:
+    inner = node.children[0] if node.type == "command_name" and node.child_count == 1 else node
+    return inner.type in _LITERALS and not inner.child_count
+
+
 class WordReader:
     def __init__(self, source: bytes, script: Script, home: str, nested: Callable[["Node"], None]) -> None:
         """`nested` reads the commands inside a substitution."""
@@ -48,6 +54,8 @@ class WordReader:
 
     def word(self, node: "Node") -> Word:
         raw = self.text(node).strip("\n")
+        if _BARE_WORD.fullmatch(raw) and _is_literal(node):
+            return Word(raw, raw)
         unquoted = QUOTED.sub("", raw)
         if re.search(r",|\.\.", unquoted.partition("{")[2]):
             self._script.give_up("a brace expansion")

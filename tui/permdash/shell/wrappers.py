@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
-from permdash.shell.script import SimpleCommand
+from permdash.shell.script import CACHED_COMMANDS, SimpleCommand
 
 _LOCALE = r"(?:LANG|LC_ALL|LC_CTYPE)=(?:C|POSIX|[\w]+\.(?i:utf-?8))"
 _HARMLESS_NAMES = (
@@ -23,6 +24,7 @@ _TRANSPARENT = re.compile(
     r" \d+(?:\.\d+)?[smhd]?|time|nohup|builtin|noglob|command(?: -p)?|nice(?: -n -?\d+| -\d+)?"
     r"|stdbuf(?: -[ioe]\w+)+) (?!-)"
 )
+_TRANSPARENT_NAMES = frozenset(("timeout", "time", "nohup", "builtin", "noglob", "command", "nice", "stdbuf"))
 # What deny and ask rules also see through: the options that take a value, and how many operands follow.
 _LAUNCHERS = {
     "sudo": ("-u -g -h -p -C -D -R -T -U -r -t --user --group", 0),
@@ -48,6 +50,8 @@ _MOST_LAYERS = 16
 
 
 def _past_transparent(words: Sequence[str], start: int) -> int:
+    if start >= len(words) or words[start] not in _TRANSPARENT_NAMES:
+        return start
     found = _TRANSPARENT.match(" ".join(word.replace(" ", "_") for word in words[start : start + 12]))
     return start + found[0].count(" ") if found else start
 
@@ -98,25 +102,28 @@ def start_to_allow(command: SimpleCommand) -> int:
     return len(command.assignments) + transparent_layers(command.words)
 
 
-def spellings_to_allow(command: SimpleCommand) -> list[str]:
+@lru_cache(CACHED_COMMANDS)
+def spellings_to_allow(command: SimpleCommand) -> tuple[str, ...]:
     """The texts that an allow rule may match."""
     starts = sorted({0, start_to_allow(command)})
     spellings = [command.spelling(start) for start in starts]
     if not command.expands:
         spellings += (command.written(start, keep_quotes=True) for start in starts)
-    return list(dict.fromkeys(spellings))
+    return tuple(dict.fromkeys(spellings))
 
 
-def spellings_to_restrict(command: SimpleCommand) -> list[str]:
+@lru_cache(CACHED_COMMANDS)
+def spellings_to_restrict(command: SimpleCommand) -> tuple[str, ...]:
     """The texts that a deny or ask rule may match."""
     spellings = [*spellings_to_allow(command), command.spelling(len(command.assignments))]
     for name, *arguments in _layers(command.words):
         spellings += (" ".join((each, *arguments)) for each in (name, name.rpartition("/")[2]))
-    return list(dict.fromkeys(spellings))
+    return tuple(dict.fromkeys(spellings))
 
 
-def raw_spellings(command: SimpleCommand) -> list[str]:
+@lru_cache(CACHED_COMMANDS)
+def raw_spellings(command: SimpleCommand) -> tuple[str, ...]:
     """The texts as typed, within each wrapper. The client tries these in some contexts only."""
     total = len(command.assignments) + len(command.words)
     starts = (max(total - len(layer), len(command.assignments)) for layer in _layers(command.words))
-    return list(dict.fromkeys((command.text, *map(command.written, starts))))
+    return tuple(dict.fromkeys((command.text, *map(command.written, starts))))

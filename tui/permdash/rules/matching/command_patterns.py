@@ -51,6 +51,7 @@ class CommandRules:
         self._exact: dict[str, PermissionRule] = {}
         self._verbatim: dict[str, PermissionRule] = {}
         self._prefixes: set[str] = set()
+        self._programs: set[str] = set()
         self._wild: dict[tuple[str, ...], LiteralIndex[tuple[str, CommandPattern, PermissionRule]]] = {}
         for rule in rules:
             pattern = command_pattern(rule.parsed.content or "")
@@ -63,11 +64,18 @@ class CommandRules:
             if not pattern.exact:
                 words = pattern.pieces[0].split(" ")[:-1][:_INDEXED_WORDS]
                 hint = max(pattern.pieces, key=len).rstrip()
+                self._programs.update(words[:1])
                 literals = [piece.rstrip() for piece in pattern.pieces]
                 self._wild.setdefault(tuple(words), LiteralIndex()).add((hint, pattern, rule), literals)
 
+    def __bool__(self) -> bool:
+        return bool(self._exact or self._wild)
+
     def exact(self, spellings: Iterable[str]) -> PermissionRule | None:
-        return next((self._exact[each] for each in spellings if each in self._exact), None)
+        for spelling in spellings:
+            if spelling in self._exact:
+                return self._exact[spelling]
+        return None
 
     def match(self, spellings: Collection[str]) -> PermissionRule | None:
         return self.exact(spellings) or self.wildcard(spellings)
@@ -82,7 +90,9 @@ class CommandRules:
 
     def wildcard(self, spellings: Iterable[str]) -> PermissionRule | None:
         for spelling in spellings if self._wild else ():
-            command = _BLANKS.sub(" ", spelling)
+            command = _BLANKS.sub(" ", spelling) if "  " in spelling or "\t" in spelling else spelling
+            if () not in self._wild and command.partition(" ")[0] not in self._programs:
+                continue
             words = command.split(" ", _INDEXED_WORDS)[:_INDEXED_WORDS]
             for length in range(len(words), -1, -1):
                 index = self._wild.get(tuple(words[:length]))

@@ -1,7 +1,8 @@
 """What one call is judged against: the rules, the mode and the folders."""
 
 import os
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 from permdash.rules.directories import absolute
 from permdash.rules.matching.path_patterns import PathRules, below, native
@@ -25,14 +26,20 @@ class MatchContext:
     blocks_reads: bool = False
     """A setting refuses reads outside the workspace, despite any allow rule."""
     blocks_writes: bool = False
+    _located: dict[tuple[str, str], tuple[str, ...]] = field(default_factory=dict)
+
+    def absolute(self, path: str, folder: str | None = None) -> str:
+        return absolute(native(path), self.home, folder or self.cwd)
 
     def locate(self, path: str, folder: str | None = None) -> tuple[str, ...]:
         """A path made absolute, then where its links lead."""
-        written = absolute(native(path), self.home, folder or self.cwd)
-        try:
-            return tuple(dict.fromkeys((written, os.path.realpath(written))))
-        except (ValueError, OSError, RecursionError):
-            return (written,)
+        key = path, folder or self.cwd
+        if key not in self._located:
+            written = real = self.absolute(*key)
+            with suppress(ValueError, OSError, RecursionError):
+                real = os.path.realpath(written)
+            self._located[key] = (written,) if real == written else (written, real)
+        return self._located[key]
 
     def in_workspace(self, paths: tuple[str, ...]) -> bool:
         return all(any(below(path, folder) is not None for folder in self.workspace) for path in paths)

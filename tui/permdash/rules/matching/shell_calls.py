@@ -3,12 +3,18 @@
 import os
 import re
 from dataclasses import replace
+from functools import cached_property
 
 from permdash.claude.calls import Call
 from permdash.rules.matching.match_context import MatchContext
 from permdash.rules.matching.rulebook import RuleList
 from permdash.rules.matching.shell_steps import Step, Steps
-from permdash.rules.matching.shell_uncertainty import across_parts, tidied, within_parts, without_assignments
+from permdash.rules.matching.shell_uncertainty import (
+    spanning_texts,
+    tidied,
+    within_parts,
+    without_assignments,
+)
 from permdash.rules.matching.verdicts import NO_RULE, Verdict, by_rule, set_aside, unasked, unknown
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.switches import BLOCK_READS
@@ -63,6 +69,11 @@ class _Judge:
         if len(self.script.tokens) == len(self.script.commands) == 1:
             (only,) = self.script.commands
             self.tidied = only.written(start_to_allow(only))
+
+    @cached_property
+    def _spanning(self) -> list[list[str]]:
+        commands = dict.fromkeys((self.command, self.in_place))
+        return [spanning_texts(each, simple_commands(each, self.at.home)) for each in commands]
 
     def verdict(self) -> Verdict:
         exact = self.at.allow.commands.exact([self.command, self.tidied, self.in_place])
@@ -124,8 +135,8 @@ class _Judge:
         objected = self.removal or any(step.objection for step in self.steps)
         if not (self.involved or script.stages or script.statements or objected or self.judged.paths.moves):
             return None
-        for command in dict.fromkeys((self.command, self.in_place)):
-            rule = across_parts(rules.commands, command, simple_commands(command, self.at.home))
+        for texts in self._spanning if rules.commands else ():
+            rule = rules.commands.match(texts)
             if rule and rule not in beaten:
                 return unknown(f"{rule.text} matches across parts, which the client only sometimes tries")
         return None

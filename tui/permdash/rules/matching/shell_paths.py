@@ -50,7 +50,7 @@ class PathCheck:
 
     def _destination(self, command: SimpleCommand) -> str | None:
         words = effective_words(command)
-        return self.at.locate(operands(words).reads[0])[0] if words[:1] == ("cd",) else None
+        return self.at.absolute(operands(words).reads[0]) if words[:1] == ("cd",) else None
 
     def stays(self, command: SimpleCommand) -> bool:
         """Whether this is a cd to where the shell already is, which the client drops."""

@@ -60,7 +60,7 @@ class Steps:
         spellings, raw = spellings_to_restrict(command), raw_spellings(command)
         hidden = command.is_syntax and (script.opaque or script.subshell or script.inner_pipe)
         if hidden or self.paths.stays(command):
-            spellings, raw = [], spellings
+            spellings, raw = (), spellings
         elif script.opaque:
             spellings += command.text, command.written(len(command.assignments))
         step = self._by_spellings(command, spellings)
@@ -71,7 +71,7 @@ class Steps:
                 matched = rules.match(spellings) if command.expands else None
                 rule = None if not matched or rules.match(masked) else matched
             else:
-                rule = None if step.verdict.decision == "deny" else rules.match(untried)
+                rule = rules.match(untried) if untried and step.verdict.decision != "deny" else None
             if rule:
                 return Step(command.text, _respelt(rule, command), doubtful=rule)
         uncovered = step.verdict.decision == "none" and not (step.objection or step.passes)
@@ -79,7 +79,7 @@ class Steps:
             return Step(command.text, replace(_respelt(rule, command), overruled=rule))
         return step
 
-    def _by_spellings(self, command: SimpleCommand, spellings: list[str]) -> Step:
+    def _by_spellings(self, command: SimpleCommand, spellings: tuple[str, ...]) -> Step:
         text = command.text
         deny, ask = self._at.deny.commands, self._at.ask.commands
         if rule := deny.exact(spellings):
@@ -107,7 +107,7 @@ class Steps:
         allow, spellings = self._at.allow.commands, spellings_to_allow(command)
         fed = [each.removeprefix("xargs ") for each in spellings if each.startswith("xargs ")]
         fed = fed if self._may_be_fed(command) else []
-        return allow.exact(spellings) or allow.wildcard(spellings + fed)
+        return allow.exact(spellings) or allow.wildcard((*spellings, *fed))
 
     def _allow_rule_as_typed(self, command: SimpleCommand) -> PermissionRule | None:
         """A rule for its text before respelling, or for the stage of a pipeline that it is."""

@@ -26,16 +26,19 @@ def without_assignments(text: str) -> str:
     return _ASSIGNMENTS.sub("", text)
 
 
-def across_parts(rules: CommandRules, command: str, script: Script) -> PermissionRule | None:
-    """A rule that matches text which is more than one simple command."""
-    texts = [command, tidied(script), tidied(script, unwrap=False), *script.stages, *script.statements]
+def spanning_texts(command: str, script: Script) -> list[str]:
+    """The texts of more than one simple command that the client may try a rule on."""
+    wrapped = tidied(script, unwrap=False)
+    texts = [command, tidied(script), wrapped, *script.stages, *script.statements]
     if script.stages and isinstance(first := script.tokens[0], SimpleCommand):
-        rest = tidied(script, unwrap=False).removeprefix(first.spelling())
+        rest = wrapped.removeprefix(first.spelling())
         texts += (spelling + rest for spelling in spellings_to_restrict(first))
-    return rules.match(dict.fromkeys((*texts, *map(without_assignments, texts))))
+    return list(dict.fromkeys((*texts, *map(without_assignments, texts))))
 
 
 def within_parts(rules: CommandRules, script: Script) -> PermissionRule | None:
     """A rule that matches once expansions are taken apart: their `cat`, or the words around them."""
+    if not rules:
+        return None
     bare = (each.masked("") for each in script.commands if each.expands)
     return rules.match([*script.documents, *(text for each in bare for text in spellings_to_restrict(each))])
