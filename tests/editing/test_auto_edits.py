@@ -3,6 +3,7 @@
 import pytest
 
 from permdash.editing import auto_edits
+from permdash.editing.preview import preview
 from permdash.editing.reordering import shift
 from permdash.rules.auto_mode import merge
 from permdash.settings.edits import CannotEdit
@@ -118,3 +119,16 @@ def test_the_document_keeps_multiline_entries_and_outside_edits(world):
 
 def test_a_new_document_starts_with_defaults(world):
     assert auto_edits.as_document(world.setup(), "environment") == "$defaults\n"
+
+
+def test_rewording_a_builtin_shows_the_new_wording_and_counts_the_copies(world):
+    world.install_fake_client()
+    setup = world.setup()
+    first = setup.builtins.rules["soft_deny"][0]
+    shown = preview(setup, auto_edits.override_builtin(setup, "soft_deny", first, "Git Destructive: Never."))
+    assert [line.text for line in shown.diffs[0].lines[1:]] == [
+        "Git Destructive: Never.",
+        "‹2 built-in rules of 2.1.358, word for word›",
+    ]
+    told = shown.consequences[0].text
+    assert "Your wording replaces Git Destructive" in told and "You lose" not in told

@@ -12,7 +12,7 @@ from permdash.settings.document import Document, Unparseable
 from permdash.settings.edits import Insert, Remove, Replace
 from permdash.settings.places import Scope
 from permdash.settings.planning import strict_json_repair
-from permdash.settings.splicing import canonical, splice, splices_between
+from permdash.settings.splicing import canonical, differences, splice, splices_between
 from support.editing import apply, take_back
 
 TEXTS = st.one_of(st.sampled_from(["a", "b", "$defaults", 'é\n"\\', "\ud800"]), st.text(max_size=5))
@@ -139,3 +139,20 @@ def test_repair_removes_comments_and_commas_and_is_undone(world):
     assert path.read_text() == '{\n  "a": "http://x,]",\n  "b": [1, 2]\n}\n'
     take_back(world)
     assert path.read_text() == before
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changed"),
+    [
+        ("abcde", "ace", 2),
+        ("abcde", "eabcd", 2),
+        ("abcde", "bcdea", 2),
+        ("abab", "bab", 1),
+        ("abc", "axc", 2),
+    ],
+)
+def test_differences_touch_no_more_entries_than_they_must(old, new, changed):
+    assert (
+        sum(end - start + new_end - new_start for start, end, new_start, new_end in differences(old, new))
+        == changed
+    )

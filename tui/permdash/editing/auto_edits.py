@@ -1,12 +1,12 @@
 """The edits that the auto mode lists take. New entries go to the user's file, the only one that counts."""
 
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 
 from permdash.rules.auto_mode import DEFAULTS, Entry, Section, label_of, merge
 from permdash.settings.edits import CannotEdit, Edit, Insert, Remove, Replace, Step, item_at
 from permdash.settings.places import Scope
 from permdash.settings.setup import FileSteps, Setup
+from permdash.settings.splicing import differences
 
 
 def addition(setup: Setup, section: str, texts: Sequence[str]) -> FileSteps:
@@ -88,10 +88,7 @@ def rewrite(setup: Setup, section: str, texts: Sequence[str], title: str) -> Edi
     entries = [item.value for item in items]
     steps: list[Step] = []
     # From the end, so that no step changes the occurrence that a later one names.
-    differences = SequenceMatcher(None, list(map(str, entries)), list(texts), autojunk=False).get_opcodes()
-    for tag, start, end, new_start, new_end in reversed(differences):
-        if tag == "equal":
-            continue
+    for start, end, new_start, new_end in reversed([*differences([*map(str, entries)], texts)]):
         steps += [Remove(keys, item) for item in reversed(items[start:end])]
         del entries[start:end]
         for index, text in enumerate(texts[new_start:new_end], start):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from permdash.editing.loosened import Loosening
 from permdash.editing.loosened_rules import loosened_rules
-from permdash.rules.auto_mode import Section, label_of, merge
+from permdash.rules.auto_mode import Rule, Section, merge
 from permdash.rules.coverage import reaches_as_far
 from permdash.rules.directories import directories
 from permdash.rules.permissions import permission_rules
@@ -23,6 +23,7 @@ _PROTECTIONS: tuple[Keys, ...] = (
     ("permissions", "blockWritesOutsideWorkingDirectories"),
     ("permissions", "denyInsteadOfPrompting"),
 )
+_MOST_BUILTINS_NAMED = 3
 _PROSE_LOST = {
     "hard_deny": "The classifier no longer always blocks",
     "soft_deny": "The classifier no longer blocks",
@@ -118,18 +119,21 @@ def _is_on(setup: Setup, keys: Keys) -> bool:
 
 def _prose(before: dict[str, Section], after: dict[str, Section]) -> Iterator[Loosening]:
     for name in before:
-        was, now = _texts(before[name]), _texts(after[name])
-        kept = now | _texts(after["hard_deny"]) if name == "soft_deny" else now
+        was, now = before[name].rules, after[name].rules
         if name in _PROSE_LOST:
-            yield from (Loosening(_PROSE_LOST[name], was[text]) for text in was if text not in kept)
+            stricter = after["hard_deny"].rules if name == "soft_deny" else []
+            yield from _absent(_PROSE_LOST[name], was, [*now, *stricter])
         if name in _PROSE_GAINED:
-            yield from (Loosening(_PROSE_GAINED[name], now[text]) for text in now if text not in was)
+            yield from _absent(_PROSE_GAINED[name], now, was)
 
 
-def _texts(section: Section) -> dict[str, str]:
-    """The rules in effect, each with how to name it: a built-in one by its label."""
-    return {
-        rule.text.strip(): rule.text if rule.entry else f"{label_of(rule.text)} (built-in)"
-        for rule in section.rules
-        if rule.text.strip()
-    }
+def _absent(effect: str, rules: list[Rule], others: list[Rule]) -> Iterator[Loosening]:
+    """The rules that are not among the others. Built-in ones are told together, by their labels."""
+    present = {"", *(rule.text.strip() for rule in others)}
+    absent = [rule for rule in rules if rule.text.strip() not in present]
+    yield from (Loosening(effect, rule.text) for rule in absent if rule.entry)
+    labels = [rule.label for rule in absent if not rule.entry]
+    if len(labels) > _MOST_BUILTINS_NAMED:
+        yield Loosening(effect, f"{len(labels)} built-in rules of {absent[0].section}")
+    elif labels:
+        yield Loosening(effect, f"the built-in {', '.join(labels)}")

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
+from permdash.editing.auto_edits import builtin_behind
 from permdash.editing.links import link_caution
 from permdash.editing.loosened import paragraphs
 from permdash.editing.loosening import plan_loosenings
@@ -97,10 +99,27 @@ def _file_diff(planned: Plan, changed: FilePlan) -> FileDiff:
     if has_namesake or planned.project_of(changed).before.is_redirected(file):
         name = short_path(changed.target)
     if changed.inverse.steps:
-        return FileDiff(file, tuple(diff(file.data, _outcome(planned, changed).data)), name)
+        lines = diff(file.data, _outcome(planned, changed).data)
+        return FileDiff(file, tuple(_counting_builtins(lines, planned.before)), name)
     return FileDiff(
         file, tuple(text_diff(file.document.text if file.document else "", changed.splices)), name
     )
+
+
+def _counting_builtins(lines: Iterable[DiffLine], setup: Setup) -> Iterator[DiffLine]:
+    """Copies of built-in rules run to dozens of pages, among which the real change would be lost."""
+    sections = setup.builtins.rules if setup.builtins else {}
+    copies = {f"autoMode.{name}": set(texts) for name, texts in sections.items()}
+    builtins: set[str] = set()
+    for mark, of_one_mark in groupby(lines, lambda line: line.mark):
+        run = list(of_one_mark)
+        if mark == "keys":
+            builtins = copies.get(run[-1].text, set())
+        for is_copy, texts in groupby((line.text for line in run), builtins.__contains__):
+            part = [DiffLine(mark, text) for text in texts]
+            if is_copy and len(part) > 1:
+                part = [DiffLine(mark, f"‹{len(part)} built-in rules of {setup.release}, word for word›")]
+            yield from part
 
 
 def _builtins_named(section: Section, texts: list[str]) -> str:
@@ -116,11 +135,15 @@ def _own_markers(section: Section) -> int:
 def _section_consequences(before: Section, after: Section) -> Iterator[Consequence]:
     was, now = ({rule.text for rule in side.rules} for side in (before, after))
     if before.builtins_on and not after.builtins_on:
-        lost = [text for text in after.builtins or () if text not in now]
-        copied = len(after.builtins or ()) - len(lost)
+        missing = [text for text in after.builtins or () if text not in now]
+        copied = len(after.builtins or ()) - len(missing)
+        reworded = {builtin_behind(after, text) for text in now - was}
+        lost = [text for text in missing if text not in reworded]
         text = f"The built-ins of {after.name} go OFF."
         if lost or after.builtins is None:
             text += f" You lose {_builtins_named(after, lost)}."
+        if replaced := [label_of(each) for each in missing if each in reworded]:
+            text += f" Your wording replaces {', '.join(replaced)}."
         if copied:
             text += f" The {copied} copied into your file stop updating; Checks will offer upstream changes."
         yield Consequence(text, needs_confirmation=True)

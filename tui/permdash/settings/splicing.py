@@ -2,8 +2,8 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 from permdash.settings.document import DECODER
@@ -73,13 +73,27 @@ def _members(text: str, opening: int) -> tuple[list[_Member], int]:
 
 
 def differences(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[int, int, int, int]]:
-    shortest = min(len(old), len(new))
-    head = next((i for i in range(shortest) if old[i] != new[i]), shortest)
-    tail = next((i for i in range(shortest - head) if old[-1 - i] != new[-1 - i]), shortest - head)
-    middle = SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail])
-    for tag, old_start, old_end, new_start, new_end in middle.get_opcodes():
-        if tag != "equal":
-            yield old_start + head, old_end + head, new_start + head, new_end + head
+    """Each stretch that differs, as its start and end in `old` and in `new`. Linear, unlike difflib.
+
+    Additions, removals and the move of one entry are found exactly.
+    """
+    surplus = Counter(old)
+    surplus.subtract(new)
+    at = new_at = start = new_start = 0
+    while at < len(old) and new_at < len(new):
+        was, now = old[at], new[new_at]
+        if was == now:
+            if (start, new_start) != (at, new_at):
+                yield start, at, new_start, new_at
+            start, new_start = at, new_at = at + 1, new_at + 1
+        elif surplus[was] > 0 or (surplus[now] >= 0 and now in old[at + 1 : at + 2]):
+            surplus[was] -= 1
+            at += 1
+        else:
+            surplus[now] += 1
+            new_at += 1
+    if (start, new_start) != (len(old), len(new)):
+        yield start, len(old), new_start, len(new)
 
 
 class _Style:

@@ -1,6 +1,6 @@
 """A preview as paragraphs: the files that it writes, what follows from it, and the changed entries."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from permdash.ui.widgets.markup import GAP, Para, Role, Span, bullet, caution, p
 
 _MOST_LINES_APART = 40
 _MOST_FILES_APART = 3
+_MOST_REPEATED = 3
 _LONGEST_REMOVED_ALLOW = 28
 _ROLES: dict[str, Role] = {"+": "good", "-": "bad", " ": "muted"}
 
@@ -24,10 +25,12 @@ class _Entry(NamedTuple):
 
 def describe(shown: Preview, warnings: Sequence[Consequence] = ()) -> list[Para]:
     diffs = shown.diffs
-    cautions = [part for each in (*warnings, *shown.consequences) for part in (caution(each.text), GAP)]
+    told = [each.text for each in (*warnings, *shown.consequences)]
+    cautions = [part for text in told for part in (caution(text), GAP)]
+    changes = _changes(diffs, {line for text in told for line in text.split("\n")})
     if len(diffs) == 1:
-        return [_file_name(diffs[0]), *cautions, *_changes(diffs)]
-    return [_files_written(diffs), GAP, *cautions, *_changes(diffs)]
+        return [_file_name(diffs[0]), *cautions, *changes]
+    return [_files_written(diffs), GAP, *cautions, *changes]
 
 
 def _file_name(diff: FileDiff) -> Para:
@@ -44,10 +47,11 @@ def _files_written(diffs: Sequence[FileDiff]) -> Para:
     return Para([Span(f"Writes {count(len(diffs), 'file')}: ", "strong"), Span("; ".join(parts))])
 
 
-def _changes(diffs: Sequence[FileDiff]) -> Iterator[Para]:
+def _changes(diffs: Sequence[FileDiff], named: Container[str]) -> Iterator[Para]:
+    """`named` are the entries that a caution has listed already."""
     is_long = sum(len(diff.lines) for diff in diffs) > _MOST_LINES_APART
     if is_long or len(diffs) > _MOST_FILES_APART:
-        yield from _condensed(diffs, flowing=is_long)
+        yield from _condensed(diffs, named, flowing=is_long)
         return
     for diff in diffs:
         if len(diffs) > 1:
@@ -61,7 +65,7 @@ def _line(line: DiffLine) -> Para:
     return bullet(line.mark, line.text, _ROLES[line.mark])
 
 
-def _condensed(diffs: Sequence[FileDiff], *, flowing: bool) -> Iterator[Para]:
+def _condensed(diffs: Sequence[FileDiff], named: Container[str], *, flowing: bool) -> Iterator[Para]:
     """A change that is the same in several projects' files is shown once, before those of single files."""
     entries = [_entries(diff) for diff in diffs]
     holders: dict[_Entry, set[str]] = {}
@@ -71,12 +75,12 @@ def _condensed(diffs: Sequence[FileDiff], *, flowing: bool) -> Iterator[Para]:
     shared = {entry: len(names) for entry, names in holders.items() if len(names) > 1}
     if shared:
         yield para("In several of the projects' files", "strong")
-        yield from _lists(sorted(shared, key=lambda entry: entry[:2]), shared, flowing=flowing)
+        yield from _lists(sorted(shared, key=lambda entry: entry[:2]), shared, named, flowing=flowing)
     for diff, own in zip(diffs, entries, strict=True):
         rest = [entry for entry in own if not (diff.in_project and entry in shared)]
         if rest and len(diffs) > 1:
             yield _file_name(diff)
-        yield from _lists(rest, {}, flowing=flowing)
+        yield from _lists(rest, {}, named, flowing=flowing)
 
 
 def _entries(diff: FileDiff) -> list[_Entry]:
@@ -89,20 +93,30 @@ def _entries(diff: FileDiff) -> list[_Entry]:
     return entries
 
 
-def _lists(entries: Sequence[_Entry], files: dict[_Entry, int], *, flowing: bool) -> Iterator[Para]:
+def _lists(
+    entries: Sequence[_Entry], files: dict[_Entry, int], named: Container[str], *, flowing: bool
+) -> Iterator[Para]:
     for keys, of_one_list in groupby(entries, lambda entry: entry.keys):
         yield para(keys, "muted")
-        for mark, alike in groupby(of_one_list, lambda entry: entry.mark):
-            flows = flowing and keys == "permissions.allow"
-            label, spans = Span(f"{mark} ", _ROLES[mark]), list[Span]()
-            for entry in alike:
-                where = [Span(f" ({files[entry]} files)", "muted")] if entry in files else []
-                if flows:
-                    spans += [Span(" · ", "muted"), _flowing_rule(entry), *where]
-                else:
-                    yield Para([Span(entry.text, label.role), *where], label)
-            if flows:
-                yield Para(spans[1:], label)
+        for mark, of_one_mark in groupby(of_one_list, lambda entry: entry.mark):
+            alike, label = list(of_one_mark), Span(f"{mark} ", _ROLES[mark])
+            unnamed = [entry for entry in alike if entry.text not in named]
+            if len(alike) - len(unnamed) > _MOST_REPEATED:
+                yield Para([Span(f"{len(alike) - len(unnamed)} of the rules named above", label.role)], label)
+                alike = unnamed
+            yield from _paragraphs(alike, files, label, flows=flowing and keys == "permissions.allow")
+
+
+def _paragraphs(
+    entries: Sequence[_Entry], files: dict[_Entry, int], label: Span, *, flows: bool
+) -> list[Para]:
+    lines = []
+    for entry in entries:
+        where = [Span(f" ({files[entry]} files)", "muted")] if entry in files else []
+        lines.append([_flowing_rule(entry) if flows else Span(entry.text, label.role), *where])
+    if flows and lines:
+        lines = [[span for line in lines for span in (Span(" · ", "muted"), *line)][1:]]
+    return [Para(line, label) for line in lines]
 
 
 def _flowing_rule(entry: _Entry) -> Span:

@@ -28,7 +28,7 @@ class PermissionsTab(RuleBrowser):
         key("space", "mark", "mark", "Mark the rule, to delete or move several at once"),
         key("A", "mark_all", "mark all", "Mark every rule in the list that you can edit"),
         key("p", "replay", "replay", "Replay the rule over the last seven days"),
-        key("G", "promote", "to user", "Move the listed rules that several projects hold to your user file"),
+        key("G", "promote", "promote", "Move the listed rules that several projects hold to your user file"),
     ]
 
     def entry_hints(self) -> Sequence[str]:
