@@ -17,7 +17,7 @@ from permdash.checks.dismissals import Dismissals, is_hidden
 from permdash.denials.model import Query
 from permdash.retry.outcome import Outcome
 from permdash.retry.tracking import Tracker
-from permdash.state import State
+from permdash.state import Preferences, State
 from support.editing import history, take_back
 from support.faults import findings
 from support.history import scanned
@@ -58,7 +58,7 @@ def test_every_change_is_undone_to_the_byte(world):
 
 
 def test_seen_marks_and_retries_find_their_denials(world):
-    shutil.copytree(CASES / "history/projects", world.config / "projects")
+    shutil.copytree(CASES / "history/projects", world.config / "projects", copy_function=shutil.copy)
     rows = scanned(world).rows(Query(), 1000)
     assert {row.event.id for row in rows if row.seen} == set(EXPECTED["seen"])
     tracked, afresh = (Tracker(state).track(rows, ()) for state in (world.state, State(world.root / "new")))
@@ -76,6 +76,6 @@ def test_dismissed_findings_stay_dismissed(world):
 
 
 def test_preferences_and_remembered_builtins_stay(world):
-    assert world.state.preferences.items() == {"theme": "nord", "alerts": "off"}
+    assert [*map(Preferences(world.state).get, ("theme", "alerts"))] == ["nord", "off"]
     (release,) = known(world.state)
     assert (release.release, list(release.rules["allow"])) == ("2.1.358", INVENTED_BUILTINS["allow"])

@@ -225,7 +225,7 @@ while True:
         (world.root / "count").write_text(str(n))
         break
 """
-    (world.bin / "claude").unlink()
+    world.remove_program("claude")
     pane = writer(world, script)
     wait_for(lambda: world.read("user")["permissions"]["deny"])
     subprocess.run(["claude-2.1.358", "auto-mode", "reset", "-y"], check=True)

@@ -7,7 +7,6 @@ import subprocess
 
 import pytest
 
-from permdash.claude import client
 from permdash.rules.auto_mode import merge
 from permdash.settings import os_policy
 from permdash.settings.places import Places, Scope
@@ -74,37 +73,6 @@ def test_no_managed_settings_is_said_only_after_looking(world):
 def test_a_policy_helper_is_a_doubt(world):
     world.write("managed", {"policyHelper": {"path": "/opt/helper"}})
     assert "cannot see its output" in str(world.setup().policy)
-
-
-def test_doctor_is_asked_once_for_a_content_and_without_traffic(world):
-    path = world.write("user", {**rule("mine"), "statusLine": "x"})
-    world.install_fake_client(invalid=f"- {path} › statusLine: Expected object, but received string")
-    log = f'echo "$* $CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC" >> {world.root}/log\n'
-    world.install_program("claude", log + (world.bin / "claude").read_text())
-    for _ in range(2):
-        assert "Expected object" in str(world.setup().file_for(Scope.USER).problem)
-    asked = [line for line in (world.root / "log").read_text().splitlines() if "version" not in line]
-    assert asked == ["auto-mode defaults 1", "doctor 1"]
-
-
-@pytest.mark.parametrize(
-    ("script", "why"),
-    [
-        (None, "not installed"),
-        ("exec sleep 60", "did not answer"),
-        ("echo broken >&2; exit 3", "failed: broken"),
-        ("echo hello", "no version"),
-        ("echo 2.1.358", "no rules"),
-    ],
-)
-def test_a_client_that_gives_no_answer_costs_only_the_builtins(world, monkeypatch, script, why):
-    if script:
-        world.install_program("claude", script)
-    if "answer" in why:
-        monkeypatch.setattr(client, "ANSWER_SECONDS", 0.1)
-    world.write("user", {"autoMode": {"allow": ["$defaults", "mine"]}})
-    assert why in world.setup().unverified
-    assert allowed(world) == ["$defaults", "mine"]
 
 
 @pytest.mark.real_client

@@ -151,7 +151,7 @@ async def test_ignored_and_odd_entries_are_marked(world):
 
 
 async def test_without_a_client_everything_else_works(world):
-    (world.bin / "claude").unlink()
+    world.remove_program("claude")
     async with open_pane(world) as pane:
         await pane.press("5", "down", "enter")
         await pane.see("cannot be shown: claude is not installed", "loading unverified")

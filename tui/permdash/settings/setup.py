@@ -14,7 +14,6 @@ from permdash.settings.managed import Policy, find_policy, folder_files
 from permdash.settings.places import Places, Scope, is_inline, system_managed_dir
 from permdash.settings.repository import Repository, find_repository, is_tracked
 from permdash.settings.trust import is_trusted
-from permdash.settings.trust import trust_file as trust_file
 
 FileSteps = list[tuple[SettingsFile, Step]]
 NOT_ASKED = "not asked yet"
