@@ -32,7 +32,10 @@ def world(monkeypatch):
         yield World(real_client.SEALED_ROOT, managed=Path("/etc/claude-code"))
         return
     # Not pytest's tmp_path: a socket's path must be short.
-    with tempfile.TemporaryDirectory(prefix="pd") as scratch, monkeypatch.context() as patch:
+    with (
+        tempfile.TemporaryDirectory(prefix="pd", ignore_cleanup_errors=WINDOWS) as scratch,
+        monkeypatch.context() as patch,
+    ):
         world = World(Path(scratch).resolve())
         for name in list(os.environ):
             if name.startswith(INHERITED + DESKTOP):

@@ -6,7 +6,9 @@ import random
 import pytest
 
 from permdash.claude.calls import Call
-from permdash.text import clip_json, could_be_secret, mask, mask_json, secrets_in
+from permdash.denials.act import acts_of
+from permdash.text import clip_json, could_be_secret, mask, mask_json, mask_part, secrets_in
+from support.denials import suggestions_for
 from support.history import scanned, transcript
 from support.secrets import fill, leaked
 from support.world import read_cases
@@ -104,6 +106,19 @@ def test_no_secret_reaches_a_report_or_the_index(world):
     assert len(report.splitlines()) == len(CASES)
     stored = [path.read_text("latin-1") for path in world.storage.cache.rglob("*") if path.is_file()]
     assert not leaked(secrets, "".join([report, world.permdash("denials").stdout, *stored]))
+
+
+def test_no_secret_reaches_an_act_or_a_suggested_rule(world):
+    world.install_fake_client()
+    for case in CASES:
+        fields, secrets = fill(case, random.Random(case["name"]))
+        call = Call(case["tool"], fields)
+        shown = [(act.masked, act.key) for act in acts_of(call)], suggestions_for(world, call)
+        assert not leaked(secrets, repr(shown)), case["name"]
+
+
+def test_a_part_is_masked_by_what_the_whole_shows():
+    assert mask_part("echo marmot marmot.test", "echo marmot | sudo -S true") == "echo ••• marmot.test"
 
 
 def test_a_key_marks_its_value_as_secret():

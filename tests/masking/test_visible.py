@@ -51,6 +51,23 @@ def test_a_comment_hides_no_command_on_the_next_line(comment):
     assert "wipe" in mask(f"{comment}\nwipe 'all'")
 
 
+@pytest.mark.parametrize(
+    "template",
+    [
+        "eval TOKEN='x; {}'",
+        "ssh db TOKEN='x {}'",
+        "ssh db tool --token 'x && {}'",
+        "ssh db TOKEN=x\\;{}",
+        "sh -c TOKEN='x; {}'",
+        "bash -c -e 'TOKEN=x; {}'",
+        "echo TOKEN='x; {}' | sh",
+        "cat <token>x; {}</token>",
+    ],
+)
+def test_a_string_that_a_second_shell_reads_hides_no_command(template):
+    assert "wipe all" in mask(template.format("wipe all"))
+
+
 def test_a_key_block_hides_no_command():
     assert MASK not in mask(f"echo -----BEGIN {'private'.upper()} KEY-----\nreboot\n/usr/local/bin/wipe\n")
 

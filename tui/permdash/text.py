@@ -8,11 +8,12 @@ from typing import Any
 from permdash.masking.clipping import clip_json as clip_json
 from permdash.masking.fields import argument_spans, field_secrecy, field_spans
 from permdash.masking.names import Secrecy, secrecy_of
-from permdash.masking.search import secret_spans
+from permdash.masking.search import merged, secret_spans
 from permdash.masking.shapes import is_generated, is_secret
 from permdash.masking.source import Span
 
 MASK = "•••"
+_SHORTEST_CARRIED_OVER = 4
 
 _HIDDEN_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Co", "Zl", "Zp", "Zs"})
 # Letters and marks by category, yet they draw nothing.
@@ -26,6 +27,17 @@ def secrets_in(text: str) -> list[str]:
 def mask(text: str) -> str:
     spans = secret_spans(text)
     return _masked(text, spans) if spans else text
+
+
+def mask_part(part: str, whole: str) -> str:
+    """Mask a piece of a text, in which only the rest may show what is secret: `echo VALUE | sudo -S`."""
+    spans = secret_spans(part)
+    for secret in set(secrets_in(whole)):
+        if len(secret) >= _SHORTEST_CARRIED_OVER and secret in part:
+            # Only a word of its own, so that a password such as `shop` does not hide `shop.example`.
+            alone = rf"(?<![\w./@-]){re.escape(secret)}(?![\w./@-])"
+            spans += (found.span() for found in re.finditer(alone, part) if found.start())
+    return _masked(part, merged(spans))
 
 
 @lru_cache(maxsize=256)

@@ -119,9 +119,8 @@ def piped_secrets(source: Source, word: re.Match[str]) -> Iterator[Span]:
         yield from secret_at(source, user.end(), Secrecy.CERTAIN)
     elif file and "=" not in found[1].rstrip("=\"'"):
         secrecy = secrecy_of(regex(r"\.txt$").sub("", file.rpartition("/")[2]))
-        yield from secret_at(
-            source, user.end() if user else start, min(secrecy, Secrecy.LIKELY), own_word=True
-        )
+        start = user.end() if user else start
+        yield from secret_at(source, start, min(secrecy, Secrecy.LIKELY), own_word=True)
 
 
 def short_option_secrets(source: Source, option: re.Match[str]) -> list[Span]:

@@ -13,7 +13,7 @@ from permdash.masking.values import secret_at
 
 _ACCOUNT = r"(?i)(?<![a-z])(?:o?auth|log[io]n|signin|basic|config|user(?:name)?)(?![a-z])|admin$|^root$"
 _SIGNING_IN = r"(?i).auth(?!or\b)|auth[^o]|login"
-_SIGNS_IN = r"(?i)connect|login|signin|sign_in|auth(?!or\b)|credential|create_?\w*user|bind$"
+_SIGNS_IN = r"(?i)connect|login|signin|sign_in|auth(?!or\b)|credential|create_?\w*user|bind$|jwt\.|bcrypt"
 _MAKES_A_CLIENT = r"(?:[cC]lient|Api|API)$"
 _REST_OF_COMMAND = r"(?:[^\n;&|\\]|\\[\s\S]){1,160}"
 _CANDIDATE = r"""(?<![^\s"'`=:(,])[^\s"'`=:(),;&|<>\\•]{8,}+=*(?![^\s"'`),;&|\\])"""
@@ -21,6 +21,7 @@ _CANDIDATE = r"""(?<![^\s"'`=:(,])[^\s"'`=:(),;&|<>\\•]{8,}+=*(?![^\s"'`),;&|\
 _WITH_SYMBOL = r"(?=.*[a-z]{3})(?:[A-Za-z][\w-]*@\d{3,}|(?=.*\d)[A-Za-z][\w@-]*[!#%^$][\w!#%^$@]*)"
 _WITH_NUMBER = r"[A-Z][a-z]{2}[A-Za-z-]+\d{2,}"
 _STRING = r"""\\{0,8}["'][^"'\n]{0,200}["']"""
+_ARGUMENT = rf"(?:{_STRING}|[\w.]{{1,40}}|\{{[^{{}}\n]{{0,200}}\}})"
 
 
 def is_cue(word: str) -> bool:
@@ -65,11 +66,11 @@ def takes_credentials(function: str) -> bool:
 
 def call_secrets(source: Source, function: re.Match[str]) -> list[Span]:
     """The last string in code such as `login("user", "password")` or `Client("key")`."""
-    found = source.match(rf"(?: ?= ?)?\((?:{_STRING}, ?){{0,4}}(?={_STRING}\s*[,)])", function.end())
+    found = source.match(rf"(?: ?= ?)?\((?:{_ARGUMENT}, ?){{0,4}}(?={_STRING}\s*[,)])", function.end())
     if not found:
         return []
-    strings_before = found[0].count(",")
-    if not strings_before:
+    arguments_before = found[0].count(",")
+    if not arguments_before:
         return secret_at(source, found.end(), Secrecy.POSSIBLE, own_word=True)
-    is_pair = strings_before == 1 and regex(r"(?i)(?:auth|login|credentials?)$").search(function[0])
+    is_pair = arguments_before == 1 and regex(r"(?i)(?:auth|login|credentials?)$").search(function[0])
     return secret_at(source, found.end(), Secrecy.CERTAIN if is_pair else Secrecy.LIKELY, own_word=True)

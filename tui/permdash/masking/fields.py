@@ -50,7 +50,8 @@ def argument_spans(items: list[Any]) -> list[list[Span]] | None:
     """For a command's arguments or a name and its value, the secrets of each item. Otherwise None."""
     if not all(isinstance(item, str) for item in items):
         return None
-    if len(items) == 2 and secrecy_of(items[0]) and not secrecy_of(items[1]) and items[0][0] != "-":
+    is_pair = len(items) == 2 and regex(r"\w[\w-]*").fullmatch(items[0])
+    if is_pair and secrecy_of(items[0]) and not secrecy_of(items[1]):
         return [secret_spans(items[0]), field_spans(items[1], secrecy_of(items[0]))]
     if not any(item.startswith("-") for item in items):
         return None

@@ -7,10 +7,9 @@ from permdash.masking.names import Secrecy, secrecy_of
 from permdash.masking.nearby import secret_nearby
 from permdash.masking.shapes import COMMAND, HOST, is_like_a_password, is_reference, is_secret
 from permdash.masking.source import Source, Span, regex
-from permdash.masking.values import GAP, QUOTES, literal_parts_between, secret_at
+from permdash.masking.values import BEFORE_A_STRING, GAP, QUOTES, literal_parts_between, secret_at
 
-_STRING = r"""(?=\\{0,8}["'])"""
-_STRING_PREFIX = rf"(?:[rbuf@]{_STRING})?"
+_STRING_PREFIX = rf"(?:[rbuf@]{BEFORE_A_STRING})?"
 _VALUE_KEY = rf"(?:--|Parameter)?[Vv]alue{QUOTES}(?: ?[:=] ?|{GAP})"
 # What stands between a name and its value. The group that matches names the form.
 _SEPARATOR = (
@@ -19,7 +18,7 @@ _SEPARATOR = (
     r"|(?P<equals>\+?=(?![=~]|>\s)|:[-=](?=[^\s}]+\}))"
     rf"|(?P<code>{QUOTES}\]?(?:: ?[&\w\[\]]{{1,20}} )?[ \t]*(?:=>|[:?]?=|===?|<-)[ \t]*{_STRING_PREFIX})"
     rf"|(?P<colon>{QUOTES} ?:(?!:|//)[ \t]*{_STRING_PREFIX})"
-    rf"""|(?P<argument>(?:\\{{0,8}}["']\]?["']?,\s{{0,40}}|\(){_STRING})"""
+    rf"""|(?P<argument>(?:\\{{0,8}}["']\]?["']?,\s{{0,40}}|\(){BEFORE_A_STRING})"""
     rf"|(?P<space>{QUOTES}{GAP}(?i:(?:is|to|for \S+ (?:is|=)):? )?)"
 )
 _SCHEME = (
@@ -51,8 +50,6 @@ def _separated(source: Source, name: re.Match[str], separator: re.Match[str]) ->
     if source.before("://", name.start(), 3):
         return []
     form, start, secrecy = separator.lastgroup, separator.end(), secrecy_of(name[0])
-    if form == "element":
-        return _element(source, start, secrecy)
     if form in ("colon", "equals", "space") and name[0].lower().endswith(("cookie", "cookies")):
         return list(cookie_values(source, start)) or secret_at(source, start, Secrecy.LIKELY)
     if form != "space" and (scheme := source.match(_SCHEME, start)) and _takes_scheme(name[0], scheme[0]):
@@ -61,8 +58,8 @@ def _separated(source: Source, name: re.Match[str], separator: re.Match[str]) ->
         return _assigned(source, name, start, secrecy)
     if form in ("code", "colon"):
         return _keyed(source, name, separator, secrecy)
-    if form == "pair":
-        return secret_at(source, start, secrecy)
+    if form in ("pair", "element"):
+        return secret_at(source, start, secrecy, own_word=True)
     return _following(source, name, separator, secrecy)
 
 
@@ -78,17 +75,6 @@ def cookie_values(source: Source, start: int) -> Iterator[Span]:
 
 def _takes_scheme(name: str, scheme: str) -> bool:
     return "auth" in name.lower() or "bearer" in scheme.lower()
-
-
-def _element(source: Source, start: int, secrecy: Secrecy) -> list[Span]:
-    content = source.match(r"[^<\n]+", start)
-    if (
-        not content
-        or not is_secret(content[0], secrecy)
-        or regex(rf"(?:^|[\s;&|]){COMMAND}").search(content[0])
-    ):
-        return []
-    return list(literal_parts_between(source, *content.span()))
 
 
 def _assigned(source: Source, name: re.Match[str], start: int, secrecy: Secrecy) -> list[Span]:
@@ -115,6 +101,8 @@ def _rest_of_string(source: Source, name: re.Match[str], start: int, secrecy: Se
     is_variable = name[0].isupper() and source.before(r"""\s-e ["']""", name.start(), 5)
     if not is_variable and not source.before(_DATA_OPTION, name.start(), 20):
         return []
+    if source.before(r"""\b(?:\w*sh|xterm|perl|ruby|node)(?: -\w+)+ ["']""", name.start()):
+        return []
     end = source.closing_quotes.get(name.start() - 1, start)
     spans = list(literal_parts_between(source, start, end)) if end > start else []
     return spans if spans and is_secret(source.text[slice(*spans[0])], secrecy) else []
@@ -125,7 +113,7 @@ def _keyed(source: Source, name: re.Match[str], separator: re.Match[str], secrec
     start = separator.end()
     if spans := _rest_of_string(source, name, start, secrecy):
         return spans
-    if source.match(_STRING, start):
+    if source.match(BEFORE_A_STRING, start):
         return secret_at(source, start, secrecy)
     if source.match(_CALL, start):
         return []
@@ -198,10 +186,9 @@ def _is_value_position(source: Source, name: re.Match[str], separator: re.Match[
     if source.before(_SETTER, name.start()):
         return True
     if name[0].lower() in ("password", "wifi-sec.psk") and source.before(_BEFORE_A_PASSWORD, name.start()):
-        return not regex("is|to|for").search(separator[0]) and not source.match(
-            r"[a-z]{1,4} ", separator.end()
-        )
+        is_prose = regex("[a-z]").search(separator[0]) or source.match(r"[a-z]{1,4} ", separator.end())
+        return not is_prose or "=" in separator[0]
     # A line of a configuration file, unless the name could be a program.
-    is_directive = regex(r"(?i)password|\w+(?:pass|password|auth|secret|token)").fullmatch(name[0])
+    is_directive = regex(r"password|(?i:\w+(?:pass|password|auth|secret|token))").fullmatch(name[0])
     is_last = source.match(r"\S+[ \t]*(?:\r?\n|\Z)", separator.end())
     return bool(is_directive and is_last and source.before(_LINE_START, name.start()))

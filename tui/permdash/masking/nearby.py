@@ -5,16 +5,15 @@ from collections.abc import Iterator
 
 from permdash.masking.names import Secrecy, secrecy_of
 from permdash.masking.source import Source, Span, regex
-from permdash.masking.values import QUOTES, secret_at
+from permdash.masking.values import BEFORE_A_STRING, QUOTES, secret_at
 
-_STRING = r"""(?=\\{0,8}["'])"""
 # A default, a declared type, or typing into a prompt or a form's field.
 _LEADS_TO_VALUE = (
-    rf"""{QUOTES}[\])]? (?:\|\||\?\?|\?:|or) {_STRING}|(?: [\w&*\[\]]+|\[\]) = {_STRING}"""
+    rf"""{QUOTES}[\])]? (?:\|\||\?\?|\?:|or) {BEFORE_A_STRING}|(?: [\w&*\[\]]+|\[\]) = {BEFORE_A_STRING}"""
     r"|[^\n]{0,20}?(?:\.(?:fill|type|send_?[kK]eys|sendline)\(|\.value = |[;{\s]\s{0,20}send (?:-- )?)"
-    + _STRING
+    + BEFORE_A_STRING
 )
-_NEXT_STRING = rf"""{QUOTES}[^\n"';&|]{{0,40}}?[ (=]{_STRING}"""
+_NEXT_STRING = rf"""{QUOTES}[^\n"';&|]{{0,40}}?[ (=]{BEFORE_A_STRING}"""
 _MAP_LINE = r"""\r?\n( +)["']?[\w.-]+["']?: +"""
 _SECRET_MAPS = ("secrets", "stringData", "credentials", "passwords", "tokens")
 

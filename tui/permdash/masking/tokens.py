@@ -80,7 +80,8 @@ def _is_unknown_token(source: Source, word: re.Match[str]) -> bool:
     if regex(_IDENTIFIER).match(text) or regex(r"\.[a-z0-9]{1,8}$").search(text) or text[0] in "-.":
         return False
     is_in_a_path = source.match(r"[/+]", word.end()) or source.before(r"[/+@]|[\w:]\\", word.start(), 2)
-    if is_in_a_path or source.before(NAMES_AN_IDENTIFIER, word.start(), 300):
+    is_replacement = source.before(r"""["' ]s/[^/\n]+/""", word.start())
+    if (is_in_a_path and not is_replacement) or source.before(NAMES_AN_IDENTIFIER, word.start(), 300):
         return False
     return not _is_encoded_text(longest)
 

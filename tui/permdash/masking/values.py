@@ -10,15 +10,24 @@ from permdash.masking.shapes import COMMAND, HOST, is_like_a_password, is_random
 from permdash.masking.source import Source, Span, regex
 
 QUOTES = r"""(?:\\{0,8}["']){0,6}+"""
+BEFORE_A_STRING = r"""(?=\\{0,8}["'])"""
 GAP = r"(?:[ \t]|\\\r?\n){1,200}+"
 """What separates two words of one command."""
 
 _BARE = r"""(?:[^\s"'`;&|<>()\\•]|\\[^\w\s"'`;&|<>()\\])*+"""
+_PAST_AN_OPERATOR = rf"(\\[ ;&|<>(]|[;&|<>()]{{1,2}})({_BARE})"
 _NO_SYNTAX = r"""[^\s"'`;&|<>()\\]*+"""
 # In a bare value: the next item of a list, a rule's wildcard, closing brackets, or a host.
 _BARE_END = rf""",[\w.-]+[=:]|:\*$|[,\]}}]+$|@{HOST}"""
 _SUBSTITUTION = r"\$\(|`|\$\{\{"
 _CLOSERS = {"$(": ")", "`": "`", "${{": "}"}
+_NEXT_COMMAND = rf"[;&|\n]\s{{0,9}}(?:(?={COMMAND})|[A-Z][a-z]+-[A-Z][a-z]+ )"
+# These strip one level of quotes from their arguments, and run the rest.
+_PARSED_AGAIN = (
+    r"\b(?:eval|ssh|watch|parallel|(?:ba|z|da)?sh(?: -\w+)+|su(?: \S+)? -c) "
+    r"""(?:[^\n;&|"']|"(?:[^"\\]|\\.)*+"|'[^']*')*?["']?"""
+)
+_PIPED_TO_A_SHELL = r"""["']?[^\n;&|"']{0,100}\| ?(?:sudo )?(?:ba|z|da)?sh\b"""
 _VARIABLE = r"\\?\$(?:\{[^}]{0,200}\}?|env:\w+|[A-Z_][A-Z0-9_]+\b|\d\b(?!\$))"
 _GLANCE = 300
 
@@ -35,7 +44,9 @@ def secret_at(source: Source, start: int, secrecy: Secrecy, *, own_word: bool = 
     value = "".join(source.text[begin:end] for begin, end in spans)
     if not is_secret(value, secrecy) or regex(rf"{COMMAND} +(?:[-/~.]|\w+://)").match(value):
         return []
-    if own_word and regex(rf"-|{COMMAND}|(?:[\w.-]+@)?{HOST}(?:[:/]|$)").match(value):
+    if own_word and regex(rf"-(?![\w-]*[A-Z][\w-]{{20}})|{COMMAND}|(?:[\w.-]+@)?{HOST}(?:[:/]|$)").match(
+        value
+    ):
         return []
     continued = source.before(r"\\\r?\n[ \t]*", start, 200)
     if continued and _in_comment(source, continued.start()):
@@ -46,9 +57,9 @@ def secret_at(source: Source, start: int, secrecy: Secrecy, *, own_word: bool = 
 
 
 def literal_parts_between(source: Source, start: int, end: int) -> Iterator[Span]:
-    """The range, line by line, without its variables and without all that follows a substitution."""
+    """The range, line by line, without its variables and without all that follows code."""
     text = source.text
-    end = _before_substitution(source, start, end)
+    end = _start_of_code(source, start, end)
     expands = text[start - 1 : start] != "'"
     if expands and (variable := regex(r"\\?\$(?:env:)?[A-Za-z_]\w*").match(text, start, end)):
         start = variable.end()
@@ -62,11 +73,8 @@ def continues_a_password(piece: str) -> bool:
     """Whether what follows `&` or `;` in an unquoted value cannot be a command or another field."""
     if regex(r"[=/$.]|^[A-Z][a-z]+-[A-Z]").search(piece) or regex(r"[a-z0-9_+-]*").fullmatch(piece):
         return False
-    return (
-        is_like_a_password(piece)
-        or bool(regex(r"[!#%^@]|[a-z][A-Z].*[A-Z]").search(piece))
-        or is_random(piece * 2)
-    )
+    has_symbols_or_capitals = regex(r"[!#%^@]|[a-z][A-Z].*[A-Z]").search(piece)
+    return bool(has_symbols_or_capitals) or is_like_a_password(piece) or is_random(piece * 2)
 
 
 def _literal_parts(source: Source, start: int, limit: int) -> list[Span]:
@@ -79,10 +87,10 @@ def _literal_parts(source: Source, start: int, limit: int) -> list[Span]:
         if closing is None and quote and source.match(r"[,+.:)\]}]", begin):
             break
         end = _bare_end(source, begin, limit) if closing is None else min(closing, limit)
-        has_substitution = _before_substitution(source, begin, end + 1) <= end
+        has_code = _start_of_code(source, begin, end) < end
         spans += literal_parts_between(source, begin, end)
         joint = source.match(_joint(closed=closing is not None), end)
-        if has_substitution or not joint or joint.end() == position:
+        if has_code or not joint or joint.end() == position:
             break
         if "\n" in joint[0] and _in_comment(source, end):
             break
@@ -90,9 +98,16 @@ def _literal_parts(source: Source, start: int, limit: int) -> list[Span]:
     return spans
 
 
-def _before_substitution(source: Source, start: int, end: int) -> int:
-    """Where the first substitution in the range begins, or `end`. One that is never closed runs nothing."""
-    for found in regex(_SUBSTITUTION).finditer(source.text, start, end + 1):
+def _start_of_code(source: Source, start: int, end: int) -> int:
+    """Where something that could run begins in the range, or `end`."""
+    text = source.text
+    if syntax := regex(r"[\s;&|<>]").search(text, start, end):
+        if source.before(_PARSED_AGAIN, start, 300) or source.match(_PIPED_TO_A_SHELL, end):
+            end = syntax.start()
+        elif command := regex(_NEXT_COMMAND).search(text, syntax.start(), end):
+            end = command.start()
+    for found in regex(_SUBSTITUTION).finditer(text, start, end + 1):
+        # A substitution that is never closed runs nothing.
         if found.start() < end and source.last_position(_CLOSERS[found[0]]) >= found.end():
             return found.start()
     return end
@@ -124,9 +139,7 @@ def _bare_end(source: Source, begin: int, limit: int) -> int:
     text = source.text
     run = regex(_BARE).match(text, begin, limit)
     end = run.end() if run else begin
-    while begin < end and (
-        more := regex(rf"(\\[ ;&|<>(]|[;&|<>()]{{1,2}})({_BARE})").match(text, end, limit)
-    ):
+    while begin < end and (more := regex(_PAST_AN_OPERATOR).match(text, end, limit)):
         if more[1].startswith("\\"):
             belongs = more[2] and not regex(rf"{COMMAND}|[-/~.]").match(more[2])
         else:
