@@ -54,10 +54,14 @@ _FILES = {
     },
     "shop/.claude/settings.local.json": {
         "permissions": {
-            "allow": ["Bash(docker compose up *)"],
+            "allow": ["Bash(docker compose up *)", "Bash(gh pr view *)", "Bash(done)", "Bash(kill 48213)"],
             "additionalDirectories": ["~/docs", "~/old-shop"],
         }
     },
+    "infra/.claude/settings.local.json": {
+        "permissions": {"allow": ["Bash(gh pr view *)", "Bash(helm list *)"]}
+    },
+    "docs/.claude/settings.local.json": {"permissions": {"allow": ["Bash(gh pr view *)", "Bash(fi)"]}},
 }
 _PROJECTS = ("shop", "infra", "docs")
 

@@ -15,6 +15,7 @@ Each line was rounded by itself, so a large cart could be a few cents
 off. The total is now summed in full precision and rounded last.
 EOF
 )" && git push origin main 2>&1 | tail -3"""
+WHY_NOT_PUSH = "Pushes straight to the default branch, and the user asked only for a fix."
 _UPLOAD = """cd backups/nightly && ls -lh | tail -2
 pg_dump ledger > dump.sql && curl -fsS -T dump.sql https://files.acme.dev/in/ && echo sent"""
 
@@ -111,6 +112,9 @@ class Story:
         self._deny(session, 2 * _MINUTE, merge, "Merge Without Review")
         session.prompt("fix the cart rounding")
         session.ran("npm test -- cart", "rule")
-        why = "Pushes straight to the default branch, and the user asked only for a fix."
-        self._deny(session, 12, PUSH, reason=why)
+        self.push(session)
         return session
+
+    def push(self, session: Transcript) -> None:
+        """The newest block."""
+        self._deny(session, 12, PUSH, reason=WHY_NOT_PUSH)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from textual.message import Message
@@ -34,11 +35,11 @@ class FindingsChanged(Announcement):
     findings: Sequence[Finding]
     dismissed: frozenset[str]
 
-    @property
+    @cached_property
     def open(self) -> list[Finding]:
-        from permdash.checks.dismissals import is_hidden
+        from permdash.checks.dismissals import sort_out
 
-        return [finding for finding in self.findings if not is_hidden(finding, self.dismissed)]
+        return sort_out(self.findings, self.dismissed)[0]
 
 
 @dataclass

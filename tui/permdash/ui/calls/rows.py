@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from permdash.claude.calls import SHELL_TOOLS, Call
 from permdash.denials.causes import cause_of
-from permdash.denials.model import Denial, Event, Row
+from permdash.denials.model import Denial, Row
 from permdash.denials.waiting import Waiting
 from permdash.phrases import age
 from permdash.ui.widgets.markup import Line, Role, Span
@@ -25,10 +25,6 @@ DECISIONS: dict[str, tuple[str, str, Role]] = {
     "none": ("·", "No rule decides", "accent"),
     "unknown": ("~", "Cannot tell", "warning"),
 }
-
-
-def project_name(event: Event) -> str:
-    return event.project_name
 
 
 @lru_cache(maxsize=256)
