@@ -48,3 +48,11 @@ async def test_a_secret_stays_masked_where_the_act_is_marked(world):
         assert not pane.shows("sesame")
         await pane.press("v")
         await pane.see("open sesame 9")
+
+
+async def test_a_secret_that_the_field_beside_it_names_is_masked(world):
+    call = Call("mcp__browser__type", {"element": "Password field", "text": "open-sesame-9"})
+    Transcript(world.config, world.project).denied(call)
+    async with open_pane(world) as pane:
+        await pane.see("text: •••")
+        assert not pane.shows("sesame")

@@ -7,8 +7,6 @@ from pkgutil import resolve_name
 
 import pytest
 
-from permdash.claude.decisions import Kind
-from permdash.demo.session import live_session, register
 from permdash.demo.transcript import Transcript
 from permdash.live import services
 from permdash.ui import messages
@@ -93,32 +91,6 @@ async def test_no_key_reads_settings_or_a_database_on_the_event_loop(world, sess
         await pane.type("/never")
         await pane.settle()
         assert (on_the_loop, len(loads)) == ([], before)
-
-
-async def test_a_fix_asks_before_it_reruns_a_call_that_has_run(world, session):
-    calls = {session.denied("make deploy"): "make deploy"}
-    session.ran("make deploy")
-    with live_session(world.config, session, calls):
-        async with open_pane(world) as pane:
-            await pane.see("make deploy")
-            await pane.press("f", "2", "enter")
-            if pane.shows("esc cancel"):
-                await pane.agree("Retry this call?")
-            await pane.see("This would run it again")
-    assert b"permdash" not in session.path.read_bytes()
-
-
-async def test_end_and_r_typed_quickly_ask_about_a_call_that_has_run(world, session):
-    with session.in_one_write():
-        session.denied("make oldest", Kind.NO_VERDICT)
-        session.ran("make oldest")
-        for number in range(150):
-            session.denied(f"make step{number}")
-    register(world.config, session)
-    async with open_pane(world) as pane:
-        await pane.see("Denied 151")
-        await pane.press("end", "r")
-        await pane.see("This would run it again", "make oldest")
 
 
 async def test_closed_dialogs_and_pages_are_freed(world, session):

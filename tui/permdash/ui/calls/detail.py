@@ -12,7 +12,7 @@ from permdash.claude.calls import SHELL_TOOLS, Call
 from permdash.denials.model import Denial
 from permdash.denials.waiting import Waiting
 from permdash.phrases import count, short_path
-from permdash.text import mask, mask_json
+from permdash.text import clip_json, mask, mask_json
 from permdash.ui.calls.rows import CallRow, shortened
 from permdash.ui.widgets.markup import GAP, Para, Role, Span, caution, field, para
 from permdash.ui.widgets.typesetting import MAX_SHOWN
@@ -29,16 +29,16 @@ def whole_call(call: Call) -> list[Para]:
     rest = dict(call.arguments)
     main = rest.pop(call.main_field or "") if isinstance(rest.get(call.main_field or ""), str) else None
     paragraphs = [_headed(call.tool, main or "")]
+    # Masked as one object, since what marks a secret may be a field beside it.
+    masked = mask_json(clip_json(rest, 2 * MAX_SHOWN))
     for name, value in rest.items():
-        if isinstance(value, str):
-            shown = Span(value, masked=mask_json(value, name) if len(value) <= MAX_SHOWN else None)
-        else:
-            raw = json.dumps(value, ensure_ascii=False)
-            # A huge value is masked as text alone, and only as far as it is shown.
-            masked = json.dumps(mask_json(value, name), ensure_ascii=False) if len(raw) < MAX_SHOWN else None
-            shown = Span(raw, masked=masked)
+        shown = Span(_spelt(value), masked=_spelt(masked.get(name, "…")))
         paragraphs.append(Para([Span(f"{name}: ", "muted"), shown]))
     return paragraphs
+
+
+def _spelt(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _headed(tool: str, target: str) -> Para:
