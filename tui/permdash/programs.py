@@ -1,7 +1,13 @@
-"""Finds the programs that permdash runs, in a way that no repository can influence."""
+"""Finds and ends the programs that permdash runs, in a way that no repository can influence."""
 
 import os
+import re
+import subprocess
 import sys
+import threading
+import time
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 _WINDOWS_SUFFIXES = (".com", ".exe", ".bat", ".cmd")
@@ -29,6 +35,32 @@ def program_environment() -> dict[str, str]:
     """
     path = os.pathsep.join(_absolute_path_entries()) or os.devnull
     return {**os.environ, "PATH": path, "NODEFAULTCURRENTDIRECTORYINEXEPATH": "1"}
+
+
+def can_be_passed(program: Path, arguments: Iterable[str]) -> bool:
+    """Whether the arguments reach the program as they are. For a `.cmd`, cmd.exe reads them first."""
+    if program.suffix.lower() not in (".bat", ".cmd"):
+        return True
+    # `subprocess` quotes only an argument that holds a space.
+    return not any(re.search('[%"]' if " " in each else '[%"&|<>^]', each) for each in arguments)
+
+
+def ends_in_time(process: subprocess.Popen[bytes], seconds: float, *stops: threading.Event) -> bool:
+    """Wait for a process. At the deadline or a stop, kill it with its children, as a launcher has them."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline and not any(stop.is_set() for stop in stops):
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0.02)
+            return True
+    import psutil
+
+    with suppress(psutil.Error):
+        for child in psutil.Process(process.pid).children(recursive=True):
+            with suppress(psutil.Error):
+                child.kill()
+    process.kill()
+    process.wait()
+    return False
 
 
 def _absolute_path_entries() -> list[str]:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from permdash.programs import find_program, program_environment
+from permdash.programs import can_be_passed, ends_in_time, find_program, program_environment
 from permdash.storage import private_file
 from permdash.text import safe_line
 
@@ -128,7 +128,7 @@ class Client:
         with suppress(OSError, ClientError):
             return _parse_builtins(release, cached.read_text("utf-8", "replace"))
         # An empty config folder keeps the person's own files out of it, broken or not.
-        with tempfile.TemporaryDirectory() as empty:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
             answer = self._run("auto-mode", "defaults", cwd=Path(empty), env={"CLAUDE_CONFIG_DIR": empty})
         builtins = _parse_builtins(release, answer)
         with suppress(OSError):
@@ -144,13 +144,13 @@ class Client:
 
     def critique(self, cancelled: threading.Event, env: Mapping[str, str]) -> str:
         """A model's review of the user's rules. It needs a login and spends tokens."""
-        with tempfile.TemporaryDirectory() as empty:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
             arguments = ("auto-mode", "critique")
             return self._run(*arguments, cwd=Path(empty), env=env, seconds=_CRITIQUE_SECONDS, stop=cancelled)
 
     def manage_plugins(self, *arguments: str, env: Mapping[str, str]) -> None:
         """Run `claude plugin …`, away from any project's settings."""
-        with tempfile.TemporaryDirectory() as empty:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
             self._run("plugin", *arguments, cwd=Path(empty), env=env)
 
     def _run(
@@ -165,6 +165,8 @@ class Client:
         if not program:
             raise ClientError(f"{self._program} is not installed")
         name = f"claude {arguments[-1]}"
+        if not can_be_passed(program, arguments):
+            raise ClientError(f"{name} cannot be run: cmd.exe would misread one of its paths")
         # Files, not pipes: a hung client's children would hold a pipe open after it is killed.
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
             try:
@@ -179,7 +181,7 @@ class Client:
                 )
             except OSError as error:
                 raise ClientError(f"{name} could not start: {error.strerror}") from error
-            if not _ends_in_time(process, seconds or ANSWER_SECONDS, self.closed, stop or self.closed):
+            if not ends_in_time(process, seconds or ANSWER_SECONDS, self.closed, stop or self.closed):
                 raise ClientError(
                     f"{name} was cancelled" if stop and stop.is_set() else f"{name} did not answer"
                 )
@@ -217,17 +219,6 @@ def _parse_report(report: str) -> dict[str, Complaint]:
         if not _TOLERATED.search(message):
             discarded.setdefault(path, Complaint(safe_line(key), safe_line(message)))
     return discarded
-
-
-def _ends_in_time(process: subprocess.Popen[bytes], seconds: float, *stops: threading.Event) -> bool:
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline and not any(stop.is_set() for stop in stops):
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(0.02)
-            return True
-    process.kill()
-    process.wait()
-    return False
 
 
 def _parse_builtins(release: str, answer: str) -> Builtins:

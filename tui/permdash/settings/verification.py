@@ -82,7 +82,7 @@ def _ask_doctor(setup: Setup, client: Client, files: list[SettingsFile]) -> Verd
     if setup.older_than(*_FIRST_KNOWN_TO_REPORT):
         raise ClientError(f"release {setup.release} cannot be asked which files it loads")
     flag = next((file for file in files if file.scope is Scope.FLAG), None)
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         flag_path = flag.path if flag else None
         if flag and flag.document and not flag_path:
             # As a file, inline JSON has a name in the report and stays out of the process list.
