@@ -4,16 +4,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from permdash.claude.calls import Call
+from permdash.claude.calls import BASH_TOOLS, Call
+from permdash.denials.act.commands import read_command
+from permdash.denials.respellings import respellings
 from permdash.phrases import short_path
 from permdash.rules.auto_mode import merge
 from permdash.rules.grammar import review
 from permdash.rules.matcher import Matcher
+from permdash.rules.matching.command_patterns import CommandRules
 from permdash.rules.matching.verdicts import Verdict
 from permdash.rules.permissions import PermissionRule, trial_rule
 from permdash.settings.files import read_file
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
+from permdash.shell.outline import outline
+from permdash.shell.parsing import simple_commands
+from permdash.shell.wrappers import spellings_to_allow
+
+_MOST_COMMANDS = 30
 
 Suspect = tuple[PermissionRule, str]
 """A rule as it would have to stand to count, and why it does not."""
@@ -31,13 +39,14 @@ def near_misses(
     if verdict.decision == "allow":
         return
     if verdict.decision == "none" and rules_in(verdict):
-        yield f"Your allow rule did not help. {verdict.why.partition(' It is left to')[0]}"
+        yield f"Your allow rule did not help. {verdict.cause}"
     if verdict.decision in ("ask", "deny"):
         allows = [(rule, "") for rule in matcher.rules if rule.behavior == "allow" and not rule.ignored]
         if beaten := _first_match(matcher.setup, allows, call, cwd):
             yield f"{beaten[0].text} matches too, but {verdict.decision} rules come before allow rules."
         return
     setup = matcher.setup
+    yield from _spelt_differently(call, matcher, cwd)
     for suspects in (
         _written_here(matcher),
         _written_elsewhere(setup, (cwd, *others)),
@@ -48,6 +57,26 @@ def near_misses(
     for file in setup.files:
         if file.problem and not file.data and file.scope.editable:
             yield f"{file.short_name} does not load, so no rule in it counts: {file.problem}."
+
+
+def _spelt_differently(call: Call, matcher: Matcher, cwd: Path) -> Iterator[str]:
+    """A pattern is compared as text, so `git -C DIR x` is not `git x`."""
+    allows = [rule for rule in matcher.rules if rule.behavior == "allow" and rule.parsed.tool == "Bash"]
+    patterns = CommandRules(rule for rule in allows if not rule.ignored and not rule.parsed.whole_tool)
+    if call.tool not in BASH_TOOLS or not allows:
+        return
+    notes: dict[str, None] = {}
+    for segment in outline(call.target).segments[:_MOST_COMMANDS]:
+        commands = simple_commands(segment.text).commands
+        if not commands or patterns.match(spellings_to_allow(commands[-1])):
+            continue
+        for text, difference in respellings(
+            read_command(segment.text), str(matcher.setup.places.home), str(cwd)
+        ):
+            if rule := patterns.match([text]):
+                notes[f"{rule.text} does not match, because {difference}."] = None
+                break
+    yield from list(notes)[:2]
 
 
 def _first_match(setup: Setup, suspects: list[Suspect], call: Call, cwd: Path) -> Suspect | None:
