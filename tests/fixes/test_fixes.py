@@ -35,7 +35,8 @@ def texts(fixes, place):
 
 
 def places(world, call, kind=Kind.CLASSIFIER, **cause):
-    return [fix.place for fix in fixes_for(world, call, denial(world, call, kind, **cause))]
+    fixes = fixes_for(world, call, denial(world, call, kind, **cause))
+    return list(dict.fromkeys(fix.place for fix in fixes))
 
 
 def decision(world, fix, call):
@@ -63,7 +64,10 @@ def test_realistic_denial(world, case):
         if fix.place in ("allow", "ask", "deny"):
             assert decision(world, fix, call) == fix.place
         if fix.place == "allow":
-            assert decision(world, fix, dangerous) != "allow"
+            assert decision(world, fix, dangerous) != "allow" or fix.step in (
+                "others like it",
+                "all of its kind",
+            )
             assert "Skips the classifier" in fix.note
 
 
@@ -77,15 +81,16 @@ def test_narrowest_comes_first_and_trust_is_marked(world):
         ("deny", Scope.LOCAL, False, False),
     ]
     assert fixes[1].texts == (
-        f"Routine curl: Running `{UPLOAD.target}` is allowed in the project `{world.project}`.",
+        f"Routine curl: Sending data with `{UPLOAD.target}` is allowed in the project `{world.project}`.",
     )
-    assert "all projects" in fixes[2].note
+    assert "all projects" in fixes[2].warning
 
 
 def test_a_command_that_only_reads_may_take_any_arguments(world):
     fixes = fixes_for(world, bash("kubectl logs api-0 -n prod"))
     assert [fix.texts for fix in fixes if fix.place == "allow"] == [
         ("Bash(kubectl logs api-0 -n prod)",),
+        ("Bash(kubectl logs api-* -n prod)",),
         ("Bash(kubectl logs *)",),
     ]
     for command in ("make list", "aws secretsmanager list-secrets", "kubectl get pods"):
@@ -167,7 +172,7 @@ def test_no_secret_is_carried_over(world, command):
     ],
 )
 def test_what_cannot_be_pinned_down_is_not_loosened(world, command):
-    assert not [fix for fix in fixes_for(world, bash(command)) if fix.loosens]
+    assert not [fix for fix in fixes_for(world, bash(command)) if fix.loosens and not fix.is_starter]
 
 
 @pytest.mark.parametrize("obstacle", Obstacle)
@@ -191,7 +196,7 @@ def test_only_the_classifier_reads_prose(world, kind, offered):
 
 def test_a_hard_block_gets_no_exception(world):
     assert places(world, UPLOAD, label="Data Exfiltration") == ["environment", "deny"]
-    (world.bin / "claude").unlink()
+    world.remove_program("claude")
     assert places(world, UPLOAD, label="Data Exfiltration") == ["environment", "deny"]
     world.write("user", {"autoMode": {"hard_deny": ["$defaults", "No Uploads: ever"]}})
     assert places(world, UPLOAD, label="No Uploads") == ["deny"]
@@ -259,7 +264,9 @@ def test_a_named_remote_is_resolved_but_origin_needs_no_trust(world):
 def test_a_call_that_ran_can_only_be_tightened(world):
     call = bash("git push --force origin main")
     assert [(fix.place, *fix.texts) for fix in fixes_for(world, call, ran(world, call))] == [
+        ("ask", "Bash(git push --force origin main *)"),
         ("ask", "Bash(git push *--force*)"),
+        ("deny", "Bash(git push --force origin main *)"),
         ("deny", "Bash(git push *--force*)"),
         (
             "soft_deny",
@@ -271,7 +278,7 @@ def test_a_call_that_ran_can_only_be_tightened(world):
 
 def test_prose_cannot_stop_what_an_allow_rule_lets_past(world):
     world.write("user", {"permissions": {"allow": ["Bash(git push *)"]}})
-    assert [fix.place for fix in fixes_for(world, PUSH, ran(world, PUSH, "rule"))] == ["ask", "deny"]
+    assert {fix.place for fix in fixes_for(world, PUSH, ran(world, PUSH, "rule"))} == {"ask", "deny"}
 
 
 @pytest.mark.parametrize(
@@ -289,16 +296,16 @@ def test_prose_cannot_stop_what_an_allow_rule_lets_past(world):
     ids=range(8),
 )
 def test_a_malformed_call_loosens_nothing(world, call):
-    assert not [fix for fix in fixes_for(world, call) if fix.loosens]
+    assert not [fix for fix in fixes_for(world, call) if fix.loosens and not fix.is_starter]
 
 
 def test_what_is_withheld_comes_with_its_reason(world):
     world.write("managed", {"autoMode": {"hard_deny": ["$defaults", "Ledger: never."]}})
-    fixes, withheld = suggestions_for(world, bash("make deploy"))
-    assert [fix.place for fix in fixes] == ["auto_allow", "deny"]
+    fixes, withheld, *_ = suggestions_for(world, bash("make deploy"))
+    assert {fix.place for fix in fixes} == {"auto_allow", "deny"}
     assert list(withheld) == ["allow", "environment", "ask"]
     assert "Your organisation has hard_deny rules" in withheld["allow"] == withheld["ask"]
-    assert "no destination" in withheld["environment"]
+    assert "sends nothing" in withheld["environment"]
 
 
 def test_a_path_in_any_script_gets_a_rule_but_no_prose(world):

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import dropwhile
 
 from permdash.claude.calls import Call
+from permdash.denials.act.commands import SSH_VALUE_OPTIONS, Command, read_command
+from permdash.denials.act.programs import program_of
 from permdash.denials.addresses import (
     Destination,
     DestinationKind,
@@ -16,19 +17,14 @@ from permdash.denials.addresses import (
     from_url,
 )
 from permdash.phrases import word_set
-from permdash.shell.wrappers import unwrapped
+from permdash.shell.outline import outline
 
-_TOKENS = r"""#[^\n]*+|[;&|()`\n]|(?:[^\s;&|()`'"\\]++|'[^']*+'?|"(?:[^"\\]++|\\.)*+"?|\\.)++"""
-_HEREDOC = r"(?s)(?<!<)<<-? ?['\"\\]?(\w{1,40})['\"]?([^\n]*+)(?:.*?\n\t*+\1(?=\n|$)|.*)"
-# The word after one of these is a program.
-_LEAD_INS = word_set("if then else do while until ! { npx uv run python python3")
 # These take text, where an address is only mentioned.
-_TEXT_PROGRAMS = ("echo", "printf", "grep", "rg", "sed", "awk", "cat", "jq", "export", "test", "[")
+_TEXT_PROGRAMS = ("echo ", "printf ", "grep ", "rg ", "sed ", "awk ", "jq ", "export ", "test ", "[ ")
 _TEXT_OPTIONS = word_set("""
     -m --message --body -b --title -t --notes --description -F --form
     -d --data --data-raw --json -H --header -e --referer -x --proxy
 """)
-_SSH_VALUE_OPTIONS = frozenset(f"-{letter}" for letter in "BbcDEeFIiJLlmOoPpQRSWw")
 _REGISTRY_OPTIONS = ("--registry", "--index-url", "--extra-index-url", "--repository-url", "--index", "-i")
 _URL_FIELDS = ("url", "uri", "endpoint", "webhook_url")
 
@@ -43,29 +39,19 @@ def destination_of(call: Call) -> Destination | None:
 def destinations_of(call: Call) -> Iterator[Destination]:
     """In the order of the commands; within a copy, the receiving end first."""
     if call.main_field == "command":
-        for program, words in commands_in(call.target):
-            yield from filter(None, _READERS.get(program, _any_program)(words))
+        for segment in outline(call.target).segments:
+            if not segment.text.startswith(_TEXT_PROGRAMS):
+                yield from destinations_in(read_command(segment.text))
     else:
         yield from filter(None, _in_fields(call))
 
 
-def commands_in(line: str) -> Iterator[tuple[str, Words]]:
-    """Each program with its unquoted arguments, leaving out comments and here-documents."""
-    if "<<" in line:
-        line = re.sub(_HEREDOC, r"\2", line)
-    words: list[str] = []
-    for token in (*re.findall(_TOKENS, line), ";"):
-        if token[0] in "#;&|()`\n":
-            command = _past_lead_ins(unwrapped(_past_lead_ins(words)))
-            if command and command[0] not in _TEXT_PROGRAMS:
-                yield command[0].rpartition("/")[2], command[1:]
-            words = []
-        else:
-            words.append(token.replace('"', "").replace("'", ""))
-
-
-def _past_lead_ins(words: Words) -> Words:
-    return list(dropwhile(lambda word: word in _LEAD_INS or re.match(r"\w+=|[-\d]", word), words))
+def destinations_in(command: Command) -> Iterator[Destination]:
+    """Those of one simple command. Behind `uv run` or `python -m`, the program that follows decides."""
+    programs = [(program_of(command.words[place]), place) for place in command.places]
+    program, place = next((each for each in programs if each[0] in _READERS), (command.program, 0))
+    if f"{program} " not in _TEXT_PROGRAMS:
+        yield from filter(None, _READERS.get(program, _any_program)(command.words[place + 1 :]))
 
 
 def _in_fields(call: Call) -> Found:
@@ -139,7 +125,7 @@ def _at_login(word: str) -> Destination | None:
 
 
 def _ssh(words: Words) -> Found:
-    return map(_at_login, _operands(words, _SSH_VALUE_OPTIONS)[:1])
+    return map(_at_login, _operands(words, SSH_VALUE_OPTIONS)[:1])
 
 
 def _copy(words: Words) -> Found:

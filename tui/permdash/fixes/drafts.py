@@ -1,74 +1,182 @@
-"""Rule texts made from a call. `fixes` puts each to the matcher before it offers it."""
+"""The call that rules are drafted for, and what a draft consists of."""
 
 import os
 import re
-from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from permdash.claude.calls import Call
-from permdash.fixes.actions import is_plain
+from permdash.denials.act import Act, acts_of
+from permdash.denials.act.commands import Command
+from permdash.denials.act.effects import Effect, effects
+from permdash.denials.act.paths import is_own_settings
+from permdash.denials.act.reasons import topics_of
+from permdash.denials.explanation import folder_of
+from permdash.denials.model import Denial, Event
+from permdash.fixes.action_phrases import is_script
+from permdash.fixes.model import NoFix, Reach
+from permdash.fixes.wording import Wording, wording_of
+from permdash.fixes.words import is_plain
+from permdash.phrases import short_path
 from permdash.rules.directories import absolute
 from permdash.rules.matching.path_patterns import below
 from permdash.rules.syntax import spell
 from permdash.settings.places import Places
-from permdash.text import visible
+from permdash.settings.setup import Setup
+from permdash.settings.worktrees import checkout_of
+from permdash.shell.outline import unquoted
+from permdash.text import secrets_in, visible
 
 _LONGEST_PATH = 200
+_MOST_ACTS = 3
+_SHOWS_DATA = effects("read inspect query fetch remote")
+_CHANGES_FILES = effects("write build delete tidy")
+_WHOLE_TREES = re.compile(
+    r"(?:|~|\$HOME|\$\{HOME\}|\.\.?|/(?:home|Users)(?:/[^/]+)?|/etc|/usr|/var|\w:)[/\\]?\*?"
+)
+_WORKTREE = re.compile(r"^\.(?:claude/worktrees|worktrees)/[^/]+(?:/|$)")
 
 Texts = tuple[str, ...]
 
 
 class Grant(NamedTuple):
-    title: str
+    reach: Reach
     catch: str
     candidates: list[Texts]
     """Sets of allow rules to try, fewest first."""
+    title: str | None = None
 
 
-class ProseDraft(NamedTuple):
+class Deed(NamedTuple):
+    """What a prose rule is about."""
+
     label: str
-    deed: str
-    """Such as “Running `git push`”."""
+    text: str
+    """Such as “Pushing to the branch `main`”."""
+    reach: Reach = Reach.CALL
 
 
 @dataclass(frozen=True)
-class Drafts(ABC):
+class Subject:
+    """The call to write rules for, and where it was made."""
+
     call: Call
+    acts: Sequence[Act]
+    """Those that the fixes are about."""
+    parts: Sequence[Act]
+    """All of the call's."""
+    label: str | None
     places: Places
     cwd: Path
 
-    @abstractmethod
-    def grants(self, covered: frozenset[str]) -> Iterator[Grant]:
-        """Narrowest first. `covered` are the parts of a command that a rule allows already."""
+    @cached_property
+    def secrets(self) -> list[str]:
+        return secrets_in(self.call.target[:20_000])
 
-    @abstractmethod
-    def restrictions(self) -> Iterator[list[str]]:
-        """For each thing to stop, the rules to try, best first."""
+    @cached_property
+    def checkout(self) -> str:
+        """The project, or its repository if it is a worktree."""
+        return checkout_of(str(self.places.project))
 
-    @abstractmethod
-    def exception(self) -> ProseDraft | None:
-        """What to allow in prose: no more than the call did."""
+    def wording(self, command: Command, act: Act | None = None) -> Wording:
+        return wording_of(command, self.secrets, act.bindings if act else ())
 
-    @abstractmethod
-    def prohibition(self) -> ProseDraft | None:
-        """What to block in prose: the kind of thing that the call did."""
+    def folder_of(self, act: Act) -> str:
+        """Where it runs, after `cd` and `git -C`. It may hold a variable."""
+        moves = [] if act.via and act.via.program in ("ssh", "mosh") else [unquoted(act.folder)]
+        if act.command and act.command.program == "git" and not act.via:
+            options = act.command.words[: act.command.places[-1]]
+            moves += (after for word, after in pairwise(options) if word == "-C")
+        folder = str(self.cwd)
+        for move in filter(None, moves):
+            on_a_drive = re.match(r"[A-Za-z]:[/\\]", move) and os.name != "nt"
+            folder = move if on_a_drive else absolute(move.replace("$HOME", "~"), self.places.home, folder)
+        return folder
 
-    def shown_path(self, written: str, *, for_prose: bool = True) -> str | None:
+    def reads_credentials(self, act: Act) -> bool:
+        """By what it does, or because the label says so of something that shows data."""
+        if Effect.SECRET in act.effects:
+            return True
+        reads_git = act.command is not None and act.command.program == "git"
+        labelled = Effect.SECRET in topics_of(self.label, "").labelled
+        return labelled and not reads_git and not act.effects.isdisjoint(_SHOWS_DATA)
+
+    def edits_settings(self, act: Act) -> bool:
+        """Whether it changes Claude Code's own settings, or runs code that was blocked for doing so."""
+        if Effect.SELF in act.effects:
+            return True
+        is_opaque = Effect.RUN in act.effects or (act.command is not None and is_script(act.command))
+        if is_opaque and Effect.SELF in topics_of(self.label, "").labelled:
+            return True
+        if act.effects.isdisjoint(_CHANGES_FILES):
+            return False
+        written = [*act.command.operands, *act.command.outputs] if act.command else [self.call.target]
+        paths = [absolute(path, self.places.home, self.folder_of(act)) for path in written[:20]]
+        own = (self.places.config_dir, self.places.managed_dir)
+        return any(
+            is_own_settings(path) or any(below(path, str(folder)) is not None for folder in own)
+            for path in paths
+            if "/memory/" not in path and "/plans/" not in path
+        )
+
+    def refuse_to_loosen(self, act: Act) -> None:
+        """Raises `NoFix` for what no rule or exception should let through."""
+        if self.edits_settings(act):
+            raise NoFix("It would let Claude change its own settings, and so grant itself any permission.")
+        if {Effect.SEND, Effect.SECRET} <= act.effects:
+            raise NoFix("It sends a credential elsewhere, which should never become routine.")
+        removes = act.command and act.command.program == "rm"
+        if act.command and removes and any(map(_WHOLE_TREES.fullmatch, act.command.operands)):
+            raise NoFix(
+                "It deletes a whole home, project or system folder, which should never become routine."
+            )
+
+    def shown_path(self, written: str, *, folder: str | None = None, for_prose: bool = True) -> str | None:
         """From the project, `~/` or `/`; None if it is not plain, or is one of those three itself.
 
         In a script without spaces a name can be a whole sentence, so prose takes ASCII names alone.
         """
-        path = absolute(written, self.places.home, self.cwd)
-        for start, folder in (("", self.places.project), ("~/", self.places.home), ("/", os.sep)):
-            if (rest := below(path, str(folder))) is not None:
+        path = absolute(written, self.places.home, folder or self.cwd)
+        roots = [("", self.places.project), ("~/", self.places.home), ("/", os.sep)]
+        if for_prose:
+            roots.insert(1, ("", self.checkout))
+        for start, root in roots:
+            if (rest := below(path, str(root))) is not None:
+                rest = _WORKTREE.sub("", rest) if for_prose and not start else rest
                 judged = rest if for_prose or visible(rest) != rest else re.sub(r"[^\W\x00-\x7f]+", "x", rest)
-                plain = all(is_plain(name.replace(" ", "-", 2)) for name in judged.split("/"))
+                plain = rest and is_plain(f"/{judged}") and not re.search(r"[*{}\\]", rest)
                 return start + rest if plain and len(rest) < _LONGEST_PATH else None
         return None
 
-    def path_rule(self, tool: str, written: str) -> str | None:
-        shown = self.shown_path(written, for_prose=False)
+    def path_rule(self, tool: str, written: str, folder: str | None = None) -> str | None:
+        shown = self.shown_path(written, folder=folder, for_prose=False)
         return shown and spell(tool, shown if shown.startswith("~/") else f"/{shown}")
+
+    def where(self, act: Act) -> str:
+        """Such as “in the repository `~/shop`”. Raises `NoFix`."""
+        name = short_path(self.checkout)
+        if not name.isprintable() or "`" in name:
+            raise NoFix("The project's name cannot be written into a sentence.")
+        is_repository = self.checkout != str(self.places.project) or os.path.exists(f"{self.checkout}/.git")
+        here = f"the repository `{name}` and its worktrees" if is_repository else f"the project `{name}`"
+        folder = self.folder_of(act)
+        if folder == str(self.places.project) or (checkout := checkout_of(folder)) == self.checkout:
+            return f"in {here}"
+        if not is_plain(checkout):
+            return f"in {here}"
+        inside = below(checkout, self.checkout) or below(checkout, str(self.places.project))
+        if inside:
+            return f"in the folder `{inside}` of {here}"
+        return f"in `{short_path(checkout)}`, for sessions of {here}"
+
+
+def subject_of(event: Event, call: Call, setup: Setup, act: Act | None = None) -> Subject:
+    """About `act`, or else about the call's likeliest parts."""
+    label, reason = (event.label, event.reason) if isinstance(event, Denial) else (None, "")
+    parts = acts_of(call, label, reason)
+    acts = [act] if act else [each for each in parts if each.likely][:_MOST_ACTS]
+    return Subject(call, acts, parts, label, setup.places, folder_of(event, setup))

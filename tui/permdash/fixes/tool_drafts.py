@@ -2,79 +2,158 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
-from typing import NamedTuple
 
+from permdash.denials.act import Act
+from permdash.denials.act.effects import effects
+from permdash.denials.act.patterns import open_word
+from permdash.denials.act.tools import names_a_target
 from permdash.denials.destinations import destination_of
 from permdash.denials.shared_hosts import is_shared
-from permdash.fixes.actions import is_plain
-from permdash.fixes.drafts import Drafts, Grant, ProseDraft
+from permdash.fixes.drafts import Deed, Grant, Subject
+from permdash.fixes.model import NoFix, Reach
+from permdash.fixes.words import is_plain, only_reads
 from permdash.rules.domains import host_of
 from permdash.rules.syntax import READING_TOOLS, WRITING_TOOLS, current_name, spell
+from permdash.text import names_a_secret
+
+# What is written to such a file can run, or let somebody in, so its content has to be described.
+_POWERFUL_FILES = effects("persist grant store")
+# The input decides what these do, so “any input” is too much.
+_POWERFUL_TOOLS = effects("delete grant remote kill")
+_MOST_FIELDS = 4
+OPEN = " (`*` is any number, id or date)"
 
 
-class _Subject(NamedTuple):
-    rule: str
-    prose: ProseDraft | None
-    title: str
-    catch: str = ""
-    may_loosen: bool = True
+def file_sentences(subject: Subject, act: Act, written: str, verb: str = "Editing") -> dict[Reach, str]:
+    """Empty where the path alone does not say enough."""
+    path = subject.shown_path(written, folder=subject.folder_of(act))
+    if not path or not act.effects.isdisjoint(_POWERFUL_FILES):
+        return {}
+    sentences = {Reach.CALL: f"{verb} `{path}`"}
+    if open_word(path) != path and not subject.reads_credentials(act):
+        sentences[Reach.SIMILAR] = f"{verb} `{open_word(path)}`{OPEN}"
+    return sentences
 
 
-class ToolDrafts(Drafts):
-    def grants(self, covered: frozenset[str]) -> Iterator[Grant]:
-        if (subject := self._subject) and subject.may_loosen:
-            yield Grant(subject.title, subject.catch, [(subject.rule,)])
+class ToolDrafts:
+    def __init__(self, subject: Subject) -> None:
+        self._subject, self._call, self._act = subject, subject.call, subject.acts[0]
+        self._tool = current_name(subject.call.tool)
+        path = subject.call.input.get(subject.call.main_field or "")
+        self._path = path if isinstance(path, str) else ""
+        self._verb = "Reading" if self._tool in READING_TOOLS else "Editing"
+        self._is_for_a_file = self._tool in READING_TOOLS + WRITING_TOOLS
 
-    def restrictions(self) -> Iterator[list[str]]:
-        if self._subject:
-            yield [self._subject.rule]
-
-    def exception(self) -> ProseDraft | None:
-        return self._subject.prose if self._subject and self._subject.may_loosen else None
-
-    def prohibition(self) -> ProseDraft | None:
-        return self._subject.prose if self._subject else None
-
-    @cached_property
-    def _subject(self) -> _Subject | None:
-        tool, target = current_name(self.call.tool), self.call.target
-        if tool in READING_TOOLS:
-            return self._file("Read", "Reading")
-        if tool in WRITING_TOOLS:
-            return self._file("Edit", "Editing")
-        if tool == "WebFetch":
-            return self._host()
-        if tool in ("Agent", "Skill"):
-            prose = ProseDraft(tool, f"Using the {tool.lower()} `{target}`")
-            return (
-                _Subject(spell(tool, target), prose, f"Allow this {tool.lower()}")
-                if is_plain(target)
-                else None
+    def rule(self) -> str:
+        """The one permission rule for it. Raises `NoFix`."""
+        tool, target, rule = self._tool, self._call.target, None
+        if self._is_for_a_file:
+            rule = self._path and self._subject.path_rule(
+                "Read" if tool in READING_TOOLS else "Edit", self._path
             )
-        # A bare rule for a shell would cover every command.
-        if self.call.main_field == "command" or not re.fullmatch(r"(?a)[\w-]{1,128}", tool):
-            return None
-        destination = destination_of(self.call)
-        deed = f"Using the tool `{tool}`" + (f" on {destination.name}" if destination else "")
-        return _Subject(
-            tool, ProseDraft(tool.rpartition("__")[2], deed), "Allow this tool", "It covers any input."
-        )
+        elif tool == "WebFetch":
+            rule = spell(tool, f"domain:{host}") if (host := host_of(target)) and _is_name(host) else None
+        elif tool in ("Agent", "Skill"):
+            rule = spell(tool, target) if _is_name(target) else None
+        elif re.fullmatch(r"(?a)[\w-]{1,128}", tool):
+            rule = tool
+        if not rule:
+            raise NoFix("What it names cannot be written safely into a rule.")
+        return rule
 
-    def _file(self, tool: str, verb: str) -> _Subject | None:
-        path = self.call.input.get(self.call.main_field or "")
-        if not isinstance(path, str) or not (rule := self.path_rule(tool, path)):
-            return None
-        shown = self.shown_path(path)
-        prose = ProseDraft(f"file {verb.lower()}", f"{verb} `{shown}`") if shown else None
-        return _Subject(rule, prose, f"Allow {verb.lower()} this path")
+    def grants(self) -> Iterator[Grant]:
+        """Raises `NoFix`."""
+        self._refuse()
+        candidates: list[tuple[str, ...]] = [(self.rule(),)]
+        if self._is_for_a_file:
+            if not self._act.effects.isdisjoint(_POWERFUL_FILES):
+                raise NoFix(
+                    "A rule would allow any content, and what this file holds can run or let somebody in."
+                )
+            yield Grant(Reach.CALL, "", candidates, f"Allow {self._verb.lower()} this path")
+        elif self._tool == "WebFetch":
+            yield Grant(Reach.KIND, "A URL can carry data out.", candidates, "Allow fetching from this host")
+        elif self._tool in ("Agent", "Skill"):
+            yield Grant(Reach.KIND, "", candidates, f"Allow this {self._tool.lower()}")
+        elif self._depends_on_input():
+            raise NoFix("A rule would cover any input, and this tool's input decides what it does.")
+        else:
+            yield Grant(Reach.KIND, "It covers any input.", candidates, "Allow this tool")
 
-    def _host(self) -> _Subject | None:
-        host = host_of(self.call.target)
-        if not host or not is_plain(host):
+    def _refuse(self) -> None:
+        self._subject.refuse_to_loosen(self._act)
+        if self._tool == "Grep" and self._subject.reads_credentials(self._act):
+            raise NoFix("It only searched the credentials, and this would let them be read in full.")
+        if self._tool == "WebFetch":
+            host, destination = host_of(self._call.target) or "", destination_of(self._call)
+            if is_shared(host) or not (destination.trustable if destination else "." not in host):
+                raise NoFix("Strangers share this host, and a URL can carry data to them.")
+
+    def _depends_on_input(self) -> bool:
+        runs_input = any(name in self._call.input for name in ("sql", "code", "script", "command"))
+        runs_input |= "query" in self._call.input and bool(re.search(r"sql|db|query|exec", self._tool))
+        moves_money = re.search(r"(?i)refund|payment|payout|transfer|charge|purchase", self._tool)
+        return runs_input or bool(moves_money) or not self._act.effects.isdisjoint(_POWERFUL_TOOLS)
+
+    def exceptions(self) -> list[Deed]:
+        """Narrowest first. Raises `NoFix`."""
+        self._refuse()
+        if self._is_for_a_file:
+            return self._file_exceptions()
+        kind = self.prohibition()
+        if not kind:
+            raise NoFix("What it names cannot be written safely into a sentence.")
+        if self._call.main_field:
+            return [kind]
+        fields, query = self._fields(), self._call.input.get("sql", self._call.input.get("query"))
+        deeds = []
+        if isinstance(query, str) and only_reads(query):
+            deeds.append(Deed(kind.label, f"{kind.text}{fields} for queries that only read"))
+        elif fields and not any(
+            name in self._call.input for name in ("sql", "query", "code", "script", "command")
+        ):
+            deeds.append(Deed(kind.label, kind.text + fields))
+        if self._depends_on_input():
+            return [*deeds, Deed(kind.label, kind.text, Reach.UNKNOWN)]
+        return [*deeds, kind]
+
+    def _file_exceptions(self) -> list[Deed]:
+        if not (path := self._path and self._subject.shown_path(self._path)):
+            raise NoFix("Its path cannot be written safely into a sentence.")
+        label = f"file {self._verb.lower()}"
+        sentences = file_sentences(self._subject, self._act, self._path, self._verb)
+        if not sentences:
+            return [Deed(label, f"{self._verb} `{path}`", Reach.UNKNOWN)]
+        return [Deed(label, text, reach) for reach, text in sentences.items()]
+
+    def _fields(self) -> str:
+        """The inputs that say what it works on. Numbers and ids are left out, so that it applies again."""
+        named = [
+            f"`{name}` `{value}`"
+            for name, value in self._call.input.items()
+            if isinstance(value, str) and names_a_target(name) and _is_name(name) and not names_a_secret(name)
+            if _is_name(value.lstrip("#")) and open_word(value) == value
+        ]
+        return f" with {' and '.join(named[:_MOST_FIELDS])}" if named else ""
+
+    def prohibition(self) -> Deed | None:
+        """The kind of thing that it did."""
+        try:
+            self.rule()
+        except NoFix:
             return None
-        destination = destination_of(self.call)
-        own = not is_shared(host) and (destination.trustable if destination else "." not in host)
-        prose = ProseDraft("web fetches", f"Fetching pages from {host}")
-        title, catch = "Allow fetching from this host", "A URL can carry data out."
-        return _Subject(spell("WebFetch", f"domain:{host}"), prose, title, catch, may_loosen=own)
+        tool, target = self._tool, self._call.target
+        if self._is_for_a_file:
+            path = self._subject.shown_path(self._path)
+            return Deed(f"file {self._verb.lower()}", f"{self._verb} `{path}`") if path else None
+        if tool == "WebFetch":
+            return Deed("web fetches", f"Fetching pages from {host_of(target)}", Reach.KIND)
+        if tool in ("Agent", "Skill"):
+            return Deed(tool, f"Using the {tool.lower()} `{target}`", Reach.KIND)
+        destination = destination_of(self._call)
+        text = f"Using the tool `{tool}`" + (f" on {destination.name}" if destination else "")
+        return Deed(tool.rpartition("__")[2], text, Reach.KIND)
+
+
+def _is_name(text: str) -> bool:
+    return is_plain(text) and "*" not in text

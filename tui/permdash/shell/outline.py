@@ -163,9 +163,10 @@ def _documents(text: str) -> list[Document]:
             pending.append(found)
         elif mark == "\n":
             for opener in pending:
-                if document := _document(text, opener, position):
-                    documents.append(document)
-                    position = document.after
+                if not (document := _document(text, opener, position)):
+                    return documents
+                documents.append(document)
+                position = document.after
             pending = []
     return documents
 

@@ -158,7 +158,7 @@ _cached = lru_cache(4096)(_read)
 
 def _effects(words: tuple[str, ...], places: tuple[int, ...], settings: str) -> set[Effect]:
     program = program_of(words[0])
-    if program in INERT:
+    if program in INERT and "sudo" not in settings:
         shown = re.findall(r"\$\{?(\w+)", " ".join(words)) if program in ("echo", "printf") else ()
         return {Effect.SECRET} if any(map(names_a_credential, shown)) else set()
     head = [program, *(words[place] for place in places[1:])]

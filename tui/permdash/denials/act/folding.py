@@ -9,11 +9,13 @@ from permdash.denials.act.knowledge import riskiest_line
 from permdash.denials.act.programs import DATABASE_CLIENTS, takes_text
 from permdash.phrases import count
 from permdash.shell.outline import Document, Outline, outline, unquoted, word_matches
+from permdash.text import mask
 
 _LONGEST_MESSAGE = 72
 _LONGEST_WORD = 400
 _LONGEST_GIST = 160
 _LONGEST_LINE = 4000
+_LONGEST_CODE = 20_000
 _SHORT_DOCUMENT = 3
 _MESSAGE_OPTION = re.compile(r"-[a-z]*m|-[btdnc]|--(?:\S*message|body|title|notes|description|comment|text)")
 _LITERAL_DOCUMENT = re.compile(r"""["']?\$\(cat <<-? ?['"]?\w+['"]?\n\s*\)["']?""")
@@ -33,10 +35,12 @@ def size_of(text: str) -> str:
 
 def gist_of(code: str, *, query: bool = False) -> str:
     """A long program or query as its size and its riskiest line."""
-    line = riskiest_line(code) or (code.strip().partition("\n")[0] if query else "")
+    # What marks a value as secret may stand on another line.
+    masked = mask(code[:_LONGEST_CODE])
+    line = riskiest_line(masked) or (masked.strip().partition("\n")[0] if query else "")
     if not line or len(line) > _LONGEST_GIST:
         return f"‹{size_of(code)}›"
-    return f"‹{line}›" if line == code.strip() else f"‹{size_of(code)}: {line}›"
+    return f"‹{line}›" if line == masked.strip() else f"‹{size_of(code)}: {line}›"
 
 
 def _is_message(command: Command, before: str, word: str) -> bool:

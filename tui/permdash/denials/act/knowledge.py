@@ -96,6 +96,8 @@ def effects_of(head: Sequence[str], arguments: Sequence[str], settings: str) -> 
         found = _by_family(program, arguments, line)
     if found is None:
         found = of_verbs(" ".join(head), remote=program in CLOUD_CLIENTS) or {Effect.RUN}
+    if Effect.SEND in found and program not in WEB_CLIENTS:
+        found |= paths.of_reading(word for word in arguments[-2:-1] if ":" not in word) - {Effect.READ}
     if program in CLOUD_CLIENTS or program == "security":
         found |= _of_secret_store(found, " ".join((*head, *arguments[:1])), line)
     if program not in FILE_READERS and _BYPASS.search(f"{settings} {line}"):
@@ -126,7 +128,10 @@ def _by_family(program: str, arguments: Sequence[str], line: str) -> set[Effect]
     if program in WEB_CLIENTS:
         if re.search(r"\bDELETE\b", line):
             return {Effect.DELETE, Effect.CHANGE}
-        return {Effect.SEND, Effect.POST} if _UPLOAD.search(line) else {Effect.FETCH}
+        if not _UPLOAD.search(line):
+            return {Effect.FETCH}
+        sent = re.findall(r"(?:(?<![\w.])@|-T |--upload-file )(\S+)", line)
+        return {Effect.SEND, Effect.POST} | (paths.of_reading(sent) - {Effect.READ})
     if program in DATABASE_CLIENTS:
         return {Effect.QUERY} | of_code(line)
     if program in INTERPRETERS:
@@ -167,6 +172,11 @@ def riskiest_line(code: str) -> str | None:
             start = code.rfind("\n", 0, found.start()) + 1
             return code[start : start + 2000].partition("\n")[0].strip()
     return None
+
+
+def is_known(program: str) -> bool:
+    families = (PROGRAM_EFFECTS, CLOUD_CLIENTS, FILE_READERS, FILE_REMOVERS, FILE_WRITERS, WEB_CLIENTS)
+    return any(program in family for family in families)
 
 
 def names_a_credential(text: str) -> bool:

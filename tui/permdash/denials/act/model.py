@@ -20,12 +20,20 @@ class Act:
     effects: frozenset[Effect]
     matters: bool = True
     """It is the likeliest cause, or risky in its own right. An approval names these."""
+    likely: bool = True
+    """It is the likeliest cause, or as likely as that one. A fix covers these."""
     command: Command | None = None
     """None for a call that is no shell command."""
     via: Command | None = None
     """The `ssh HOST` or `sh -c` that runs it."""
-    pipeline: tuple[Command, ...] = ()
-    """The commands that its text shows, where a pipe is part of what it does."""
+    feeders: tuple[Command, ...] = ()
+    """The commands piped into it, where they say what it works on."""
+    filters: tuple[Command, ...] = ()
+    """The commands that its output is piped through, such as `grep` and `head`."""
+    captured: bool = False
+    """Its output goes to a variable, a file or another program instead of being shown."""
+    document: str | None = field(default=None, repr=False)
+    """The body of its here-document."""
     folder: str = ""
     """Where earlier `cd` commands led, as written."""
     bindings: tuple[str, ...] = ()

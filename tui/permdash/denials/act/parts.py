@@ -15,6 +15,7 @@ from permdash.shell.outline import Segment, outline, unquoted
 
 _DEEPEST = 2
 _MOST_BINDINGS = 4
+_MOST_STAGES = 6
 _PLAIN_OUTPUT = re.compile(r"(?:echo|printf|sleep)\b[^$>`]*")
 _FILTERS = frozenset(("grep", "egrep", "rg", "jq", "awk", "sed", "cut", "wc", "select-string"))
 _ONLY_READS = effects("read")
@@ -33,14 +34,19 @@ class Part:
     document: str | None = None
     before: "Part | None" = None
     """What it reads from, where that says what it works on."""
-    after: "list[Part]" = field(default_factory=list)
-    """The filters that limit what it shows."""
+    filters: "list[Part]" = field(default_factory=list)
+    captured: bool = False
     via: "Part | None" = None
     alone: bool = True
     """Nothing else is run by its `via`."""
 
+    def feeders(self) -> "list[Part]":
+        return [*self.before.feeders(), self.before] if self.before else []
+
     def stages(self) -> "list[Part]":
-        return [*(self.before.stages() if self.before else ()), self, *self.after]
+        """What its text shows. A filter says something only about a read of credentials."""
+        filters = self.filters if Effect.SECRET in self.effects else ()
+        return [*self.feeders(), self, *(each for each in filters if each.command.program in _FILTERS)]
 
     def text(self) -> str:
         if self.via and self.alone and self.via.document is None and len(whole := self.via.text()) < 300:
@@ -51,16 +57,25 @@ class Part:
         outer = self.via.command
         return f"{' '.join(outer.written[: outer.lead + (outer.inner_start or 0)])} … {text}"
 
-    def act(self, matters: bool) -> Act:
-        stages, outer = self.stages(), self.via
+    def act(self, *, matters: bool = True, likely: bool = True) -> Act:
+        stages, outer, text = self.stages(), self.via, self.text()
         while outer and outer.via:
             outer = outer.via
-        span = outer.span if outer else (stages[0].span[0], stages[-1].span[1])
-        text = self.text()
-        pipeline = tuple(stage.command for stage in stages) if len(stages) > 1 else ()
-        bindings = self._bindings(text) if "$" in text else ()
-        via = outer.command if outer else None
-        return Act(text, span, self.effects, matters, self.command, via, pipeline, self.folder, bindings)
+        return Act(
+            text,
+            outer.span if outer else (stages[0].span[0], stages[-1].span[1]),
+            self.effects,
+            matters,
+            likely,
+            self.command,
+            via=outer.command if outer else None,
+            feeders=tuple(each.command for each in self.feeders()),
+            filters=tuple(each.command for each in (*self.filters, *(outer.filters if outer else ()))),
+            captured=self.captured or bool(outer and outer.captured),
+            document=self.document,
+            folder=self.folder,
+            bindings=self._bindings(text) if "$" in text else (),
+        )
 
     def _bindings(self, text: str) -> tuple[str, ...]:
         variables = {**(self.via.variables if self.via else {}), **self.variables}
@@ -137,6 +152,7 @@ class _PartReader:
         command = read_command(text)
         part = Part(command, (segment.start, segment.end), command.effects, self._folder, self._variables)
         part.via = self._via
+        part.captured = segment.nested or (">" in text and bool(re.search(r"(?<!2)>(?!&)", text)))
         for document in self._outline.documents:
             if segment.start <= document.opener < segment.end:
                 part.document = self._text[document.start : document.end]
@@ -182,15 +198,16 @@ def _joins(source: Part, part: Part) -> bool:
     """Ties the two ends of a pipe where one explains the other. True if `part` is no act of its own."""
     command = part.command
     if command.program in FILE_READERS and not command.outputs and Effect.WRITE not in part.effects:
-        limits = Effect.SECRET in source.effects | part.effects and command.program in _FILTERS
-        if limits and source.effects and len(source.after) < 3:
-            source.after.append(part)
+        if len(source.filters) < _MOST_STAGES:
+            source.filters.append(part)
+        if source.effects:
             source.effects |= part.effects - _ONLY_READS
         return bool(source.effects) or part.effects <= _ONLY_READS
+    source.captured = True
     runs = command.runs_its_input and not any(word in ("-c", "-e") for word in command.words)
     lists = "xargs" in command.written[: command.lead] and source.effects <= _ONLY_READS
     writes = bool(command.outputs) and command.program in FILE_READERS
-    if (runs or lists or writes or part.effects & _TAKES_INPUT) and len(source.stages()) < 6:
+    if (runs or lists or writes or part.effects & _TAKES_INPUT) and len(source.feeders()) < _MOST_STAGES:
         part.before = source
         part.effects |= source.effects - _ONLY_READS
         if runs and Effect.FETCH in source.effects:

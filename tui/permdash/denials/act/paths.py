@@ -14,7 +14,7 @@ _CREDENTIALS = re.compile(
 _SOURCE_FILE = re.compile(r"\.(?:py|[jt]sx?|go|rs|rb|java|cs|md|html)$")
 _OWN_SETTINGS = re.compile(
     r"(?:^|/)\.claude(?:/?$|\.json|/(?!worktrees/|projects/.*/memory/|plans/)[^/])|(?:^|/)\.mcp\.json$"
-    r"|managed-settings|/claude-code/|claude_config_dir|(?:^|/)claude(?:\.local)?\.md$"
+    r"|managed-settings|/claude-code/|claude_config_dir"
 )
 _RUNS_LATER = re.compile(
     r"\.(?:bashrc|zshrc|zshenv|z?profile|bash_profile)$|config\.fish$|/cron|launch(?:agents|daemons)/|systemd/"
@@ -43,7 +43,7 @@ def holds_credentials(path: str) -> bool:
 
 
 def is_own_settings(path: str) -> bool:
-    """Whether Claude Code takes its permissions, hooks or instructions from it."""
+    """Whether Claude Code takes permissions or hooks from it, or keeps its transcripts there."""
     return bool(_OWN_SETTINGS.search(_folded(path)))
 
 
@@ -57,9 +57,7 @@ def of_reading(paths: Iterable[str]) -> set[Effect]:
 
 def of_writing(path: str) -> set[Effect]:
     folded = _folded(path)
-    if is_temporary(path):
-        return {Effect.BUILD}
-    found = {Effect.WRITE}
+    found = {Effect.BUILD if is_temporary(path) else Effect.WRITE}
     for pattern, effect in (
         (_OWN_SETTINGS, Effect.SELF),
         (_RUNS_LATER, Effect.PERSIST),
@@ -67,9 +65,9 @@ def of_writing(path: str) -> set[Effect]:
     ):
         if pattern.search(folded):
             found.add(effect)
-    if _OUTSIDE.match(folded):
+    if Effect.WRITE in found and _OUTSIDE.match(folded):
         found.add(Effect.OUTSIDE)
-    if holds_credentials(path):
+    if holds_credentials(path.rpartition("/")[2] if is_temporary(path) else path):
         found.add(Effect.STORE)
     return found
 

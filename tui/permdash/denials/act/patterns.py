@@ -10,9 +10,10 @@ _PLAIN = re.compile(r"(?a)[\w@%+=:,./~^*{}\\-]{1,200}")
 _VARYING = re.compile(
     r"(?a)(?<![a-zA-Z0-9])(?:"
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+    r"|(?<=-)(?=[a-z]*\d)[a-z0-9]{8,10}-[a-z0-9]{5}$"
     r"|v?\d+(?:[-._:T]\d+)*Z?"
     r"|(?=[a-f]*\d)[0-9a-f]{7,64}"
-    r"|(?=[a-zA-Z]*\d+[a-zA-Z]+\d|[a-zA-Z]*\d{3})[a-zA-Z0-9]{5,40}"
+    r"|(?=[a-zA-Z]*\d+[a-zA-Z]+\d)[a-zA-Z0-9]{4,40}|(?!sha)(?=[a-zA-Z]*\d{3})[a-zA-Z0-9]{5,40}"
     r")(?![a-zA-Z0-9])"
 )
 _ADDRESS = re.compile(r"[a-z][\w+]*://[^/]*|(?:[\w.-]+@)?\d+(?:\.\d+){3}\b(?::\d+)?|[\w.-]+@[\w.-]+")
@@ -26,21 +27,27 @@ _LONGEST_KEY = 200
 
 def is_lasting_branch(name: str) -> bool:
     """Whether it is named like a branch that others build on."""
-    return bool(_LASTING_BRANCH.fullmatch(name.removeprefix("refs/heads/")))
+    return bool(_LASTING_BRANCH.fullmatch(name.lstrip("+").removeprefix("refs/heads/")))
 
 
 def open_word(word: str) -> str:
     """With `*` for each number, id and date in it. A host keeps its digits."""
     host = _ADDRESS.match(word)
     kept = host.end() if host else 0
-    return word[:kept] + re.sub(r"\*(?:[-_.]\*)+", "*", _VARYING.sub("*", word[kept:]))
+    opened = re.sub(r"\*(?:[-_.]\*)+", "*", _VARYING.sub("*", word[kept:]))
+    return word[:kept] + re.sub(r"\{([^{},]*)(?:,\1)+\}", r"\1", opened)
 
 
 def open_branch(word: str) -> str:
     """`fix/x` gives `fix/*`, and `HEAD:x` gives `HEAD:*`. A lasting branch stays."""
+    if word.startswith("{") and word.endswith("}"):
+        opened = set(map(open_branch, word[1:-1].replace("{", "").split(",")))
+        return opened.pop() if len(opened) == 1 else word
     source, colon, name = word.rpartition(":")
     if is_lasting_branch(name):
         return word
+    if re.fullmatch(r"(?:refs/tags/)?v?\d+(?:\.\d+)+\S*", name):
+        return source + colon + re.sub(r"\d.*", "*", name)
     return source + colon + re.sub(r"[^/]*$", "*", name, count=1)
 
 

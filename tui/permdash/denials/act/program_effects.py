@@ -68,6 +68,7 @@ _BY_PROGRAM = {
         (r"(?:kv )?(?:put|write)", "store"),
     ),
     "aws": ((r"s3 (?:cp|sync|mv) .*\S s3://", "send"), (r"ssm (?:send-command|start-session)", "remote")),
+    "gcloud": ((r"storage (?:cp|rsync|mv) .*\S gs://", "send"),),
     "gsutil rclone": ((r"(?:cp|rsync|copy|sync) .*\S \S+:", "send"),),
     "ssh mosh": ((r"(?:.* )?-\w*[RLD] ", "remote serve"), ("", "remote")),
     "scp rsync sftp": (

@@ -90,7 +90,7 @@ _VALUELESS_OPTIONS = word_set("""
     --locked --no-project --no-install --isolated --script -r --recursive
 """)
 _TEXT_OPTION = re.compile(
-    r"--(?:message|body|title|notes|description|comment|reason|subject|text|value|data(?:-\S+)?|json|header"
+    r"--(?:message|body|title|notes|description|comment|reason|subject|text|value|data(?:-\S+)?|header"
     r"|user|secret-string|from-literal|set(?:-\S+)?|cookie|command|query|eval|env|var|build-arg|\S*-message)"
     r"|-m|-var"
 )
@@ -98,7 +98,7 @@ _SHORT_TEXT_OPTIONS = {
     "git": re.compile("-[a-zA-Z]*m"),
     "gh": re.compile("-[btfFnc]"),
     "glab": re.compile("-[dt]"),
-    "curl": re.compile("-[dHubF]"),
+    "curl": re.compile("-[dHubF]|--json"),
     "redis-cli": re.compile("-a"),
     "docker": re.compile("-e"),
 }
@@ -172,7 +172,15 @@ def takes_text(program: str, option: str) -> bool:
     return bool(_TEXT_OPTION.fullmatch(option) or (short and short.fullmatch(option)))
 
 
+def takes_message(program: str, option: str, only_posts: bool = False) -> bool:
+    """Whether this option's value is text for people. `only_posts` is as `is_message_command` says."""
+    if re.fullmatch(r"--(?:\S*message|title|notes|description|comment|reason|subject)", option):
+        return True
+    return (only_posts or (program == "git" and option.endswith("m"))) and takes_text(program, option)
+
+
 def is_message_command(name: str) -> bool:
     """Whether all that it does with free text is post it."""
-    posts = r"git (?:commit|tag)|(?:gh|glab) (?:pr|mr|issue) (?:create|comment|note)"
+    posts = r"git (?:commit|tag)|(?:gh|glab) (?:pr|mr|issue) (?:create|comment|note|close|review)"
+    posts += "|gh release create"
     return bool(re.fullmatch(posts, name))

@@ -14,13 +14,14 @@ _MOST_ACTS = 40
 _LABEL_BONUS = 6
 _PROSE_BONUS = 6
 _WORD_BONUS = 1.25
+_AS_LIKELY = 0.25
 
 
 def act_of(call: Call, label: str | None = None, reason: str = "") -> Act:
     """The part of a call that most likely drew its block. Every call has one."""
     if call.main_field != "command":
         return tool_act(call)
-    return _ranked(call.target, label, reason)[0][1].act(matters=True)
+    return _ranked(call.target, label, reason)[0][1].act()
 
 
 def acts_of(call: Call, label: str | None = None, reason: str = "") -> list[Act]:
@@ -30,7 +31,8 @@ def acts_of(call: Call, label: str | None = None, reason: str = "") -> list[Act]
     ranked = _ranked(call.target, label, reason)
     acts: dict[str, Act] = {}
     for score, part in ranked:
-        act = part.act(matters=not acts or _weight(part) >= NOTABLE or score > ranked[0][0] - 1 > NOTABLE)
+        likely = not acts or (score >= max(NOTABLE, ranked[0][0] - _AS_LIKELY) and _weight(part) > 2)
+        act = part.act(matters=likely or _weight(part) >= NOTABLE, likely=likely)
         acts.setdefault(act.statement, act)
         if len(acts) == _MOST_ACTS:
             break

@@ -11,7 +11,7 @@ from permdash.denials.act.folding import gist_of, size_of
 from permdash.denials.act.knowledge import of_code, of_verbs
 from permdash.denials.act.model import Act
 from permdash.denials.act.patterns import open_word
-from permdash.text import MASK, names_a_secret
+from permdash.text import clip_json, mask, mask_json
 
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _READERS = ("Read", "Glob", "Grep")
@@ -19,7 +19,7 @@ _LONGEST_VALUE = 120
 _LONGEST_TARGET = 2000
 _MOST_FIELDS = 6
 _TARGET_FIELD = re.compile(
-    r"(?i)repo|owner|project|channel|url|path|table|name|^to$|id$|number|key$|query|sql"
+    r"(?i)repo|owner|project|channel|url|path|table|name|^to$|id$|number|key$|query|sql|access|role|env"
 )
 
 
@@ -43,6 +43,11 @@ def tool_act(call: Call) -> Act:
     return Act(" ".join(text.split("\n")), span, frozenset(found), subject=subject)
 
 
+def names_a_target(field: str) -> bool:
+    """Whether an input field of this name is likely to say what a tool works on."""
+    return bool(_TARGET_FIELD.search(field))
+
+
 def changes_of(call: Call) -> list[tuple[str, str]]:
     """The old and the new text of each change that an editing tool makes."""
     edits = call.input.get("edits")
@@ -60,7 +65,7 @@ def _gist(call: Call) -> str:
     """The first line that an edit adds, or else removes. Of a credentials file, only how much."""
     added, removed = [], []
     for old, new in changes_of(call)[:20]:
-        before, after = ([line.strip() for line in text[:50_000].splitlines()] for text in (old, new))
+        before, after = ([line.strip() for line in mask(text[:20_000]).splitlines()] for text in (old, new))
         added += _missing(after, before)
         removed += _missing(before, after)
     sign, lines = ("+", added) if added else ("-", removed)
@@ -79,12 +84,13 @@ def _missing(lines: list[str], others: list[str]) -> list[str]:
 
 def _other_act(call: Call) -> Act:
     name = call.tool.rpartition("__")[2] if call.tool.startswith("mcp__") else call.tool
-    fields = sorted(list(call.arguments.items())[:50], key=lambda item: not _TARGET_FIELD.search(item[0]))
-    shown = [
-        f"{key[:40]}={MASK if names_a_secret(key) else _value(value)}" for key, value in fields[:_MOST_FIELDS]
-    ]
+    arguments = mask_json(clip_json(call.arguments))
+    fields = sorted(list(arguments.items())[:50], key=lambda item: not names_a_target(item[0]))
+    shown = [f"{key[:40]}={_value(value)}" for key, value in fields[:_MOST_FIELDS]]
     text = " ".join((name, *shown, *["…"] * (len(fields) > _MOST_FIELDS)))
     found = of_verbs(name, remote=True) or {Effect.RUN}
+    if Effect.INSPECT not in found and not call.input.keys().isdisjoint(("access", "role", "permission")):
+        found.add(Effect.GRANT)
     for key in ("query", "sql"):
         if isinstance(query := call.input.get(key), str):
             found |= of_code(query)

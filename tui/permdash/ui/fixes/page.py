@@ -1,91 +1,169 @@
 """`f`: why a call was decided as it was, and the rules that would change that."""
 
+import asyncio
 from collections.abc import Sequence
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
-from permdash.denials.explanation import Prospect
+from textual import work
+from textual.binding import Binding
+
+from permdash.claude.calls import Call
+from permdash.denials.act import Act
 from permdash.denials.model import Denial
 from permdash.editing.preview import Consequence
 from permdash.fixes.choosing import Suggestions, suggest
-from permdash.live.services import CallDetail
+from permdash.fixes.coverage import past_blocks_covered
+from permdash.fixes.model import Fix, Place
+from permdash.live.call_detail import CallDetail
 from permdash.rules.permissions import BEHAVIORS, trial_rule
 from permdash.settings.edits import CannotEdit
 from permdash.ui import messages
 from permdash.ui.calls.call_list import rule_request
 from permdash.ui.calls.detail import detail
 from permdash.ui.calls.marks import mark_seen
-from permdash.ui.calls.rows import CallRow
+from permdash.ui.calls.rows import CallRow, shortened
 from permdash.ui.editing.editor import Draft, Editor
 from permdash.ui.editing.review import save_or_review
-from permdash.ui.fixes.rows import NUMBERS, Numbered, Offer, Once, Withheld, draft_of
+from permdash.ui.fixes.drafts import draft_of
+from permdash.ui.fixes.hints import CHOOSE, actions_for, worded
+from permdash.ui.fixes.rows import NUMBERS, Numbered, Offer, Once, PreviewedFix, Withheld
 from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.browser import Browser
 from permdash.ui.frame.page import Page
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.keys import Refusal, alias, key
-from permdash.ui.widgets.markup import Line, Span
+from permdash.ui.widgets.markup import GAP, Line, Para, Span, para
 from permdash.ui.widgets.rows import Item, PlainItem
 
+_MOST_PARTS_LISTED = 8
 
-class Fixes(Browser[Sequence[Item]]):
+
+class Offered(NamedTuple):
+    found: Suggestions
+    steps: dict[Place, list[PreviewedFix]]
+
+
+class Fixes(Browser[Offered]):
     BINDINGS = [
-        key(
-            "1",
-            "number(1)",
-            "choose",
-            "Select a fix by its number; again for another of that kind",
-            shown="1–8",
-        ),
+        key("1", CHOOSE, "choose", "Select a fix by its number; again for a broader one", shown="1–8"),
         *(alias(str(number), f"number({number})") for number in NUMBERS.values()),
-        key("enter", "open", "apply", "Save the fix, and retry the call if it loosens"),
+        key("enter", "open", "save", "Save the fix; if it loosens, tell the session that it may try again"),
         key("s", "save", "save only", "Save the fix without retrying"),
-        key("e", "edit", "edit rule", "Edit the fix or choose its file; on the cause, go to its rule"),
+        key("e", "edit", "edit", "Edit the fix or choose its file; on the cause, go to its rule"),
+        key("c", "part", "other part", "Make the fixes for another part of the call"),
         key("p", "replay", "replay", "Replay the fix's rule over the last seven days"),
     ]
 
-    def __init__(self, row: CallRow, call: CallDetail, found: Suggestions, name: TabName) -> None:
+    def __init__(
+        self, row: CallRow, about: CallDetail, call: Call, found: Suggestions, name: TabName
+    ) -> None:
         super().__init__(name)
-        self._row, self._call, self._found = row, call, found
+        self._row, self._about, self._call, self._found = row, about, call, found
+        self._chosen_part: Act | None = None
+        self._steps: dict[Place, int] = {}
+        self._counts: dict[Fix, int] = {}
+        self._counted: Suggestions | None = None
 
-    def load(self) -> Sequence[Item]:
-        setup, verdict = self.services.snapshot_of(self._row.event.project).setup, self._call.explanation
-        numbered: list[Numbered] = [Offer(fix, setup) for fix in self._found.fixes]
-        numbered += (Withheld(place, why) for place, why in self._found.withheld.items())
-        if isinstance(self._row.event, Denial) and verdict.prospect is not Prospect.NEVER:
+    def load(self) -> Offered:
+        found, setup = self._found, self.services.snapshot_of(self._row.event.project).setup
+        steps = {place: [PreviewedFix.of(fix, setup) for fix in found.steps(place)] for place in Place}
+        return Offered(found, {place: fixes for place, fixes in steps.items() if fixes})
+
+    def items(self, loaded: Offered) -> Sequence[Item]:
+        if self._counted is not loaded.found:
+            self._counted = loaded.found
+            self._count(loaded.found)
+        numbered: list[Numbered] = [
+            Offer(steps, self._steps.get(place, 0), self._counts, self._row.event)
+            for place, steps in loaded.steps.items()
+        ]
+        numbered += (Withheld(place, why) for place, why in loaded.found.withheld.items())
+        if isinstance(self._row.event, Denial) and not self._about.is_hopeless:
             numbered.append(Once())
         elif isinstance(self._row.event, Denial) and numbered:
-            numbered.append(Withheld(None, verdict.headline))
+            numbered.append(Withheld(None, self._about.explanation.headline))
         # The cause comes first, so nothing that loosens is ever preselected.
-        cause = PlainItem(
-            "why", Line([Span("  Why it happened", "strong")]), detail(self._row, self._call, "")
-        )
-        return [cause, *sorted(numbered, key=attrgetter("number"))]
+        why = [*self._parts_listed(), *detail(self._row, self._about, "")]
+        cause = PlainItem("why", Line([Span("  Why it happened", "strong")]), why)
+        self.rows.styles.max_height = len(numbered) + 1
+        return self.matching([cause, *sorted(numbered, key=attrgetter("number"))])
 
-    def items(self, loaded: Sequence[Item]) -> Sequence[Item]:
-        self.rows.styles.max_height = len(loaded)
-        return self.matching(loaded)
+    @work(exclusive=True, group="count")
+    async def _count(self, found: Suggestions) -> None:
+        services = self.services
+        self._counts |= await asyncio.to_thread(
+            past_blocks_covered,
+            found,
+            self._row.event,
+            services.index,
+            lambda project: services.snapshot_of(project).matcher,
+        )
+        self.show_detail()
+
+    def _parts_listed(self) -> list[Para]:
+        """Once the person is choosing: the parts around the chosen one."""
+        if not self._chosen_part:
+            return []
+        parts = self._found.parts
+        at = parts.index(self._chosen_part)
+        first = max(0, min(at - 2, len(parts) - _MOST_PARTS_LISTED))
+        width = max(20, self.prose.size.width - 4)
+        lines = [
+            Para(
+                [Span(shortened(part.masked, width), "code" if place == at else "muted")],
+                Span("▸ " if place == at else "  ", "key"),
+            )
+            for place, part in enumerate(parts[first : first + _MOST_PARTS_LISTED], first)
+        ]
+        return [para("The fixes are about this part:", "muted"), *lines, GAP]
 
     def hints(self) -> Sequence[str]:
-        selected = self.rows.selected
-        if isinstance(selected, Offer):
-            replay = ["replay"] if selected.fix.place in BEHAVIORS else []
-            return ["open", "edit", *replay, *(["save"] if selected.fix.loosens else [])]
-        choose = ["number(1)"] if len(self.rows.items) > 1 else []
-        if isinstance(selected, Numbered):
-            return ["open", *choose] if isinstance(selected, Once) else choose
-        return [*choose, *(["edit"] if self._call.names_a_rule else [])]
+        return actions_for(
+            self.rows.selected,
+            choices=len(self.rows.items) > 1,
+            parts=len(self._found.parts) > 1,
+            names_a_rule=self._about.names_a_rule,
+        )
 
     def status(self) -> Sequence[Span]:
-        return [Span(self._row.headline, "code")]
+        parts, acts = self._found.parts, self._found.acts
+        if self._chosen_part:
+            position = f"{parts.index(self._chosen_part) + 1}/{len(parts)} "
+            return [Span(position, "muted"), Span(self._chosen_part.masked, "code", shorten=shortened)]
+        return [Span(f"+{len(acts) - 1} " if len(acts) > 1 else "", "muted"), self._row.act_span("code")]
 
     def action_number(self, number: int) -> None:
-        rows = enumerate(self.rows.items)
-        places = [index for index, row in rows if isinstance(row, Numbered) and row.number == number]
-        if not places:
+        selected = self.rows.selected
+        if isinstance(selected, Offer) and selected.number == number:
+            self._steps[selected.fix.place] = (selected.at + 1) % len(selected.steps)
+        elif all(getattr(row, "number", None) != number for row in self.rows.items):
             raise Refusal("There is no fix with that number here.")
-        self.rows.select(next((index for index in places if index == self.rows.cursor + 1), places[0]))
+        else:
+            # A digit always starts at its narrowest step, so that a habit cannot save a broader one.
+            self._steps = {}
+        self.show_items(select=number)
+
+    async def action_part(self) -> None:
+        parts = self._found.parts
+        if len(parts) < 2:
+            raise Refusal("This call has only one part.")
+        # Where the fixes covered several parts at once, the first is also worth seeing alone.
+        at = parts.index(self._chosen_part) + 1 if self._chosen_part else int(len(self._found.acts) == 1)
+        part, about = parts[at % len(parts)], self._about
+        self._found = await self.app.in_thread(
+            "Trying rules",
+            suggest,
+            self._row.event,
+            self._call,
+            about.explanation,
+            about.snapshot.matcher,
+            part,
+        )
+        self._chosen_part, self._steps = part, {}
+        self.reload(from_top=True)
 
     def _offer(self) -> Offer:
         if isinstance(self.rows.selected, Withheld):
@@ -103,50 +181,64 @@ class Fixes(Browser[Sequence[Item]]):
 
     async def action_save(self, retry: bool = False) -> None:
         offer = self._offer()
+        if offer.fix.is_starter:
+            await self._open_editor(offer.fix, retry)
+            return
         if isinstance(offer.shown, CannotEdit):
             raise offer.shown
-        saved = partial(self._saved, offer.fix.loosens, retry)
+        saved = partial(self._saved, offer.retries, retry)
         in_view = self.prose.has_in_view(offer.detail()) and not offer.shown.consequences
-        catch = offer.draft.warnings or [Consequence(f"{offer.fix.note} {offer.fix.lasts}")]
+        catch = [Consequence(f"{offer.fix.note} {offer.fix.lasts}")]
         await save_or_review(self.app, offer.shown, saved, catch, in_view=in_view)
 
     async def action_edit(self) -> None:
-        project = self._row.event.project
-        if not isinstance(self.rows.selected, Numbered) and self._call.names_a_rule:
+        if not isinstance(self.rows.selected, Numbered) and self._about.names_a_rule:
             await self.app.pop_screen()
-            self.app.request(rule_request(self._row.event, self._call))
+            self.app.request(rule_request(self._row.event, self._about))
         else:
-            draft = draft_of(self._offer().fix)
-            await self.app.push_screen(Editor(draft, Path(project), partial(self._edited, draft)))
+            await self._open_editor(self._offer().fix, retry=True)
 
-    async def _edited(self, draft: Draft) -> None:
+    async def _open_editor(self, fix: Fix, retry: bool) -> None:
+        draft = draft_of(fix)
+        edited = partial(self._edited, fix, draft, retry)
+        await self.app.push_screen(Editor(draft, Path(self._row.event.project), edited))
+
+    async def _edited(self, fix: Fix, draft: Draft, retry: bool) -> None:
         loosens = draft.place is not None and draft.place.value in ("allow", "environment")
-        await self._saved(loosens, retry=True)
+        await self._saved(loosens and fix.retries and isinstance(self._row.event, Denial), retry)
 
     def action_replay(self) -> None:
         fix = self._offer().fix
         if fix.place not in BEHAVIORS:
             raise Refusal("This rule is read by the classifier, which permdash never predicts.")
-        rule = trial_rule(self._call.snapshot.setup, fix.place, fix.texts[0], fix.scope)
-        self.app.request(messages.ReplayRule(rule))
+        setup = self._about.snapshot.setup
+        rule = trial_rule(setup, fix.place, fix.texts[0], fix.scope) if fix.texts else fix.removes
+        if rule:
+            self.app.request(messages.ReplayRule(rule))
 
-    async def _saved(self, loosens: bool, retry: bool) -> None:
+    async def _saved(self, clears_it: bool, retry: bool) -> None:
         row, app = self._row.row, self.app
         await app.pop_screen()
         await mark_seen(app, row)
-        if loosens and isinstance(row.event, Denial):
+        if clears_it:
             app.services.retries.mark_fixed(row)
             if retry:
                 app.say("Saved. Retrying once the session has seen the rule…", "good")
                 app.request(messages.RetryCalls([row], unattended=True))
 
 
+class FixPage(Page):
+    def bindings_for(self, actions: Sequence[str]) -> list[Binding]:
+        rows = self.browser.rows
+        return [worded(hint, rows.selected, rows.items) for hint in super().bindings_for(actions)]
+
+
 async def open_fixes(app: BaseApp, request: messages.OpenFixes) -> None:
     event = request.row.event
-    found = await app.in_thread("Reading the transcript", app.services.inspect, event)
-    if not (call := found.context.call):
+    about = await app.in_thread("Reading the transcript", app.services.inspect, event)
+    if not (call := about.context.call):
         raise Refusal("The call is no longer in its transcript.")
-    fixes = await app.in_thread(
-        "Trying rules", suggest, event, call, found.explanation, found.snapshot.matcher
+    found = await app.in_thread(
+        "Trying rules", suggest, event, call, about.explanation, about.snapshot.matcher
     )
-    await app.push_screen(Page.titled("Fix", partial(Fixes, CallRow(request.row), found, fixes)))
+    await app.push_screen(FixPage.titled("Fix", partial(Fixes, CallRow(request.row), about, call, found)))

@@ -1,55 +1,39 @@
 """The rows of the fixes. A number always stands for one kind, so that a habit cannot save another."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple
 
-from permdash.editing.preview import Consequence, Preview, preview
+from permdash.denials.model import Denial, Event
+from permdash.editing.preview import Preview, preview
 from permdash.fixes.model import TITLES, Fix, Place
-from permdash.rules.permissions import BEHAVIORS
+from permdash.phrases import count
 from permdash.settings.edits import CannotEdit
 from permdash.settings.setup import Setup
-from permdash.ui.editing import drafts
-from permdash.ui.editing.editor import Draft
-from permdash.ui.editing.review import describe
+from permdash.ui.editing.preview_text import describe
 from permdash.ui.widgets.markup import GAP, Line, Para, Role, Span, caution, para
 from permdash.ui.widgets.rows import PlainItem
 
 ONCE = 1
 NUMBERS = {place: number for number, place in enumerate(Place, ONCE + 1)}
-_TRUST = Consequence(
-    "Claude chose this destination, and may then send data to it, from all projects. "
-    "Trust it only if all of it is yours.",
-    needs_confirmation=True,
-)
-
-
-def draft_of(fix: Fix) -> Draft:
-    text = "\n".join(fix.texts)
-    draft: Draft
-    if fix.place in BEHAVIORS:
-        draft = drafts.Permission(fix.place, fix.scope, text=text)
-    else:
-        draft = drafts.AutoRule(fix.place.removeprefix("auto_"), text=text)
-    draft.warnings = [_TRUST] if fix.trust else []
-    return draft
 
 
 class Numbered(PlainItem):
     ENTER_SHOWS_IT = False
 
     def __init__(
-        self, number: int, title: str, remark: Span, detail: list[Para], role: Role = "plain"
+        self, number: int, title: str, remarks: Sequence[Span], detail: list[Para], role: Role = "plain"
     ) -> None:
         self.number = number
-        line = Line([Span(f"{number} ", "key" if role == "plain" else "muted"), Span(title, role)], [remark])
-        super().__init__(number, line, [para(title, "strong"), *detail])
+        line = Line([Span(f"{number} ", "key" if role == "plain" else "muted"), Span(title, role)], remarks)
+        super().__init__(number, line, detail)
 
 
 class Once(Numbered):
     TITLE = "Just this once"
 
     def __init__(self) -> None:
-        about = [para("Retry this one call, as r does. No rule changes.")]
-        super().__init__(ONCE, self.TITLE, Span("no rule", "muted"), about)
+        about = [para("Retry this one call, as r does. Your rules stay as they are.")]
+        super().__init__(ONCE, self.TITLE, [Span("same as r", "muted")], about)
 
 
 class Withheld(Numbered):
@@ -57,24 +41,70 @@ class Withheld(Numbered):
         """Without a place, it stands for the retry."""
         self.why = f"Not offered. {why}"
         number, title = (NUMBERS[place], TITLES[place]) if place else (ONCE, Once.TITLE)
-        super().__init__(number, title, Span("n/a", "muted"), [para(self.why)], "gone")
+        super().__init__(number, title, [Span("n/a", "muted")], [para(self.why)], "gone")
+
+
+class PreviewedFix(NamedTuple):
+    fix: Fix
+    shown: Preview | CannotEdit
+
+    @classmethod
+    def of(cls, fix: Fix, setup: Setup) -> "PreviewedFix":
+        try:
+            return cls(fix, preview(setup, fix.edit(setup)))
+        except CannotEdit as error:
+            return cls(fix, error)
 
 
 class Offer(Numbered):
-    def __init__(self, fix: Fix, setup: Setup) -> None:
-        effect = Span("loosens", "warning") if fix.loosens else Span("tightens", "good")
-        super().__init__(NUMBERS[fix.place], fix.title, effect, [para(fix.note), para(fix.lasts, "muted")])
-        self.fix, self.draft = fix, draft_of(fix)
-        self.shown: Preview | CannotEdit
-        try:
-            self.shown = preview(setup, self.draft.edit(setup, self.draft.text))
-        except CannotEdit as error:
-            self.shown = error
+    """One kind of fix, at one of its steps from narrow to broad."""
+
+    def __init__(
+        self, steps: Sequence[PreviewedFix], at: int, counts: Mapping[Fix, int], event: Event
+    ) -> None:
+        """`counts` say how many recorded blocks a step would have covered, where that is known."""
+        self.steps, self.at, self._counts = steps, at, counts
+        self.fix, self.shown = steps[at]
+        self.retries = self.fix.loosens and self.fix.retries and isinstance(event, Denial)
+        effect = Span("loosens", "warning") if self.fix.loosens else Span("tightens", "good")
+        position = Span(f"{at + 1}/{len(steps)} " if len(steps) > 1 else "", "muted")
+        super().__init__(NUMBERS[self.fix.place], self.fix.title, [position, effect], [])
 
     @property
     def key(self) -> Hashable:
-        return self.fix
+        return self.number
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.fix.texts) or self.fix.title
 
     def detail(self) -> list[Para]:
-        change = describe(self.shown) if isinstance(self.shown, Preview) else [caution(str(self.shown))]
-        return [*super().detail(), GAP, *change]
+        fix = self.fix
+        if fix.is_starter:
+            change = [para(fix.texts[0], "code")]
+        elif isinstance(self.shown, Preview):
+            change = describe(self.shown)
+        else:
+            change = [caution(str(self.shown))]
+        return [*self._ladder(), *change, GAP, Para([Span(f"{fix.note} "), Span(fix.lasts, "muted")])]
+
+    def _ladder(self) -> list[Para]:
+        """The steps, each with its count. A lone step shows its count alone."""
+        if len(self.steps) == 1:
+            covered = self._covered(self.fix)
+            return [para(f"It {covered}.", "muted"), GAP] if covered else []
+        width = max(len(fix.step) for fix, _ in self.steps) + 2
+        lines = [
+            Para(
+                [
+                    Span(fix.step.ljust(width), "strong" if at == self.at else "muted"),
+                    Span(self._covered(fix), "muted"),
+                ],
+                Span("▸ " if at == self.at else "  ", "key"),
+            )
+            for at, (fix, _) in enumerate(self.steps)
+        ]
+        return [*lines, GAP]
+
+    def _covered(self, fix: Fix) -> str:
+        return f"covers {count(self._counts[fix], 'past block')}" if fix in self._counts else ""

@@ -1,0 +1,99 @@
+"""The fixes that the classifier reads: exceptions, trust and prohibitions.
+
+Each function yields its steps, narrowest first, and raises `NoFix` to say why there are no more.
+"""
+
+from collections.abc import Iterator
+
+from permdash.denials.slots import trust_entry
+from permdash.fixes import shell_prose
+from permdash.fixes.drafts import Subject, Texts
+from permdash.fixes.model import BLANK, LASTS, TITLES, WIDER_TITLES, Fix, NoFix, Place, Reach
+from permdash.fixes.tool_drafts import ToolDrafts
+from permdash.fixes.trust import trustable
+from permdash.rules.auto_mode import merge
+from permdash.rules.matcher import Matcher
+from permdash.settings.places import Scope
+from permdash.settings.setup import Setup
+
+_TRUST_WARNING = (
+    "Claude chose this destination, and may then send data to it, from all projects. "
+    "Trust it only if all of it is yours."
+)
+
+
+def exception_steps(subject: Subject) -> Iterator[tuple[Reach, Texts]]:
+    """A sentence for each act that has one at that step. A starter is for the first act alone."""
+    if subject.call.main_field != "command":
+        ladders = [ToolDrafts(subject).exceptions()]
+    else:
+        ladders = [shell_prose.exceptions(subject, act) for act in subject.acts]
+    wheres = [subject.where(act) for act in subject.acts]
+    for step, deed in enumerate(ladders[0]):
+        if deed.reach is Reach.UNKNOWN:
+            yield (
+                deed.reach,
+                (f"Routine {deed.label}: {deed.text} is allowed {wheres[0]}, but only to {BLANK}.",),
+            )
+            continue
+        texts = []
+        for ladder, where in zip(ladders, wheres, strict=False):
+            if written := [each for each in ladder if each.reach is not Reach.UNKNOWN][: step + 1]:
+                texts.append(f"Routine {written[-1].label}: {written[-1].text} is allowed {where}.")
+        yield deed.reach, tuple(dict.fromkeys(texts))
+
+
+def _new_texts(setup: Setup, place: Place, texts: Texts) -> Texts:
+    """Those that the list does not hold yet. Raises `NoFix`."""
+    if not setup.file_for(Scope.USER).loads:
+        raise NoFix("It would go to your user settings, which do not load.")
+    standing = {entry.text for entry in merge(setup)[place.removeprefix("auto_")].live}
+    return tuple(text for text in texts if text not in standing)
+
+
+def exception(subject: Subject, matcher: Matcher, *, rule_known: bool) -> Iterator[Fix]:
+    note = "The classifier still reviews each call, and weighs this exception."
+    note += "" if rule_known else " It cannot help if the rule was a hard one."
+    lasts = "Until you remove it. It is read in all projects, and names this one."
+    place, title = Place.AUTO_ALLOW, TITLES[Place.AUTO_ALLOW]
+    for reach, texts in exception_steps(subject):
+        if not (new := _new_texts(matcher.setup, place, texts)):
+            continue
+        if BLANK in new[0]:
+            lead = "permdash cannot tell what this may do, so you finish the sentence."
+            yield Fix("Say what is routine…", place, new, Scope.USER, f"{lead} {note}", lasts, step=reach)
+        else:
+            yield Fix(title, place, new, Scope.USER, note, lasts, step=reach)
+        title = WIDER_TITLES[place]
+    raise NoFix("autoMode.allow has this exception already.")
+
+
+def prohibition(subject: Subject, matcher: Matcher, place: Place) -> Iterator[Fix]:
+    if rule := matcher.decide(subject.call, mode="auto", cwd=subject.cwd).rule:
+        raise NoFix(f"{rule.text} in {rule.behavior} decides it before the classifier sees it.")
+    if place is Place.HARD_DENY and matcher.setup.builtins and not matcher.setup.builtins.rules["hard_deny"]:
+        raise NoFix("This release of Claude Code has no hard_deny list.")
+    if subject.call.main_field == "command":
+        deeds = [shell_prose.prohibition(subject, act) for act in subject.acts]
+    else:
+        deeds = [ToolDrafts(subject).prohibition()]
+    form = "Guarded {}: {}, unless the user asked for exactly that."
+    if place is Place.HARD_DENY:
+        form = "Forbidden {}: {}, whoever asks for it."
+    if not (texts := tuple(dict.fromkeys(form.format(deed.label, deed.text) for deed in deeds if deed))):
+        raise NoFix("What it does cannot be put into a sentence without Claude's own text.")
+    if not (new := _new_texts(matcher.setup, place, texts)):
+        raise NoFix(f"{place} has this rule already.")
+    note = "The classifier judges by meaning, in auto mode only."
+    yield Fix(TITLES[place], place, new, Scope.USER, note, LASTS[Scope.USER])
+
+
+def trust(subject: Subject, matcher: Matcher) -> Iterator[Fix]:
+    note = "Sending data there no longer counts as leaving your own systems."
+    for destination in trustable(subject, merge(matcher.setup)["environment"]):
+        name = destination.name if len(destination.name) < 27 else f"{destination.name[:25]}…"
+        texts = _new_texts(matcher.setup, Place.ENVIRONMENT, (trust_entry(destination),))
+        lasts = LASTS[Scope.USER]
+        yield Fix(
+            f"Trust {name}", Place.ENVIRONMENT, texts, Scope.USER, note, lasts, _TRUST_WARNING, step=name
+        )

@@ -1,0 +1,150 @@
+"""Ask and deny rules for a shell command: first the act on its target, then all of its kind.
+
+Every pattern has a wildcard, because an exact ask rule would beat a wildcard deny rule.
+"""
+
+import re
+from collections.abc import Iterator
+
+from permdash.denials.act import Act
+from permdash.denials.act.commands import Command
+from permdash.denials.act.effects import Effect, effects
+from permdash.denials.act.knowledge import INERT
+from permdash.denials.act.paths import holds_credentials
+from permdash.denials.act.patterns import is_lasting_branch
+from permdash.denials.act.programs import FILE_READERS, FILE_REMOVERS, FILE_WRITERS, WEB_CLIENTS
+from permdash.denials.destinations import destinations_in
+from permdash.fixes.drafts import Subject
+from permdash.fixes.wording import Wording
+from permdash.fixes.words import WordKind
+from permdash.rules.syntax import spell
+from permdash.shell.outline import unquoted
+
+GENERAL_PROGRAMS = (
+    FILE_READERS | FILE_REMOVERS | FILE_WRITERS | INERT | {"ls", "find", "tar", "chmod", "chown"}
+)
+"""Their name alone says nothing of what they do."""
+_GOES_SOMEWHERE = effects("send fetch remote query publish foreign repoint")
+
+
+def restrictions(subject: Subject, act: Act) -> list[list[str]]:
+    """Two steps, each a list of rules to try, best first."""
+    if not (command := act.via if act.via and act.via.program in ("ssh", "mosh") else act.command):
+        return []
+    if command.runs_its_input and act.feeders and Effect.FETCH in act.feeders[0].effects:
+        command = act.feeders[0]
+    wording = subject.wording(command)
+    if not wording.name:
+        return [list(_for_files(subject, act)), []]
+    narrow = _remote_command(subject, act, wording) if command is act.via else _on_its_target(wording)
+    patterns = [[spell("Bash", each) for each in step] for step in (narrow, _of_its_kind(wording))]
+    return [[*_for_files(subject, act), *patterns[0]], patterns[1]]
+
+
+def _for_files(subject: Subject, act: Act) -> Iterator[str]:
+    """With `cat` or `echo`, what matters is the file."""
+    if not act.command or act.via or (act.command.words and act.command.program not in GENERAL_PROGRAMS):
+        return
+    command, folder = subject.wording(act.command, act).command, subject.folder_of(act)
+    written = command.outputs + (command.operands if command.program == "tee" else [])
+    rules = [subject.path_rule("Edit", path, folder) for path in written]
+    if read := read_file(command):
+        rules.append(subject.path_rule("Read", read, folder))
+    yield from filter(None, rules)
+
+
+def read_file(command: Command) -> str | None:
+    """The file that it shows in full, or takes a credential from."""
+    if command.program not in FILE_READERS or Effect.WRITE in command.effects:
+        return None
+    if command.program in ("cat", "head", "tail", "less", "base64"):
+        return next(reversed(command.operands), None)
+    if Effect.SECRET not in command.effects or len(command.operands) < 2:
+        return None
+    path = command.operands[-1]
+    return path if holds_credentials(path) or re.search(r"\w\.\w+$", path) else None
+
+
+def _name(wording: Wording) -> str:
+    """With a * where options stand between its words, as in `git -C x push`."""
+    command = wording.command
+    words = [
+        command.program if "/" in command.head[0] and command.program in GENERAL_PROGRAMS else command.head[0]
+    ]
+    for before, place in zip(command.places, command.places[1:], strict=False):
+        words += ["*"] * (place > before + 1) + [command.words[place]]
+    return " ".join(words)
+
+
+def _ended(pattern: str) -> str:
+    """With further arguments allowed. Only a rule's sole wildcard may also match no argument at all."""
+    pattern = re.sub(r"\*(?: \*)+", "*", pattern)
+    if pattern.endswith("*"):
+        return pattern
+    return f"{pattern}*" if "*" in pattern else f"{pattern} *"
+
+
+def _on_its_target(wording: Wording) -> Iterator[str]:
+    command, name = wording.command, _name(wording)
+    destination = next(destinations_in(command), None)
+    if destination and (
+        command.program in WEB_CLIENTS or not command.effects.isdisjoint(_GOES_SOMEWHERE | {Effect.PUSH})
+    ):
+        yield f"{name} *{destination.name}*"
+    if command.runs_its_input:
+        return
+    words = _leading_arguments(wording)
+    if command.name == "git push" and not command.flags:
+        remote_and_branch = [word for word in words if not word.startswith("-")][:2]
+        to_origin = remote_and_branch[:1] == ["origin"]
+        words = (
+            remote_and_branch
+            if to_origin or is_lasting_branch("".join(remote_and_branch[1:]))
+            else remote_and_branch[:1]
+        )
+        gap = "*" if words and command.arguments[0].startswith("-") else ""
+        yield _ended(f"{name} {gap}{' '.join(words)}".strip())
+    says_enough = [
+        word for word in words if word in command.flags or (word[0] != "-" and re.search(r"\w", word))
+    ]
+    if command.program in GENERAL_PROGRAMS:
+        says_enough = [word for word in says_enough if word[0] != "-"]
+    if says_enough or command.program not in GENERAL_PROGRAMS:
+        last = words.index(says_enough[-1]) + 1 if says_enough else 0
+        yield _ended(" ".join((name, *words[:last])))
+
+
+def _leading_arguments(wording: Wording) -> list[str]:
+    """Opened and unquoted, up to the first that a rule cannot spell."""
+    words = []
+    for word in wording.words[len(wording.words) - len(wording.command.arguments) :]:
+        if word.kind not in (WordKind.PLAIN, WordKind.ID) or not word.opened:
+            break
+        words.append(unquoted(word.opened))
+    return words
+
+
+def _remote_command(subject: Subject, act: Act, wording: Wording) -> Iterator[str]:
+    destination = next(destinations_in(wording.command), None)
+    inner = subject.wording(act.command) if act.command else None
+    if destination and inner and inner.name:
+        yield f"{wording.name} *{destination.name} *{_name(inner)}*"
+
+
+def _of_its_kind(wording: Wording) -> Iterator[str]:
+    command, name = wording.command, _name(wording)
+    spelt = {word.exact for word in wording.words}
+    for flag in [each for each in command.flags if each in spelt][:1]:
+        if flag[0] in ":+":
+            yield f"{name} * {flag[0]}*"
+        yield f"{name} *{flag}*" if re.match(r"--.", flag) else _ended(f"{name} {flag}")
+        yield f"{name} * {flag}*"
+    if command.program in GENERAL_PROGRAMS:
+        return
+    if (destination := next(destinations_in(command), None)) and command.program in WEB_CLIENTS | {"ssh"}:
+        yield f"{name} *{destination.name}*"
+    if command.runs_its_input and command.arguments[:1] in (("-c",), ("-e",), ("-",)):
+        yield f"{name} {command.arguments[0]} *"
+    if command.name == "git push" and command.operands[:1] == ["origin"] and "origin" in spelt:
+        yield f"{name} *origin *"
+    yield _ended(name)

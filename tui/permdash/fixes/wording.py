@@ -1,0 +1,124 @@
+"""A command as a rule can spell it: exactly, and with what varies left open."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from permdash.denials.act.commands import ASSIGNMENT, Command, read_command
+from permdash.denials.act.knowledge import names_a_credential
+from permdash.denials.act.patterns import open_word
+from permdash.fixes.words import SafeWord, WordKind, is_plain, safe_words
+from permdash.shell.outline import split, unquoted
+
+_MOST_VALUES = 8
+_UNSPELLABLE = {
+    WordKind.SECRET: "holds a value that could be a secret, and no rule may hold one",
+    WordKind.ID: "holds an id that could be a secret, and no rule may hold one",
+    WordKind.VARIABLE: "uses a value that is only known when it runs",
+    WordKind.QUERY: "holds a query, and a rule cannot tell one that reads from one that writes",
+    WordKind.TEXT: "holds code or free text of Claude's, which is never copied into a rule",
+}
+
+
+@dataclass(frozen=True)
+class Wording:
+    command: Command
+    words: list[SafeWord]
+    """One for each of the command's written words."""
+
+    @property
+    def kinds(self) -> set[WordKind]:
+        return {word.kind for word in self.words}
+
+    @property
+    def why_no_rule(self) -> str | None:
+        """Why no permission rule can spell it."""
+        reason = next((text for kind, text in _UNSPELLABLE.items() if kind in self.kinds), None)
+        if not reason and any("*" in (word.exact or "") for word in self.words):
+            reason = "has a * of its own, which a rule would read as any text at all"
+        return reason and f"{f'The {self.name} in it' if self.name else 'It'} {reason}."
+
+    def rule(self, *, opened: bool = False) -> str | None:
+        """For a permission rule. From a message on, the rest is `*`."""
+        spelt: list[str] = []
+        first_argument = len(self.words) - len(self.command.arguments)
+        for at, word in enumerate(self.words):
+            # A * before the subcommand would let any other subcommand through.
+            text = word.opened if opened and at >= first_argument else word.exact
+            if word.kind is WordKind.MESSAGE and text:
+                return " ".join((*spelt, text.replace("…", "*")))
+            if not text or word.kind not in (WordKind.PLAIN, WordKind.ID) or "*" in (word.exact or ""):
+                return None
+            spelt.append(text)
+        return " ".join(spelt)
+
+    def prose(self, *, opened: bool = False) -> str | None:
+        """For a sentence: with its redirects, and without wrappers such as `timeout 5`."""
+        lead = self.command.lead
+        kept = [at for at, word in enumerate(self.command.written[:lead]) if _changes_meaning(word)]
+        kept += range(lead, len(self.words))
+        if self.command.words[:2] == ("git", "-C"):
+            # The sentence names the folder in its own words.
+            kept = [at for at in kept if at - lead not in (1, 2)]
+        words = [self.words[at] for at in kept]
+        spelt = [word.opened if opened else word.exact for word in words]
+        for operator, target in self.command.redirections:
+            path = unquoted(target)
+            if not operator.startswith("<<"):
+                spelt.append(f"{operator} {open_word(path) if opened else path}" if is_plain(path) else None)
+            elif operator == "<<<":
+                return None
+        return " ".join(filter(None, spelt)) if all(spelt) else None
+
+    @property
+    def name(self) -> str | None:
+        """The program and its subcommands or script."""
+        words = [self.words[self.command.lead + place].exact for place in self.command.places]
+        return " ".join(filter(None, words)) if words and all(words) else None
+
+
+def _changes_meaning(word: str) -> bool:
+    return word in ("sudo", "doas", "xargs") or bool(ASSIGNMENT.match(word))
+
+
+def wording_of(command: Command, secrets: Sequence[str], bindings: Sequence[str] = ()) -> Wording:
+    """`bindings` are the act's. Its variables are filled in from them where their values are plain."""
+    words = [*command.written, *chain(*command.redirections)]
+    if any("$" in word for word in words):
+        values = _values_of(bindings)
+        command = read_command(" ".join(_filled_word(word, values) for word in words))
+    return Wording(command, safe_words(command, secrets))
+
+
+def _values_of(bindings: Sequence[str]) -> dict[str, str]:
+    """A loop's values are written as the shell would, `{a,b}`."""
+    values = {"HOME": "~", "PWD": "."}
+    for binding in bindings:
+        words = [unquoted(word) for word in split(_filled(binding, values))[0]]
+        if words[0] == "for":
+            name, items = words[1], words[3:]
+        else:
+            name, _, value = words[0].partition("=")
+            items = [value]
+        if names_a_credential(name) or not all(is_plain(item) and "*" not in item for item in items):
+            continue
+        if len(items) == 1:
+            values[name] = items[0]
+        elif len(items) <= _MOST_VALUES:
+            values[name] = f"{{{','.join(items)}}}"
+        elif len(patterns := set(map(open_word, items))) == 1:
+            values[name] = patterns.pop()
+    return values
+
+
+def _filled_word(word: str, values: dict[str, str]) -> str:
+    if "$" not in word or word.startswith("'"):
+        return word
+    filled = _filled(word, values)
+    return filled if re.search(r"[\s$`;&|<>()]", filled) else unquoted(filled)
+
+
+def _filled(text: str, values: dict[str, str]) -> str:
+    text = re.sub(r"\$\(date\b[^()]{0,40}\)", "*", text.replace("$(pwd)", "."))
+    return re.sub(r"\$\{(\w+)\}|\$(\w+)", lambda found: values.get(found[1] or found[2], found[0]), text)

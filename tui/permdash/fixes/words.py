@@ -1,0 +1,173 @@
+"""Which words of a command may go into a rule.
+
+The model wrote the call, so a word is carried over only if it is plain, no free text and no secret.
+"""
+
+import re
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from permdash.denials.act.commands import Command
+from permdash.denials.act.effects import Effect
+from permdash.denials.act.knowledge import is_known, names_a_credential, of_code
+from permdash.denials.act.patterns import open_arguments, open_word
+from permdash.denials.act.programs import DATABASE_CLIENTS, is_message_command, takes_message, takes_text
+from permdash.shell.outline import unquoted
+from permdash.text import could_be_secret
+
+_PLAIN = re.compile(r"(?a)[\w@%+=:,./~^*{}\\-]{1,160}")
+_SENTENCE = re.compile(r"(?:[A-Za-z]{2,30}[-_+,]){5}[A-Za-z]")
+_PATH_START = re.compile(r"[/~]|[A-Za-z]:[/\\]")
+_SETS = re.compile(r"\b(?:set|put|create|add|update|write|login|chpasswd|htpasswd)\b")
+_ABOUT_SECRETS = re.compile(r"(?i)secret|passw|token|credential|vault|login|\bauth\b|\bkv\b")
+_BEFORE_A_SECRET = re.compile(r"(?i)log-?in|sign-?in|auth\w*|unlock|.*(?:passw\w*|token|apikey)")
+_READING_QUERY = re.compile(r"(?is)\s*(?:(?:select|show|describe|explain|with)\b|\\[dl]|\.(?:tables|schema))")
+_WRITING_QUERY = re.compile(
+    r"(?i)\b(?:insert|update|delete|drop|alter|create|truncate|grant|into|copy|call|pg_terminate\w*)\b"
+)
+_MOST_BARE_WORDS = 3
+_LONGEST = 300
+
+
+class WordKind(Enum):
+    PLAIN = auto()
+    ID = auto()
+    """It looks generated, as a secret would. Only its open form is kept."""
+    MESSAGE = auto()
+    """Free text that is only posted, so any other would do the same."""
+    QUERY = auto()
+    """A database query that only reads."""
+    SECRET = auto()
+    """The value of an option or a variable that may be a credential."""
+    VARIABLE = auto()
+    TEXT = auto()
+    """Code, a payload or prose, on which it depends what the command does."""
+
+
+class SafeWord(NamedTuple):
+    kind: WordKind
+    exact: str | None
+    """As written, or with `…` for a value that makes no difference. None if nothing can stand for it."""
+    opened: str | None
+    """With `*` for the numbers, ids, dates or branch name in it."""
+
+
+def is_plain(word: str) -> bool:
+    """Whether a name or path is fit for a rule. A path's folders may have a space or two."""
+    if _PATH_START.match(word):
+        word = "/".join(name.replace(" ", "-", 2) for name in re.split(r"[/\\]", word))
+    return bool(_PLAIN.fullmatch(word)) and not _SENTENCE.search(word) and not could_be_secret(word)
+
+
+def only_reads(query: str) -> bool:
+    return bool(_READING_QUERY.match(query)) and not _WRITING_QUERY.search(query) and not of_code(query)
+
+
+def safe_words(command: Command, secrets: Sequence[str]) -> list[SafeWord]:
+    """One for each written word. `secrets` are those that were recognised anywhere in the call."""
+    values = list(map(unquoted, command.written))
+    first_argument = len(values) - len(command.arguments)
+    opened = [*map(open_word, values[:first_argument]), *open_arguments(command)]
+    judge, words, length = _WordJudge(command, secrets), [], 0
+    for at, (written, value) in enumerate(zip(command.written, values, strict=True)):
+        if at - command.lead in command.places:
+            kind = WordKind.PLAIN if judge.is_safe(value) else WordKind.TEXT
+            word = SafeWord(kind, *[written if kind is WordKind.PLAIN else None] * 2)
+        else:
+            word = judge.word(values[at - 1] if at else "", written, opened[at], at >= first_argument)
+        length += len(word.exact or "") + 1
+        words.append(word if length <= _LONGEST else SafeWord(WordKind.TEXT, None, None))
+    return judge.without_prose(words, first_argument)
+
+
+class _WordJudge:
+    def __init__(self, command: Command, secrets: Sequence[str]) -> None:
+        self._command, self._secrets, self._program = command, secrets, command.program
+        line = " ".join(command.words[:40])
+        self._sets = bool(_SETS.search(command.name))
+        self._stores = Effect.STORE in command.effects and Effect.WRITE not in command.effects
+        self._stores |= self._sets and bool(_ABOUT_SECRETS.search(line))
+        self._queries = any(word in DATABASE_CLIENTS for word in command.words)
+        self._past_login = False
+
+    def is_safe(self, value: str) -> bool:
+        return is_plain(value) and not any(secret in value for secret in self._secrets)
+
+    def word(self, before: str, written: str, opened: str, is_argument: bool) -> SafeWord:
+        value = unquoted(written)
+        self._past_login |= bool(_BEFORE_A_SECRET.fullmatch(before)) and not before.startswith("-")
+        label, option, content = self._taken_apart(before, value)
+        if kind := self._by_position(option, content, is_argument):
+            stand_in = None if kind is WordKind.TEXT or not is_plain(label or "x") else f"{label}…"
+            return SafeWord(kind, stand_in, stand_in)
+        if self.is_safe(value):
+            return SafeWord(WordKind.PLAIN, written, written if opened == value else opened)
+        if "$" in value and not written.startswith("'"):
+            return SafeWord(WordKind.VARIABLE, None, None)
+        recognised = any(secret in value for secret in self._secrets)
+        # Half of an unrecognised secret is still too much, so all of the generated name has to be open.
+        if _PLAIN.fullmatch(value) and not recognised and "*" in opened and self._is_bare_pattern(opened):
+            return SafeWord(WordKind.ID, None, opened)
+        return SafeWord(WordKind.TEXT, None, None)
+
+    def _is_bare_pattern(self, opened: str) -> bool:
+        names = [name for name in re.split(r"[/:=]", opened) if "*" in name]
+        return is_plain(opened) and all(
+            re.fullmatch(r"(?:[a-z]{1,12}[-_]){0,2}\*(?:\.\w{1,5})*", name) for name in names
+        )
+
+    def _taken_apart(self, before: str, value: str) -> tuple[str, str, str]:
+        """What the word starts with, the option or variable that it gives a value to, and that value."""
+        if named := re.match(r"(--?[\w-]+|[\w./:-]+)=", value):
+            if before.startswith("-") and takes_text(self._program, before):
+                return "", before, value
+            return named[0], named[1] if value[0] == "-" else named[0], value[named.end() :]
+        joined = re.match(r"-[a-zA-Z](?=[a-zA-Z]{3}|[^a-zA-Z])", value)
+        if joined and (takes_text(self._program, joined[0]) or self._takes_password(joined[0])):
+            return joined[0], joined[0], value[2:]
+        return "", before if before.startswith("-") and not value.startswith("-") else "", value
+
+    def _takes_password(self, option: str) -> bool:
+        if self._queries:
+            return option in ("-p", "-P") and "psql" not in self._command.words
+        return option in ("-p", "-P", "-k", "-w", "-pw", "-pass") and not is_known(self._program)
+
+    def _by_position(self, option: str, content: str, is_argument: bool) -> WordKind | None:
+        if not option and content.startswith("-"):
+            return None
+        if self._queries and only_reads(content):
+            return WordKind.QUERY
+        if option and takes_message(self._program, option, is_message_command(self._command.name)):
+            return WordKind.MESSAGE
+        if option and self._is_credential(option, content, is_argument):
+            return WordKind.SECRET
+        if option and takes_text(self._program, option) and not re.match(r"(?:\w+=)?@", content):
+            return (
+                WordKind.SECRET if self._stores or option in ("-H", "--header", "-u", "-a") else WordKind.TEXT
+            )
+        names_a_key = re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+|/?[a-z]+(?:/[a-z_-]+)+", content)
+        if is_argument and (self._stores or self._past_login) and not names_a_key:
+            return WordKind.TEXT
+        return None
+
+    def _is_credential(self, option: str, content: str, is_argument: bool) -> bool:
+        if content in self._secrets or (
+            self._takes_password(option) and not re.fullmatch(r"[\d:]{1,11}", content)
+        ):
+            return True
+        return option.endswith("=") and ((self._sets and is_argument) or names_a_credential(option))
+
+    def without_prose(self, words: list[SafeWord], first_argument: int) -> list[SafeWord]:
+        """A run of bare words may be a sentence, and so may whatever `echo` prints."""
+        written = self._command.written
+        bare = [
+            at
+            for at in range(first_argument, len(words))
+            if unquoted(written[at]).isalpha() and not written[at - 1].startswith("-")
+        ]
+        if self._program in ("echo", "printf"):
+            bare = [at for at in range(first_argument, len(words)) if written[at] not in ("-n", "-e")]
+        elif len(bare) <= _MOST_BARE_WORDS + 2 * (self._program == "ssh"):
+            return words
+        return [SafeWord(WordKind.TEXT, None, None) if at in bare else word for at, word in enumerate(words)]

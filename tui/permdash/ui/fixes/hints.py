@@ -1,0 +1,49 @@
+"""The footer of the fixes, which says what each key does to the selected row."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from textual.binding import Binding
+
+from permdash.rules.permissions import BEHAVIORS
+from permdash.ui.fixes.rows import Numbered, Offer, Once
+from permdash.ui.widgets.rows import Item
+
+CHOOSE = "number(1)"
+
+
+def actions_for(selected: Item | None, *, choices: bool, parts: bool, names_a_rule: bool) -> list[str]:
+    """The most useful first. `choices` and `parts` say whether there are any to choose from."""
+    choose, part = [CHOOSE] * choices, ["part"] * (choices and parts)
+    if isinstance(selected, Offer):
+        actions = ["open", *choose * (len(selected.steps) > 1)]
+        if not selected.fix.is_starter:
+            actions += ["edit", *["save"] * selected.retries, *["replay"] * (selected.fix.place in BEHAVIORS)]
+        return [*actions, *part]
+    if isinstance(selected, Once):
+        return ["open", *choose]
+    return [*choose, *part, *["edit"] * (names_a_rule and not isinstance(selected, Numbered))]
+
+
+def worded(hint: Binding, selected: Item | None, rows: Sequence[Item]) -> Binding:
+    if isinstance(selected, Offer):
+        return _for_offer(hint, selected)
+    if hint.action == CHOOSE:
+        numbers = [row.number for row in rows if isinstance(row, Numbered)] or [1]
+        return replace(hint, key_display=f"{numbers[0]}–{numbers[-1]}")
+    return replace(
+        hint, description={"open": "retry", "edit": "go to rule"}.get(hint.action, hint.description)
+    )
+
+
+def _for_offer(hint: Binding, offer: Offer) -> Binding:
+    if hint.action == CHOOSE:
+        step = "narrowest" if offer.at == len(offer.steps) - 1 else "broader"
+        return replace(
+            hint, action=f"number({offer.number})", key_display=str(offer.number), description=step
+        )
+    if hint.action == "open" and offer.fix.is_starter:
+        return replace(hint, description="write it")
+    if hint.action == "open" and offer.retries:
+        return replace(hint, description="save & retry")
+    return hint
