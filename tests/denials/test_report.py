@@ -1,6 +1,7 @@
 """`permdash denials`."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -76,7 +77,7 @@ def test_text_for_people_is_inert(world):
 
 def test_no_history(world):
     assert reported(world) == []
-    assert world.permdash("denials").stderr == "permdash: no denials in ~/.claude\n"
+    assert world.permdash("denials").stderr == f"permdash: no denials in ~{os.sep}.claude\n"
 
 
 def test_a_moved_config_folder_and_no_usable_storage(world):

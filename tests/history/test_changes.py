@@ -41,7 +41,7 @@ def test_a_switch_changes_calls_that_no_new_rule_matches(world):
     (world.root / "extra").mkdir()
     session = transcript(world, mode="default")
     session.prompt("Go")
-    session.ran(f"touch {world.root}/extra/b", "person")
+    session.ran(f"touch {world.root.as_posix()}/extra/b", "person")
     (change,) = drafted(world, {"additionalDirectories": [str(world.root / "extra")]})
     assert (change.before, change.after, change.rule) == ("none", "allow", "Bash(touch *)")
 

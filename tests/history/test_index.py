@@ -12,7 +12,7 @@ from permdash.claude.decisions import Kind
 from permdash.demo.transcript import bash
 from permdash.denials.model import GroupBy, Query
 from permdash.history.deny_rules import group_by_deny_rule
-from permdash.history.scan import scan_everything
+from permdash.history.scan import Scan, scan_everything
 from support.history import listed, matchers, open_index, scanned, transcript
 
 ALL = Query()
@@ -103,6 +103,7 @@ def test_the_ends_of_the_history(index):
     assert len(list(index.with_inputs(ALL, since=noon(3)))) == 4
 
 
+@pytest.mark.posix("deleting an open file")
 def test_marks_are_shared_and_outlive_the_index(world, index):
     other_pane = open_index(world)
     index.mark_seen(Query(project="/code/shop"), True)
@@ -178,3 +179,18 @@ def test_grouping_by_rule_tells_deny_rules_apart(world):
     assert shown(index, Query(group=(GroupBy.RULE, "Bash(rm *)"))) == [("rm y", 1), ("rm x", 1)]
     world.write("user", {"permissions": {"deny": ["Bash(rm *)"]}})
     assert groups() == {"Bash(rm *)": 2, "rule": 4}
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="elsewhere paths differ by case")
+def test_a_drive_letter_may_come_in_either_case(world):
+    for folder in (r"c:\code\shop", r"C:\code\shop", "C:/code/shop"):
+        transcript(world, folder).denied("deploy")
+    index = scanned(world)
+    assert index.unseen(Query(project=r"C:\code\shop")) == 3
+    assert [group.count for group in index.groups(ALL, GroupBy.PROJECT)] == [3]
+
+
+def test_a_file_that_was_read_does_not_look_changed_at_the_next_survey(index):
+    scan = Scan(index)
+    assert len(list(scan.survey())) == 4
+    assert scan.fraction is None

@@ -78,6 +78,7 @@ def test_a_damaged_index_is_rebuilt(world, commands, damage):
     assert targets(index) == commands
 
 
+@pytest.mark.posix("deleting an open file")
 def test_another_release_that_is_running_keeps_the_file(world, commands):
     index = scanned(world)
     for file in world.storage.cache.iterdir():
@@ -89,7 +90,8 @@ def test_another_release_that_is_running_keeps_the_file(world, commands):
 
 
 def test_without_a_cache_folder_marks_are_still_shared(world, commands):
-    world.storage.cache.parent.write_text("a file, where a folder should be")
+    world.storage.cache.parent.mkdir(parents=True, exist_ok=True)
+    world.storage.cache.write_text("a file, where a folder should be")
     one, other = scanned(world), scanned(world)
     one.mark_seen(Query(text="299"), True)
     assert (targets(other), other.unseen(Query())) == (commands, 299)
@@ -106,7 +108,7 @@ def test_processes_and_threads_share_one_index(world, commands):
     assert [each.result().stdout.count("\n") for each in reports] == [300] * 3
 
 
-def test_the_index_is_private_and_holds_no_secret(world):
+def test_the_index_holds_no_secret(world):
     session = transcript(world)
     for padding in (0, 380, 390, 15_980, 15_990):
         session.denied(f"echo {'x' * padding} {TOKEN}", reason=f"{'y' * padding} {TOKEN}")
@@ -118,8 +120,13 @@ def test_the_index_is_private_and_holds_no_secret(world):
     assert len(listed(index)) == 9
     for file in world.storage.cache.iterdir():
         assert b"zq7" not in file.read_bytes().lower()
-        assert stat.S_IMODE(file.stat().st_mode) == 0o600
-    assert stat.S_IMODE(world.storage.cache.stat().st_mode) == 0o700
+
+
+@pytest.mark.posix("permission bits")
+def test_the_index_is_private(world, commands):
+    index = scanned(world)
+    assert {stat.S_IMODE(file.stat().st_mode) for file in index.path.parent.iterdir()} == {0o600}
+    assert stat.S_IMODE(index.path.parent.stat().st_mode) == 0o700
 
 
 def test_calls_that_differ_in_a_secret_have_rows_whose_keys_do_not_give_it_away(world):
@@ -157,11 +164,14 @@ def test_a_large_backlog_goes_to_workers_if_it_can(world, commands, monkeypatch,
 
 def test_workers_end_with_a_killed_parent():
     script = """if True:
-        import os, time, permdash.history.workers as workers
+        import os, permdash.history.workers as workers
         os.cpu_count = lambda: 2
-        list(workers.map_in_workers(time.sleep, [99, 99]))"""
-    with subprocess.Popen([sys.executable, "-c", script]) as parent:
-        children = wait_for(lambda: len(found := psutil.Process(parent.pid).children(True)) > 1 and found)
+        task = "print(flush=True); import time; time.sleep(99)"
+        list(workers.map_in_workers(exec, [task, task]))"""
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+        # Windows leaves a process suspended for good if its parent is killed while creating it.
+        assert parent.stdout.readline() and parent.stdout.readline()
+        children = psutil.Process(parent.pid).children(True)
         parent.kill()
 
     def runs(child):

@@ -15,6 +15,8 @@ from permdash.live.history import follow_history
 from support.history import append_hole, denial_bytes, in_thread, open_index, scanned, targets, transcript
 from support.world import wait_for
 
+LINUX_ONLY = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere one watch covers the whole tree")
+
 
 class Pane:
     def __init__(self, world):
@@ -80,6 +82,7 @@ def test_a_new_denial_goes_before_the_backlog(world):
         assert pane.shown == ["live", "newest"]
 
 
+@pytest.mark.posix("deleting an open file")
 def test_the_config_folder_may_come_and_go(world):
     with following(world) as pane:
         for command in ("first", "second"):
@@ -90,6 +93,7 @@ def test_the_config_folder_may_come_and_go(world):
         assert pane.fresh == ["first", "second"]
 
 
+@LINUX_ONLY
 def test_an_old_session_is_watched_again_once_it_is_resumed(world, monkeypatch):
     monkeypatch.setattr(history_watch, "WATCHED_SESSIONS", 1)
     monkeypatch.setattr(history._Survey, "is_due_again", lambda _self, in_doubt: False)
@@ -135,6 +139,7 @@ def test_two_panes_both_hear_of_denials_and_marks(world):
         wait_for(lambda: other.unseen == 0)
 
 
+@pytest.mark.posix("deleting an open file")
 def test_the_index_may_be_deleted_meanwhile(world):
     transcript(world).denied("old")
     with following(world) as pane:
@@ -176,7 +181,7 @@ def test_an_error_in_the_callback_ends_the_watch_too(world):
     assert "watch-history" not in [thread.name for thread in threading.enumerate()]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere one watch covers the whole tree")
+@LINUX_ONLY
 def test_every_recent_session_is_watched_from_the_start(world, monkeypatch):
     monkeypatch.setattr(history_watch, "WATCHED_SESSIONS", 1)
     monkeypatch.setattr(history._Survey, "is_due_again", lambda _self, in_doubt: False)

@@ -48,6 +48,7 @@ def test_changes_are_named_as_the_caller_knows_them(world):
         assert reports(hints, world.root / "link/node_modules/file")
 
 
+@pytest.mark.posix("making a folder anew while the old one is open")
 def test_a_late_folder_is_watched_and_a_recreated_one_again(world):
     folder = world.root / "late/deeper"
     with watching([folder]) as hints:
