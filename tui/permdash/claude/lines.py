@@ -42,6 +42,7 @@ class Lines:
         self.status = os.fstat(self._file.fileno())
         self.size = self.status.st_size
         self._position = 0
+        self._last_chunk = 0, 0, b""
         if not stat.S_ISREG(self.status.st_mode):
             self._file.close()
             raise OSError(errno.EINVAL, "Not a regular file", path)
@@ -62,6 +63,12 @@ class Lines:
         self._position = start + len(data)
         return data
 
+    def _chunk(self, start: int, stop: int) -> bytes:
+        """A second search of one range needs no second read."""
+        if self._last_chunk[:2] != (start, stop):
+            self._last_chunk = start, stop, self.read(start, stop)
+        return self._last_chunk[2]
+
     def forward(
         self,
         needle: bytes,
@@ -81,7 +88,7 @@ class Lines:
         while start < stop:
             owned = min(length, stop - start)
             base = max(0, start - _LOOK_BEHIND)
-            chunk = self.read(base, start + owned + OVERLAP)
+            chunk = self._chunk(base, start + owned + OVERLAP)
             at, end = start - base, start - base + owned
             while at < end and (found := find(chunk, needle, at, end + width - 1)) >= 0:
                 at = found + width

@@ -29,6 +29,7 @@ NATIVE_RETRY = b'"permission_retry"'
 # A quote inside a JSON string is escaped, so no marker with one matches quoted text.
 _ERROR = b'is_error"'
 _CALL, _RESULT, _CALL_OR_RESULT = b'"tool_use"', b'"tool_use_id"', b'"tool_use'
+_BLOCK_CODE = b':auto-mode"'
 _BY_USER, _FOR_HOW_LONG = b'"user_', re.compile(rb'(?:temporary|permanent)"')
 _REQUEST_LOG = b'{"type":"api-request'
 _TIMED = b'"timestamp"'
@@ -94,9 +95,11 @@ def marker_for_id(call_id: str) -> bytes:
 
 
 class TranscriptReader(Lines):
-    def errors_between(self, start: int, stop: int) -> Iterator[FileLine]:
-        """The lines that may hold a denial."""
-        return self.forward(_ERROR, start, stop, MAY_BE_DENIED, bulk=True)
+    def errors_between(self, start: int, stop: int) -> list[FileLine]:
+        """The lines that may hold a denial. A block that the person overrode at a prompt is no error."""
+        errors = self.forward(_ERROR, start, stop, MAY_BE_DENIED, bulk=True)
+        blocks = self.forward(_BLOCK_CODE, start, stop, bulk=True)
+        return sorted({*errors, *blocks})
 
     def denials_in(self, line: FileLine) -> tuple[list[Exchange], bool]:
         """Also whether the whole line could be read."""
