@@ -96,7 +96,7 @@ class _ChangeJudge(Judge):
         if list(old) != list(new):
             # What a `!` pattern lets back in depends on the order of the rules.
             differing += (rule for rule in new.values() if (rule.parsed.content or "").startswith("!"))
-        settings = surroundings(before.setup), surroundings(after.setup)
+        settings = surroundings(before), surroundings(after)
         if settings[0] != settings[1]:
             differing = [_probe(after, "*")]
         elif read_guards(before) != read_guards(after):

@@ -12,7 +12,7 @@ from typing import Any, cast
 
 from permdash import __version__
 from permdash.claude.transcripts import Listed, storable
-from permdash.denials.model import Denial, GroupBy, Query, Row
+from permdash.denials.model import Denial, Event, GroupBy, Query, Row
 from permdash.history.catalogue import FOLDS_WITH_EVENTS, Catalogue
 from permdash.history.database import Database, cache_file
 from permdash.history.records import Cursor, Reading, decode
@@ -50,6 +50,12 @@ class Index(Catalogue):
 
     def labelled(self, label: str) -> list[Row]:
         return self.rows(Query(group=(GroupBy.RULE, label)), _MOST_LABELLED)
+
+    def row_for(self, event: Event) -> Row:
+        """A row of this event alone, with the key under which marks and retries find it."""
+        found = self._select("SELECT fold, seen FROM events WHERE id = ? AND counted", event.id)
+        fold, seen = found[0] if found else (0, True)
+        return Row(event, 1, bool(seen), str(fold))
 
     def name_rules(self, names: dict[str, str]) -> None:
         """Set the key under which each of these rows is grouped by rule."""

@@ -17,8 +17,7 @@ from permdash.rules.directories import directories
 from permdash.rules.matcher import Matcher
 from permdash.rules.matching.verdicts import Verdict
 from permdash.rules.permissions import BEHAVIORS, PermissionRule
-from permdash.rules.switches import classifier_reviews, default_mode, sandbox_approves
-from permdash.settings.setup import Setup
+from permdash.rules.switches import classifier_reviews, sandbox_approves
 from permdash.settings.worktrees import checkout_of
 
 _ANSWERS_KEPT = 20_000
@@ -67,15 +66,15 @@ def rule_digest(rule: PermissionRule) -> int:
     return digest(rule.behavior, rule.text, rule.file.name, rule.file.target, rule.classify_all_shell)
 
 
-def surroundings(setup: Setup) -> int:
+def surroundings(matcher: Matcher) -> int:
     """A digest of all that a decision depends on, other than the call and the rules."""
-    written = []
+    setup, written = matcher.setup, []
     for file in setup.loaded():
         permissions = file.get("permissions")
         if isinstance(permissions, dict):
             written += [(file.scope, *item) for item in permissions.items() if item[0] not in _COVERED]
     folders = [each.path for each in directories(setup) if not each.ignored]
-    switches = default_mode(setup), classifier_reviews(setup, "plan"), sandbox_approves(setup)
+    switches = matcher.start.mode, classifier_reviews(setup, "plan"), sandbox_approves(setup)
     return digest(written, folders, switches, setup.places.project, setup.places.home, setup.release)
 
 

@@ -113,7 +113,7 @@ class _UseJudge(Judge):
     LISTS_EVERY_CALL = True
 
     def __init__(self, matcher: Matcher) -> None:
-        context = digest(surroundings(matcher.setup), read_guards(matcher))
+        context = digest(surroundings(matcher), read_guards(matcher))
         super().__init__([matcher], in_effect(matcher), context)
         self._matcher = matcher
         self._identities: dict[PermissionRule, int] = {}

@@ -75,8 +75,16 @@ class GroupRow(Item):
 
 
 class Groups(Browser[Sequence[Item]]):
-    BINDINGS = [key("enter", "open", "list them", "List the group's calls")]
-    HINTS = ("open", "turn(1)", "find")
+    BINDINGS = [
+        key("enter", "open", "list them", "List the group's calls"),
+        key(
+            "a",
+            f"screen.tab({len(GroupBy)})",
+            "interruptions",
+            "Rank the acts that were blocked or that prompted",
+        ),
+    ]
+    HINTS = ("open", f"screen.tab({len(GroupBy)})", "turn(1)", "find")
 
     def __init__(self, groups: Callable[[GroupBy], list[Group]], name: TabName) -> None:
         super().__init__(name)
@@ -108,4 +116,6 @@ class Groups(Browser[Sequence[Item]]):
 
 async def open_groups(app: BaseApp, request: OpenGroups) -> None:
     view = partial(Groups, request.groups)
-    await app.push_screen(Page(*(Tab(TabName(by, f"By {by}", by.title()), view) for by in GroupBy)))
+    tabs = [Tab(TabName(by, f"By {by}", by.title()), view) for by in GroupBy]
+    acts = Tab(TabName("acts", "Interruptions", "Acts"), "permdash.ui.history.interruptions:Interruptions")
+    await app.push_screen(Page(*tabs, acts))
