@@ -1,6 +1,7 @@
 """What a denial's detail says, under its project's settings."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -103,7 +104,7 @@ def test_a_destination_trusted_since_reopens_a_hard_block(world):
             "user",
             allow("Edit(/src/**)"),
             Call("Write", {"file_path": "src/a.py"}),
-            "where / starts at ~/.claude",
+            f"where / starts at {Path('~/.claude')}",
         ),
         ("project", allow("Bash(git push *)"), PUSH, "not trusted"),
         ("user", allow("Bash(git push *)") | {"model": 5}, PUSH, "does not load"),
@@ -129,7 +130,7 @@ def test_a_rule_in_a_folder_that_this_project_does_not_load(world):
         (folder / ".claude").mkdir(parents=True, exist_ok=True)
     (other / ".claude/settings.json").write_text(json.dumps(allow("Bash(git push *)")))
     (world.config / "settings.local.json").write_text(json.dumps(allow("Bash(curl *)")))
-    assert "~/.claude/settings.local.json" in explained(world, UPLOAD).notes[0]
+    assert str(Path("~/.claude/settings.local.json")) in explained(world, UPLOAD).notes[0]
     assert str(other) in explain(denial(world, PUSH), Context(PUSH), Matcher(world.setup()), [other]).notes[0]
 
 

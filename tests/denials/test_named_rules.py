@@ -61,7 +61,7 @@ def test_a_known_label_comes_before_the_prose(world):
 
 
 def test_the_hard_rule_is_known_without_a_client(world):
-    (world.bin / "claude").unlink()
+    world.remove_program("claude")
     assert explained(world, PUSH, reason="A step toward Data Exfiltration.").prospect is Prospect.NEVER
 
 

@@ -100,7 +100,7 @@ SUSPENDED = {
 def arrange(world, command, rules):
     lay_out(world)
     world.write("user", {"permissions": rules})
-    return Call("Bash", {"command": command.replace("{project}", str(world.project))})
+    return Call("Bash", {"command": command.replace("{project}", world.project.as_posix())})
 
 
 @pytest.mark.parametrize(("command", "observed", "doubt", "mode", "rules"), CASES)

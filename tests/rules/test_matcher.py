@@ -49,7 +49,7 @@ def bash(command):
     ],
 )
 def test_commands_that_allow_rules_cover(world, command):
-    call = bash(command.replace("{project}", str(world.project)))
+    call = bash(command.replace("{project}", world.project.as_posix()))
     assert matcher(world, allow=ALLOWED).decide(call).decision == "allow"
 
 
@@ -208,7 +208,7 @@ def test_an_exact_ask_is_sure_to_beat_a_wildcard_deny_only_in_a_simple_command(w
 
 
 def test_only_rg_is_taken_to_read_the_working_folder_by_default(world):
-    judge = matcher(world, deny=[f"Read(/{world.project}/**)"])
+    judge = matcher(world, deny=["Read(//**/project/**)"])
     assert [judge.decide(bash(each)).decision for each in ("rg x", "grep -r x")] == ["deny", "none"]
 
 
@@ -343,3 +343,21 @@ def test_any_call_gets_a_verdict_that_its_rule_supports(world, rules, tool, text
         verdict.decision if verdict.decision in BEHAVIORS else None
     )
     assert not (verdict.rule and (verdict.rule.ignored or (auto and verdict.rule.suspended)))
+
+
+@pytest.mark.parametrize(
+    ("behavior", "rule", "command", "decision"),
+    [
+        ("deny", "Bash(foo && bar)", "foo&&bar", "deny"),
+        ("deny", "Bash(foo && bar)", "timeout 5 foo  &&  bar", "deny"),
+        ("deny", "Bash(foo ; bar)", "foo;bar", "deny"),
+        ("deny", "Bash(foo&&bar)", "foo && bar", "none"),
+        ("ask", "Bash(foo && bar)", "foo && bar", "none"),
+        ("deny", "Edit(//dev/**)", "foo | tee -a /dev/stderr", "none"),
+        ("deny", "Edit(//dev/**)", "foo > /dev/stderr", "deny"),
+        ("deny", "Edit(//dev/**)", "touch /dev/null", "deny"),
+    ],
+)
+@pytest.mark.posix("/dev")
+def test_lists_and_streams_as_the_client_judges_them(world, behavior, rule, command, decision):
+    assert matcher(world, **{behavior: [rule]}).decide(bash(command), mode="default").decision == decision

@@ -1,6 +1,7 @@
 """The grammar, suspension and matcher, against answers recorded from the client."""
 
 import json
+import re
 
 import pytest
 
@@ -16,15 +17,17 @@ MATCHES = read_cases("match.jsonl")
 
 @pytest.mark.parametrize("case", MATCHES, ids=[case["name"] for case in MATCHES])
 def test_recorded_match(world, case):
-    text = json.dumps(case)
+    rules, given = json.dumps(case["rules"]), json.dumps(case["input"])
     folders = {"project": world.project, "home": world.home, "bin": world.bin}
     for name, folder in {**folders, "flagdir": world.path("flag").parent}.items():
-        text = text.replace(f"{{{name}}}", str(folder))
-    case = json.loads(text)
+        # A rule writes C:/x as /c/x.
+        rules = rules.replace(f"{{{name}}}", re.sub("^(.):", r"/\1", folder.as_posix()))
+        given = given.replace(f"{{{name}}}", folder.as_posix())
     world.trust()
-    world.write(case["scope"], {"permissions": case["rules"]})
-    (world.project / "link.txt").symlink_to(world.home / "other.txt")
-    verdict = Matcher(load_setup(world.places)).decide(Call(case["tool"], case["input"]))
+    world.write(case["scope"], {"permissions": json.loads(rules)})
+    if "link.txt" in rules + given:
+        (world.project / "link.txt").symlink_to(world.home / "other.txt")
+    verdict = Matcher(load_setup(world.places)).decide(Call(case["tool"], json.loads(given)))
     assert verdict.decision == case["observed"].replace("no-rule", "none"), verdict.why
 
 

@@ -7,6 +7,7 @@ import pytest
 from permdash.claude.calls import Call
 from permdash.rules.matcher import Matcher
 from permdash.rules.switches import start_mode
+from support.terminal import Tmux
 
 ALLOW_PYTHON = {"permissions": {"allow": ["Bash(python3 *)"]}}
 
@@ -59,3 +60,24 @@ def test_nothing_is_said_to_ask_while_prompts_are_off(world):
     for command in ("make", "rm a"):
         verdict = Matcher(world.setup()).decide(Call("Bash", {"command": command}), mode="default")
         assert verdict.consequence.startswith("denyInsteadOfPrompting denies")
+
+
+@pytest.mark.real_client
+@pytest.mark.parametrize(
+    ("settings", "mode"),
+    [
+        ({}, "auto"),
+        (
+            {"permissions": {"defaultMode": "bypassPermissions", "disableBypassPermissionsMode": "disable"}},
+            "auto",
+        ),
+        ({"disableAutoMode": "disable"}, "default"),
+    ],
+    ids=["unset", "cancelled", "disabled"],
+)
+def test_the_real_client_starts_in_that_mode(world, settings, mode):
+    world.trust()
+    world.write("user", settings)
+    assert start_mode(world.setup()).summary == mode
+    with Tmux(world.root / "tmux") as tmux:
+        tmux.open("claude", 120, 40).wait_for({"auto": "auto mode on", "default": "manual mode on"}[mode])

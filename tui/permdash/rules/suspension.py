@@ -141,7 +141,7 @@ def _unreadable(words: list[str]) -> bool:
     """Whether no program's name can be read off a command's first word."""
     first = words[0]
     wild, quoted = any("*" in word for word in words), bool(re.search("['\"]", first))
-    if quoted and "*" in first.split()[0]:
+    if quoted and re.match(r'\S*\*|" ', first):
         return True
     if quoted and wild and "\\" in first and _open_interpreter("", words[1:]):
         return True

@@ -49,7 +49,7 @@ class SimpleCommand:
         text = " ".join(word.raw for word in (*self.assignments, *arguments))
         return replace(self, text=text, arguments=arguments)
 
-    def written(self, start: int = 0, *, keep_quotes: bool = False) -> str:
+    def written(self, start: int = 0) -> str:
         """The text from this one of the assignments and arguments on. A one-word program is unquoted."""
         words = (*self.assignments, *self.arguments)
         name = max(start, len(self.assignments))
@@ -60,11 +60,7 @@ class SimpleCommand:
             ends.append(self.text.find(word.raw, ends[-1]) + len(word.raw))
         lead = self.text[ends[start] : ends[name + 1] - len(words[name].raw)].lstrip()
         program = words[name]
-        return (
-            lead
-            + (program.raw if keep_quotes or " " in program.value else program.value)
-            + self.text[ends[name + 1] :]
-        )
+        return lead + (program.raw if " " in program.value else program.value) + self.text[ends[name + 1] :]
 
     def spelling(self, start: int = 0) -> str:
         """Like `written`, except that the client quotes a command with variables or line breaks afresh."""

@@ -108,7 +108,7 @@ def spellings_to_allow(command: SimpleCommand) -> tuple[str, ...]:
     starts = sorted({0, start_to_allow(command)})
     spellings = [command.spelling(start) for start in starts]
     if not command.expands:
-        spellings += (command.written(start, keep_quotes=True) for start in starts)
+        spellings.append(command.text)
     return tuple(dict.fromkeys(spellings))
 
 

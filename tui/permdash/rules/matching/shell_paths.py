@@ -150,13 +150,12 @@ class PathCheck:
 
     def may_read_outside(self) -> bool:
         """Whether it names a path outside the working directories, or runs code that cannot be checked."""
-        script = self._script
-        if script.opaque or any(
-            each.expands or is_runner("".join(effective_words(each)[:1])) for each in script.commands
-        ):
+        if self._opaque:
             return True
-        words = [word.rpartition("=")[2] for each in script.commands for word in each.words[1:]]
-        return not self.at.in_workspace(self._anywhere(words + self._named()[0]))
+        for command in self._script.commands:
+            if command.expands or command.assignments or is_runner("".join(effective_words(command)[:1])):
+                return True
+        return not self.at.in_workspace(self._anywhere(self._named()[0]))
 
     def may_lose_track(self) -> bool:
         """Whether the client may refuse to check a read against the Read deny rules, because of a cd."""
@@ -176,6 +175,9 @@ class PathCheck:
             found = operands(words)
             reads += self._folders[1:] if words[:1] == ("cd",) else found.reads
             writes += found.writes
+            if self.at.blocks_reads:
+                # The client then takes any argument of any program for a path.
+                reads += (word.rpartition("=")[2] for word in command.words[1:])
             if words[:1] in (("cp",), ("mv",)) and found.writes:
                 moved = (f"{found.writes[-1]}/{os.path.basename(path.rstrip('/'))}" for path in found.reads)
                 writes += *found.reads, *moved
