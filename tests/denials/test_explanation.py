@@ -160,3 +160,9 @@ def test_a_call_that_ran_names_its_allow_rule(world):
 def test_a_rule_is_called_new_only_if_it_can_be(world, behavior, by, age, words):
     world.write("user", {"permissions": {behavior: ["Bash(git push *)"]}})
     assert words in explain(ran(world, PUSH, by, age=age), Context(PUSH), Matcher(world.setup())).notes[0]
+
+
+def test_a_destination_that_is_only_mentioned_is_not_trusted(world):
+    entry = "**Sensitive remote targets**: files.acme.dev is not ours"
+    world.write("user", {"autoMode": {"environment": ["$defaults", entry]}})
+    assert explained(world, UPLOAD, label="Data Exfiltration", age=HOUR).prospect is Prospect.NEVER

@@ -7,12 +7,15 @@ import threading
 import pytest
 
 from permdash.claude.calls import Call
+from permdash.claude.decisions import Obstacle
 from permdash.claude.sandbox import Access, stopped_by_sandbox, violation_in
 from permdash.denials.causes import cause_of
 from permdash.denials.context import context_of
 from permdash.denials.explanation import Prospect, deny_rule_of, explain
+from permdash.denials.followup import Followup, What
 from permdash.denials.model import Query
 from permdash.history.ran import RanCalls
+from permdash.history.streaks import blocks_in_a_row
 from permdash.rules.matcher import Matcher
 from support.history import listed, scanned, transcript
 from support.world import read_cases
@@ -88,8 +91,10 @@ def replayed(world, name, release=RELEASES[0]):
         session.result(ids[-1], each["result"], is_error=each["is_error"], **each["row"])
     ran = RanCalls()
     ran.read(world.config, 0, lambda _fraction: None, threading.Event())
-    events = [*listed(scanned(world)), *(row.event for row in ran.rows(Query(), 100))]
-    assert len({event.id for event in events}) == len(events), "in the list and in What ran"
+    denials, calls = listed(scanned(world)), [row.event for row in ran.rows(Query(), 100)]
+    in_both = {each.id for each in denials} & {each.id for each in calls}
+    assert in_both == {each.id for each in denials if each.obstacle is Obstacle.OVERRIDDEN}
+    events = [*denials, *calls]
     return [next((event for event in events if event.id == call_id), None) for call_id in ids]
 
 
@@ -214,3 +219,13 @@ def test_output_that_only_quotes_a_violation_is_none():
     assert not stopped_by_sandbox(report, failed=False, sandboxed=False)
     assert not stopped_by_sandbox(f"{report}\nand so on", failed=True, sandboxed=None)
     assert not stopped_by_sandbox("cp: Read-only file system", failed=True, sandboxed=None)
+
+
+def test_a_block_that_the_person_overrode_is_listed_and_known_to_have_run(world):
+    world.install_fake_client()
+    event = replayed(world, "third-block-yes")[2]
+    found = explained(world, event)
+    assert (event.kind, found.auto_rule.label) == ("classifier", "Git Destructive")
+    assert "needs no retry" in found.remedy
+    assert [moment.what for moment in Followup(event).moments()] == [What.RAN]
+    assert blocks_in_a_row(event.location.path) == 0

@@ -81,3 +81,19 @@ def test_the_real_client_starts_in_that_mode(world, settings, mode):
     assert start_mode(world.setup()).summary == mode
     with Tmux(world.root / "tmux") as tmux:
         tmux.open("claude", 120, 40).wait_for({"auto": "auto mode on", "default": "manual mode on"}[mode])
+
+
+@pytest.mark.parametrize(
+    ("release", "chosen", "mode", "unasked"),
+    [
+        ("2.1.246", {}, "auto", True),
+        ("2.1.358", {}, "default", False),
+        ("2.1.358", {"autoAllowBashIfSandboxed": True}, "default", True),
+        ("2.1.358", {"autoAllowBashIfSandboxed": True}, "auto", False),
+    ],
+)
+def test_whether_the_sandbox_approves_follows_the_release(world, release, chosen, mode, unasked):
+    world.install_fake_client(release)
+    world.write("user", {"sandbox": {"enabled": True, **chosen}})
+    verdict = Matcher(world.setup()).decide(Call("Bash", {"command": "make"}), mode=mode)
+    assert ("sandbox" in verdict.consequence) == unasked

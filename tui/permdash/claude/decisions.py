@@ -26,6 +26,8 @@ class Obstacle(StrEnum):
     REFUSAL = "refusal"
     """A safety check that is separate from auto mode."""
     OVERFLOW = "overflow"
+    OVERRIDDEN = "overridden"
+    """The classifier's block became a prompt, and the person said yes: the call ran."""
     LAUNCH_RULE = "launch-rule"
     """A deny rule from `--disallowedTools` or `--settings`."""
     REQUEST_HOOK = "request-hook"
@@ -57,3 +59,10 @@ class Accepted:
 
 
 RecordedDecision = Rejected | Accepted
+
+
+def acceptance_in(decision: RecordedDecision) -> Accepted | None:
+    """Who let the call run, if it did. An overridden block is both a denial and a call that ran."""
+    if isinstance(decision, Accepted):
+        return decision
+    return Accepted("override") if decision.obstacle is Obstacle.OVERRIDDEN else None

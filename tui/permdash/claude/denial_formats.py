@@ -1,6 +1,7 @@
 """Tells from a result's row whether its call was denied, and by what."""
 
 import re
+from dataclasses import replace
 
 from permdash.claude import sandbox
 from permdash.claude.byte_search import find
@@ -14,13 +15,19 @@ MAY_BE_DENIED = re.compile(rb'\s{0,32}:\s{0,32}true|(?<=violations>","is_error")
 
 A command can exit 0 although the sandbox stopped a part of it.
 """
-_SIGNS_OF_DENIAL = (b'"toolDenialKind"', b'"reject"', sandbox.REPORT_END.encode(), sandbox.READ_ONLY.encode())
+_BLOCK_CODE = "classifier:auto-mode"
+_SIGNS_OF_DENIAL = (
+    b'"toolDenialKind"',
+    b'"reject"',
+    _BLOCK_CODE.encode(),
+    sandbox.REPORT_END.encode(),
+    sandbox.READ_ONLY.encode(),
+)
 _RESULT = b'"tool_result"'
 _ERROR_TAG = "<tool_use_error>"
 _ADVICE = ". If you have other tasks"
 _SAYS_NOTHING = re.compile(r"Blocked by classifier\.?|[^\[]{0,100}it gave no explanation\)?\.?")
 _BLOCK_IN_NOTE = re.compile(r"Latest blocked action: (.*)")
-_BLOCK_CODE = "classifier:auto-mode"
 _BY_REASON_CODE = (
     ("classifier:auto-mode:no-verdict", Kind.NO_VERDICT, Obstacle.UNPARSED),
     ("classifier:auto-mode:unavailable", Kind.NO_VERDICT, Obstacle.OUTAGE),
@@ -91,6 +98,9 @@ def is_an_answer(verdict: RecordedDecision, call: Call | None) -> bool:
 
 
 def _ran(row: TranscriptRow, result: Block) -> RecordedDecision:
+    decision = row.permission_decision
+    if decision and decision.reason_code == _BLOCK_CODE and (decision.source or "").startswith("user"):
+        return replace(_blocked(row, ""), obstacle=Obstacle.OVERRIDDEN)
     stopped = sandbox.stopped_by_sandbox(result.output, failed=bool(result.is_error), sandboxed=row.sandboxed)
     return Rejected(Kind.SANDBOX, None, stopped, None) if stopped else Accepted(_allowed_by(row))
 
@@ -103,7 +113,7 @@ def _allowed_by(row: TranscriptRow) -> str:
     if decision.reason_type in _ALLOWED_BY:
         return _ALLOWED_BY[decision.reason_type]
     if (decision.source or "").startswith("user"):
-        return "override" if decision.reason_code == _BLOCK_CODE else "person"
+        return "person"
     if decision.reason_type:
         return "sandbox" if row.sandboxed else "unknown"
     return "built-in"

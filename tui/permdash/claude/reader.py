@@ -149,7 +149,7 @@ class TranscriptReader(Lines):
             for placed in parsed([line]):
                 for call_id, result in placed.row.results.items():
                     verdict = verdict_of(placed.row, result)
-                    if isinstance(verdict, Accepted) and verdict.by in ("person", "override"):
+                    if isinstance(verdict, Accepted) and verdict.by == "person":
                         yield Exchange(call_id, verdict, placed, self._request(call_id, line))
 
     def row_at(self, offset: int) -> TranscriptRow | None:

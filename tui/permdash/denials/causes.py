@@ -3,11 +3,13 @@
 from permdash.claude.decisions import Kind, Obstacle
 from permdash.denials.model import Denial, Event, Ran
 
+_OVERRIDDEN = "Blocked, then allowed by you"
 _OBSTACLES = {
     Obstacle.OUTAGE: "No verdict: outage",
     Obstacle.UNPARSED: "No verdict: bad answer",
     Obstacle.OVERFLOW: "No verdict: too long",
     Obstacle.REFUSAL: "Safety check",
+    Obstacle.OVERRIDDEN: _OVERRIDDEN,
     Obstacle.LAUNCH_RULE: "Deny rule at launch",
     Obstacle.REQUEST_HOOK: "Hook said no",
     Obstacle.PLAN_MODE: "Plan mode",
@@ -30,7 +32,7 @@ _KINDS = {
 }
 _ALLOWED = {
     "person": "Allowed by you",
-    "override": "Blocked, then allowed by you",
+    "override": _OVERRIDDEN,
     "built-in": "Needed no approval",
     "unknown": "Ran",
 }

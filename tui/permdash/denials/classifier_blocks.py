@@ -7,7 +7,7 @@ from permdash.denials.advice import FLAGS_UNKNOWN, Explanation, Prospect, change
 from permdash.denials.context import Context
 from permdash.denials.destinations import destinations_of
 from permdash.denials.model import Denial
-from permdash.denials.slots import is_named, turns_on_trust
+from permdash.denials.slots import is_trusted, turns_on_trust
 from permdash.rules.auto_mode import Rule, merge, rule_named
 from permdash.rules.rule_prose import Mention, rule_mentioned
 from permdash.settings.setup import Setup
@@ -61,7 +61,7 @@ def _hard_block(event: Denial, call: Call | None, rule: Rule | None, setup: Setu
     environment = merge(setup)["environment"]
     label = rule.label if rule else _BUILT_IN_HARD_RULE
     destinations = list(destinations_of(call)) if call and turns_on_trust(label) else []
-    trusted = bool(destinations) and all(is_named(each, environment) for each in destinations)
+    trusted = bool(destinations) and all(is_trusted(each, environment) for each in destinations)
     if trusted and any(changed_since(entry.file, event) for entry in environment.live):
         headline = f"Hard block, but environment now names {destinations[0].name}."
         return Explanation(headline, Prospect.RETRY, "Try again; the classifier decides afresh.", rule)

@@ -88,7 +88,7 @@ def _heeds_rules(denial: Denial, verdict: Verdict) -> bool:
     """Whether the permission rules that match the call have any bearing on this denial."""
     if denial.obstacle is Obstacle.REQUEST_HOOK:
         return True
-    if denial.kind is Kind.HOOK or denial.obstacle is Obstacle.REFUSAL:
+    if denial.kind is Kind.HOOK or denial.obstacle in (Obstacle.REFUSAL, Obstacle.OVERRIDDEN):
         return False
     # No allow rule is known to clear these.
     return verdict.decision == "deny" or denial.kind not in (Kind.SANDBOX, Kind.WORKSPACE, Kind.OTHER)
@@ -133,7 +133,10 @@ def _ran_despite(rule: PermissionRule, by: str, event: Event, ran: Explanation) 
 
 
 def _denied(event: Denial, context: Context, verdict: Verdict | None, setup: Setup) -> Explanation:
-    if event.kind is Kind.CLASSIFIER and not event.obstacle:
+    if event.obstacle is Obstacle.OVERRIDDEN:
+        block = explain_block(event, context, setup)
+        return replace(block, headline=_LET_THROUGH["override"], remedy="It ran, so it needs no retry.")
+    if event.kind is Kind.CLASSIFIER:
         return explain_block(event, context, setup)
     if event.kind is not Kind.RULE or event.obstacle:
         return _as_settings_stand(event, advice_for(event), verdict, setup)

@@ -13,7 +13,7 @@ from functools import partial
 
 from permdash.claude.calls import Call
 from permdash.claude.conversation import Speaker, ends_turn, message_in, retries_natively
-from permdash.claude.decisions import Rejected
+from permdash.claude.decisions import acceptance_in
 from permdash.claude.denial_formats import verdict_of
 from permdash.claude.lines import OVERLAP
 from permdash.claude.reader import ANY_ROW, NATIVE_RETRY, Placed, TranscriptReader, marker_for, marker_for_id
@@ -87,7 +87,8 @@ class Followup:
                 with suppress(OSError, ValueError), TranscriptReader(path) as reader:
                     self._advance(reader)
             order = sorted(self._found, key=lambda place: (self._found[place].time, place[1]))
-            return [self._found[place] for place in order]
+            at_once = [Moment(self._denial.time, What.RAN)] if acceptance_in(self._denial.decision) else []
+            return at_once + [self._found[place] for place in order]
 
     def _read_request(self) -> Placed | None:
         at = self._denial.location
@@ -179,7 +180,7 @@ class Followup:
         result = placed.row.results.get(call_id)
         if result and (verdict := verdict_of(placed.row, result)):
             ran, denied = (What.SIMILAR_RAN, What.SIMILAR_DENIED) if difference else (What.RAN, What.DENIED)
-            self._add(path, placed, denied if isinstance(verdict, Rejected) else ran, difference)
+            self._add(path, placed, ran if acceptance_in(verdict) else denied, difference)
         return result is not None
 
 

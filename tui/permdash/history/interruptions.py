@@ -12,7 +12,7 @@ from permdash.claude.reader import TranscriptReader
 from permdash.denials.act import act_of
 from permdash.denials.context import exchange_of
 from permdash.denials.explanation import folder_of, mode_of
-from permdash.denials.model import Denial, Event, Query, Ran
+from permdash.denials.model import Denial, Event, Query
 from permdash.history.events import Describer
 from permdash.history.index import Index
 from permdash.history.judges import MatcherFor, matcher_at
@@ -75,9 +75,7 @@ def interruptions(index: Index, calls: RecordedCalls, matcher_for: MatcherFor) -
 
 
 def _was_blocked(event: Event) -> bool:
-    if isinstance(event, Denial):
-        return event.kind in _BLOCKS
-    return isinstance(event, Ran) and event.by == "override"
+    return isinstance(event, Denial) and event.kind in _BLOCKS
 
 
 def _denied(index: Index, query: Query, since: float) -> Iterator[tuple[Event, Call]]:

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from permdash.claude.decisions import Accepted
+from permdash.claude.decisions import acceptance_in
 from permdash.claude.reader import TranscriptReader
 from permdash.claude.transcripts import Listed
 from permdash.denials.model import Group, GroupBy, Query, Row
@@ -54,5 +54,5 @@ def _ran_in(file: Listed, since: float, meter: Meter) -> Iterator[Sighting]:
         describer = Describer(reader)
         for exchange in reader.exchanges_since(since):
             meter.reached(max(0, file.size - exchange.result.start))
-            if isinstance(exchange.verdict, Accepted):
-                yield describer.sighting(exchange)
+            if accepted := acceptance_in(exchange.verdict):
+                yield describer.sighting(replace(exchange, verdict=accepted))

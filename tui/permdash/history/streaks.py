@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
 
-from permdash.claude.decisions import Kind, RecordedDecision, Rejected
+from permdash.claude.decisions import Kind, RecordedDecision, Rejected, acceptance_in
 from permdash.claude.reader import TranscriptReader
 from permdash.claude.transcripts import main_transcript
 from permdash.denials.model import GroupBy, Query
@@ -64,4 +64,4 @@ def blocks_in_a_row(path: str) -> int:
 
 def _was_stopped(verdict: RecordedDecision) -> bool:
     # A call that the sandbox stopped had been let through.
-    return isinstance(verdict, Rejected) and verdict.kind is not Kind.SANDBOX
+    return isinstance(verdict, Rejected) and verdict.kind is not Kind.SANDBOX and not acceptance_in(verdict)

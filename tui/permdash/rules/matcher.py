@@ -29,6 +29,7 @@ from permdash.rules.switches import (
 from permdash.rules.syntax import FILE_TOOLS, TOOLS, WRITING_TOOLS, current_name
 from permdash.settings.setup import Setup
 
+_FIRST_TO_REVIEW_IN_SANDBOX = (2, 1, 345)
 _LEFT_TO = {
     "dontAsk": "dontAsk mode denies what it would otherwise ask about.",
     "bypassPermissions": "It is left to bypassPermissions mode, which runs nearly everything.",
@@ -127,7 +128,8 @@ class Matcher:
             return _NEVER_ASKS
         if verdict.decision != "none" or verdict.runs_unasked or verdict.is_outside:
             return ""
-        if call.tool == "Bash" and self._sandbox_approves:
+        reviewed = at.classified and not self.setup.older_than(*_FIRST_TO_REVIEW_IN_SANDBOX)
+        if call.tool == "Bash" and self._sandbox_approves and not reviewed:
             return "If it runs in the sandbox, it needs no approval."
         if at.classified and not (at.mode == "plan" and call.tool in WRITING_TOOLS):
             return "It is left to auto mode's classifier."

@@ -13,8 +13,9 @@ from permdash.settings.setup import Setup
 BLOCK_READS = "blockReadsOutsideWorkingDirectories"
 BLOCK_WRITES = "blockWritesOutsideWorkingDirectories"
 DENY_INSTEAD = "denyInsteadOfPrompting"
-# They came after 2.1.246 and by 2.1.358.
+# Both changes came after 2.1.246 and by 2.1.358.
 _FIRST_WITH_RESTRICTIONS = (2, 1, 247)
+_FIRST_TO_ASK_IN_SANDBOX = (2, 1, 247)
 _FIRST_IN_AUTO_ON_SOME_PLANS = (2, 1, 228)
 _FIRST_IN_AUTO = (2, 1, 283)
 _DISABLE = "disable"
@@ -129,7 +130,10 @@ def sandbox_approves(setup: Setup) -> bool:
     enabled, approval = _sandbox_source(setup, "enabled"), _sandbox_source(setup, "autoAllowBashIfSandboxed")
     if not enabled or not enabled.get("sandbox", "enabled"):
         return False
-    return not approval or bool(approval.get("sandbox", "autoAllowBashIfSandboxed"))
+    if approval:
+        return bool(approval.get("sandbox", "autoAllowBashIfSandboxed"))
+    # Without a client, the looser default is the one to warn of.
+    return setup.version is None or setup.older_than(*_FIRST_TO_ASK_IN_SANDBOX)
 
 
 def _sandbox_source(setup: Setup, key: str) -> SettingsFile | None:

@@ -16,7 +16,7 @@ from permdash.settings.setup import Setup
 _WINDOWS = os.name == "nt"
 _GIT_BASH_DRIVE = re.compile(r"^/(?:cygdrive/)?([A-Za-z])(?:/|$)")
 _ANY_DEPTH = "**"
-_SPECIAL = re.compile(r"\[.*\]|[*?/\[\\]")
+_SPECIAL = re.compile(r"\[[^\[]*\]|[*?/\[\\]")
 
 
 class PathPattern(NamedTuple):
@@ -75,6 +75,8 @@ class PathRules:
 
     def __init__(self, rules: Iterable[PermissionRule], setup: Setup) -> None:
         self._groups: dict[tuple[str | None, Scope], LiteralIndex[tuple[PathPattern, PermissionRule]]] = {}
+        self.hints: list[str] = []
+        """Every path that some pattern matches holds that pattern's hint, in lower case."""
         home, project = str(setup.places.home), str(setup.places.project)
         resolved: dict[str, str | None] = {}
         for rule in rules:
@@ -90,6 +92,7 @@ class PathRules:
                     self._add(os.sep, path_pattern(real, False), rule)
 
     def _add(self, root: str | None, pattern: PathPattern, rule: PermissionRule) -> None:
+        self.hints.append(pattern.hint)
         self._groups.setdefault((root, rule.file.scope), LiteralIndex()).add((pattern, rule), [pattern.hint])
 
     def __bool__(self) -> bool:
