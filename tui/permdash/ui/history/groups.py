@@ -21,6 +21,7 @@ from permdash.ui.widgets.rows import Item
 
 _BARS = "▁▂▃▄▅▆"
 _TITLED_SESSIONS = 200
+_SHORT_NAMES = {GroupBy.DESTINATION: "Target"}
 
 
 def sparkline(days: Sequence[int], peak: int) -> str:
@@ -116,6 +117,6 @@ class Groups(Browser[Sequence[Item]]):
 
 async def open_groups(app: BaseApp, request: OpenGroups) -> None:
     view = partial(Groups, request.groups)
-    tabs = [Tab(TabName(by, f"By {by}", by.title()), view) for by in GroupBy]
+    tabs = [Tab(TabName(by, f"By {by}", _SHORT_NAMES.get(by, by.title())), view) for by in GroupBy]
     acts = Tab(TabName("acts", "Interruptions", "Acts"), "permdash.ui.history.interruptions:Interruptions")
     await app.push_screen(Page(*tabs, acts))

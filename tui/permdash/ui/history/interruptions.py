@@ -134,7 +134,7 @@ class Interruptions(Browser[Sequence[InterruptionRow]]):
     def status(self) -> Sequence[Span]:
         if self._ranked is None:
             return [Span(self._reading.status, "muted")]
-        return [Span("what interrupts you most, in 30 days", "muted")]
+        return [Span("what interrupts you most, 30 days", "muted")]
 
     def hints(self) -> Sequence[str]:
         row = self.rows.selected
