@@ -54,7 +54,7 @@ def test_repeats_with_another_description_are_told_apart_where_a_rule_reads_it(w
 
 
 @pytest.mark.posix("symbolic links")
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, 57, 108])
 def test_skipping_calls_loses_no_change(world, seed):
     """Each generated rule is taken away in turn, and every call is judged both ways."""
     lay_out(world)

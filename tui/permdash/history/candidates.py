@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from permdash.claude.calls import BASH_TOOLS, SHELL_TOOLS, Call
 from permdash.rules.directories import absolute
-from permdash.rules.matching.path_patterns import path_pattern
+from permdash.rules.matching.path_patterns import PathRules, path_pattern
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.syntax import FILE_TOOLS, current_name
+from permdash.settings.setup import Setup
 
 _QUOTING = "'\"\\"
 _UNQUOTE = str.maketrans("", "", _QUOTING)
@@ -32,8 +33,10 @@ class _Pattern(NamedTuple):
 class RuleFilter:
     """Rules are named by their position in the given list."""
 
-    def __init__(self, rules: Sequence[PermissionRule], home: str) -> None:
-        self._rules, self._home = rules, home
+    def __init__(self, rules: Sequence[PermissionRule], setup: Setup | None) -> None:
+        """Without a set-up, the links in a rule's own path are not followed."""
+        self._rules, self._setup = rules, setup
+        self._home = str(setup.places.home) if setup else ""
         self._by_word: dict[str, list[_Pattern]] = {}
         self._wordless: list[_Pattern] = []
         self._paths: list[_Pattern] = []
@@ -57,8 +60,10 @@ class RuleFilter:
             else:
                 self._wordless.append(pattern)
         elif parsed.tool in ("Read", "Edit"):
-            hint = path_pattern(parsed.content or "", rule.behavior == "allow").hint
-            self._paths.append(_Pattern(position, tuple(_WORD.findall(hint))))
+            hints = [path_pattern(parsed.content or "", rule.behavior == "allow").hint]
+            if self._setup:
+                hints = PathRules([rule], self._setup).hints
+            self._paths += (_Pattern(position, tuple(_WORD.findall(hint))) for hint in hints)
 
     def could_match_in(self, line: bytes) -> bool:
         """For a transcript's line, before it is parsed."""

@@ -113,7 +113,7 @@ class Judge(ABC):
 
     @cached_property
     def filter(self) -> RuleFilter:
-        return RuleFilter(self.rules, str(self._matchers[0].setup.places.home))
+        return RuleFilter(self.rules, self._matchers[0].setup)
 
     @cached_property
     def _ignored_fields(self) -> set[str]:

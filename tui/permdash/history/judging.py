@@ -32,7 +32,7 @@ def reread_event(
     # Counting alone needs no act, which is slow to import.
     from permdash.history.events import Describer
 
-    selector = RuleFilter([rule] if rule else [], home="")
+    selector = RuleFilter([rule] if rule else [], setup=None)
 
     def is_wanted(text: str) -> bool:
         return bool(selector.candidates(Call("Bash", {"command": text}), cwd=""))
