@@ -59,10 +59,9 @@ class Index(Catalogue):
 
     def name_rules(self, names: dict[str, str]) -> None:
         """Set the key under which each of these rows is grouped by rule."""
-        statement = """UPDATE folds SET rule = value FROM json_each(?) AS given
-            WHERE fold = CAST(given.key AS INTEGER)"""
-        given = json.dumps({key: storable(name) for key, name in names.items()})
-        self._database.write(lambda db: db.execute(statement, (given,)))
+        given = [(storable(name), int(key)) for key, name in names.items()]
+        if given:
+            self._database.write(lambda db: db.executemany("UPDATE folds SET rule = ? WHERE fold = ?", given))
 
     def unseen(self, query: Query) -> int:
         self.mirror_marks()

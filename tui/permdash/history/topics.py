@@ -83,7 +83,7 @@ def _read(work: _Work) -> _Found:
 def _store(work: _Work, found: _Found, db: Connection) -> None:
     db.execute(
         """INSERT INTO titles VALUES (?1, ?2, max(?3, (SELECT total(size) FROM files WHERE path = ?2)), ?4)
-        ON CONFLICT DO UPDATE SET size = excluded.size, words = coalesce(?4, words)""",
+        ON CONFLICT (session) DO UPDATE SET size = excluded.size, words = coalesce(?4, words)""",
         (work.session, os.fsencode(work.path), found.size, found.title),
     )
     for words, folds in found.folds_by_prompt.items():
