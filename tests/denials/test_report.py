@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -12,6 +13,7 @@ from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind
 from permdash.demo.transcript import Transcript
 from support.history import transcript
+from support.world import CASES
 
 
 def reported(world, *options):
@@ -117,3 +119,15 @@ def test_the_act_and_the_deny_rule_that_matches_now(world):
     assert (blocked["act"], blocked["rule"], unexplained["rule"]) == ("git push origin main", None, None)
     text = world.permdash("denials").stdout
     assert "rule: Bash(git push *)" in text and "likely for: git push origin main" in text
+
+
+def test_the_recorded_history_lists_no_call_that_ran(world):
+    shutil.copytree(CASES / "history/projects", world.config / "projects")
+    assert len(reported(world)) == 50
+
+
+def test_it_works_without_stringzilla(world):
+    call_id = transcript(world).denied("deploy")
+    script = "import sys; sys.modules['stringzilla'] = None; from permdash.cli import main; sys.exit(main())"
+    output = subprocess.check_output([sys.executable, "-c", script, "denials", "--json"])
+    assert json.loads(output)["id"] == call_id

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from permdash.claude.calls import SHELL_TOOLS
-from permdash.claude.decisions import Kind
+from permdash.claude.decisions import Kind, Obstacle
 from permdash.denials.model import Denial, Query
 from permdash.history.index import Index
 from permdash.history.scan import scan_everything
@@ -38,7 +38,8 @@ def report(request: Request, *, since: float | None, kinds: list[str] | None, he
         scan_everything(index)
         generation = index.generation
         for denial, masked_input in index.with_inputs(query, earliest):
-            if denial.id not in printed:
+            # A block that the person overrode at a prompt was not denied in the end.
+            if denial.id not in printed and denial.obstacle is not Obstacle.OVERRIDDEN:
                 printed.add(denial.id)
                 rule = deny_rules().of(denial) if denial.kind is Kind.RULE else None
                 print(_as_json(denial, masked_input, rule) if request.as_json else _for_people(denial, rule))
