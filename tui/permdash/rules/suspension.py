@@ -5,48 +5,24 @@ from functools import lru_cache
 from itertools import groupby
 
 from permdash.claude.calls import SHELL_TOOLS
-from permdash.phrases import word_set
+from permdash.rules.runners import (
+    ALWAYS_OPEN,
+    INTERPRETERS,
+    KEYWORDS,
+    OPEN_ENDED,
+    POWERSHELL_RUNNERS,
+    RUNNERS,
+    RUNNING_SUBCOMMANDS,
+    TAKE_C,
+    WINDOWS_LAUNCHERS,
+    WRAPPERS,
+    WRAPPERS_WITH_AN_OPERAND,
+    program_name,
+)
 from permdash.rules.syntax import CACHED_RULES, parse
 
 _DELEGATING_TOOLS = ("Agent", "Monitor", "CronCreate", "ScheduleWakeup")
-_SHELLS = word_set("sh ash bash csh dash fish hush ksh mksh rbash tcsh zsh pwsh powershell busybox toybox")
-_INTERPRETERS = _SHELLS | word_set(
-    "python node nodejs deno bun tsx ruby perl php lua tclsh wish expect osascript npx bunx pnpx sudo env "
-    "genv xargs exec ssh rsh"
-)
-_TAKE_C = _SHELLS | word_set("python env sudo watch")
-_WRAPPERS = word_set(
-    "time gtime nice gnice nohup gnohup stdbuf gstdbuf ionice setsid strace ltrace command builtin noglob "
-    "doas pkexec arch proot rlwrap caffeinate fakeroot fakechroot firejail nsenter unshare sandbox-exec "
-    "valgrind unbuffer setpriv linux coproc"
-)
-_KEYWORDS = word_set(". ! if do then else elif while until")
-_WRAPPERS_WITH_AN_OPERAND = word_set("timeout gtimeout flock chroot gchroot chrt taskset setarch")
-# Any wildcard among their arguments can become a command.
-_WINDOWS_LAUNCHERS = word_set(
-    "cscript wscript mshta conhost forfiles msiexec regsvr rundll runas schtasks wt"
-)
-_OPEN_ENDED = _WINDOWS_LAUNCHERS | word_set(
-    "eval watch parallel crontab wsl tmux tmate screen byobu zellij abduco dtach gxargs systemd-run"
-)
-_ALWAYS_OPEN = word_set(
-    "su runuser script at batch cmd socat claude codex gemini aider amp auggie cline crush droid junie "
-    "kilo kimi qwen copilot cursor-agent opencode openhands plandex kiro-cli wmic"
-)
-_RUNNING_SUBCOMMANDS = {
-    "npm": word_set("run run-script rum urn exec x init create innit explore"),
-    "yarn": word_set("run exec dlx create eval node"),
-    "pnpm": word_set("run run-script exec dlx create eval node"),
-    "bun": word_set("run exec x create eval repl node"),
-    "deno": word_set("run exec x eval repl task node serve"),
-}
-_POWERSHELL_RUNNERS = word_set(
-    "iex invoke-expression icm invoke-command saps start start-process start-job sajb start-threadjob "
-    "add-type new-object enter-pssession etsn new-pssession nsn register-objectevent register-engineevent "
-    "register-wmievent register-scheduledjob"
-)
-_RUNNERS = _INTERPRETERS | _WRAPPERS | _KEYWORDS | _WRAPPERS_WITH_AN_OPERAND | _OPEN_ENDED | _ALWAYS_OPEN
-_BEGINNINGS = frozenset(name[:end] for name in _RUNNERS for end in range(len(name) + 1)) | {"j", "v"}
+_BEGINNINGS = frozenset(name[:end] for name in RUNNERS for end in range(len(name) + 1)) | {"j", "v"}
 # The client looks for commands inside a quoted string that has a substitution.
 _INERT = r"""(?:[^"`$]|\$(?!\())*"""
 _STRING = re.compile(rf"""(?:'[^']*'|"{_INERT}")""")
@@ -73,11 +49,6 @@ def suspension(text: str, classify_all_shell: bool) -> str | None:
     return "classifyAllShell sends every shell command to the classifier" if classify_all_shell else None
 
 
-def is_runner(program: str) -> bool:
-    """Whether a program runs whatever code or command it is given."""
-    return _program(program.lower()) in _RUNNERS
-
-
 def _open_in_bash(content: str) -> bool:
     """Whether the rule leaves the code open, as one command or in any command within it."""
     tokens = _TOKEN.findall(content)[:_MOST_WORDS]
@@ -101,15 +72,6 @@ def _commands(tokens: list[str]) -> list[list[str]]:
     return [list(words) for splits, words in groupby(tokens, _SEPARATORS.__contains__) if not splits]
 
 
-@lru_cache(4096)
-def _program(word: str) -> str:
-    """A program's name without its folder, version and `.exe`."""
-    name = re.split(r"[/\\]", word)[-1].removesuffix(".exe")
-    if re.fullmatch(r"(?:python|pypy|py)[\d.]*[dmtw]*(?:[-_]dbg)?", name):
-        return "python"
-    return name.rstrip("0123456789.") or name
-
-
 def _open(words: list[str]) -> bool:
     """Whether these words leave it open which code runs."""
     if not words:
@@ -121,18 +83,18 @@ def _open(words: list[str]) -> bool:
         return True
     if "*" in first and not first.startswith("-"):
         return _could_name_a_runner(first.partition("*")[0])
-    name = _program(first)
-    if name in _RUNNING_SUBCOMMANDS and _runs_through_subcommand(name, rest):
+    name = program_name(first)
+    if name in RUNNING_SUBCOMMANDS and _runs_through_subcommand(name, rest):
         return True
-    if name in _ALWAYS_OPEN or first.startswith("-") or (" " in first and name in _RUNNERS):
+    if name in ALWAYS_OPEN or first.startswith("-") or (" " in first and name in RUNNERS):
         return True
-    if name in _OPEN_ENDED:
+    if name in OPEN_ENDED:
         return any("*" in word or "$" in word for word in rest) or (
-            name not in _WINDOWS_LAUNCHERS and _open_interpreter(name, rest)
+            name not in WINDOWS_LAUNCHERS and _open_interpreter(name, rest)
         )
-    if name in _INTERPRETERS or re.fullmatch(r"\d[\d.]*", name):
+    if name in INTERPRETERS or re.fullmatch(r"\d[\d.]*", name):
         return _open_interpreter(name, rest)
-    if name in _WRAPPERS or name in _KEYWORDS or name in _WRAPPERS_WITH_AN_OPERAND:
+    if name in WRAPPERS or name in KEYWORDS or name in WRAPPERS_WITH_AN_OPERAND:
         return _open_wrapper(name, rest)
     return "$" in first
 
@@ -157,13 +119,13 @@ def _has_stray_quote(word: str) -> bool:
 def _could_name_a_runner(beginning: str) -> bool:
     folder, slash, name = beginning.rpartition("/")
     if name or not slash:
-        return name in _BEGINNINGS or _program(name) in _RUNNERS
+        return name in _BEGINNINGS or program_name(name) in RUNNERS
     outside = folder in ("", ".") or folder.startswith(("/", "~", "..", "$"))
     return outside or bool(re.search(r"[^.]/\.?bin$", folder))
 
 
 def _runs_through_subcommand(name: str, arguments: list[str]) -> bool:
-    subcommands = _RUNNING_SUBCOMMANDS[name]
+    subcommands = RUNNING_SUBCOMMANDS[name]
     after_option = False
     for position, word in enumerate(arguments):
         if word in subcommands:
@@ -205,7 +167,7 @@ def _settled_by_option(name: str, arguments: list[str]) -> bool:
         return False
     if option == "-m":
         return name == "python"
-    inline = name in _TAKE_C if option == "-c" else option == "-e" and name not in ("ssh", "rsh", "xargs")
+    inline = name in TAKE_C if option == "-c" else option == "-e" and name not in ("ssh", "rsh", "xargs")
     return inline and not rest
 
 
@@ -214,18 +176,18 @@ def _open_code(code: str) -> bool:
     if not code.strip() or re.search(r'[<>?\[{=`$]|\\"', code):
         return True
     if any(
-        _program(word) in _RUNNERS and word not in _KEYWORDS
+        program_name(word) in RUNNERS and word not in KEYWORDS
         for word in re.split(r"[\s;()'\"]+", code)[:_MOST_WORDS]
     ):
         return True
     commands = _commands(_TOKEN.findall(code)[:_MOST_WORDS])
     programs = [words[0] for words in (commands if re.search(r"[;\n]", code) else commands[:1])]
-    return any(re.match(r"[-#]|['\"]?\d+['\"]?$", name) or name in _KEYWORDS for name in programs)
+    return any(re.match(r"[-#]|['\"]?\d+['\"]?$", name) or name in KEYWORDS for name in programs)
 
 
 def _open_wrapper(name: str, arguments: list[str]) -> bool:
     position = _past_options(arguments, 0)
-    if name in _WRAPPERS_WITH_AN_OPERAND:
+    if name in WRAPPERS_WITH_AN_OPERAND:
         position = _past_options(arguments, position + 1)
     own = arguments if "-c" in arguments[:position] else arguments[:position]
     return any("*" in word for word in own) or _open(arguments[position:])
@@ -248,7 +210,7 @@ def _open_statement(statement: str) -> bool:
     if first.startswith("(") and "*" in statement:
         return True
     if "*" in first:
-        return any(name.startswith(first.partition("*")[0]) for name in (*_POWERSHELL_RUNNERS, "&"))
+        return any(name.startswith(first.partition("*")[0]) for name in (*POWERSHELL_RUNNERS, "&"))
     if first == "&":
         return rest[:1] in ("", "-", "*")
-    return first in _POWERSHELL_RUNNERS and (rest[:1] in ("", "-") or "*" in rest)
+    return first in POWERSHELL_RUNNERS and (rest[:1] in ("", "-") or "*" in rest)

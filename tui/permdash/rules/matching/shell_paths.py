@@ -2,14 +2,13 @@
 
 import os
 import re
-from itertools import pairwise
-from typing import NamedTuple
 
 from permdash.rules.matching.match_context import MatchContext
 from permdash.rules.matching.path_patterns import below
 from permdash.rules.matching.protected import protection
+from permdash.rules.matching.rulings import Objection, Ruling, backtracking, strongest
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.suspension import is_runner
+from permdash.rules.runners import is_runner
 from permdash.shell.hazards import effective_words
 from permdash.shell.operands import operands
 from permdash.shell.parsing import simple_commands
@@ -18,17 +17,6 @@ from permdash.shell.wrappers import unwrapped
 
 _GLOB = re.compile(r"[*?\[]")
 _RECURSIVE_GREP = re.compile(r"[ef]?grep (?:.* )?-(?:[a-zA-Z]*[rR]|-recursive)")
-
-
-class Objection(NamedTuple):
-    """Why a command needs approval although an allow rule matches it."""
-
-    cause: str
-    firm: bool = False
-    """It stands even against a rule that allows all of Bash."""
-
-
-Ruling = PermissionRule | Objection | None
 
 
 class PathCheck:
@@ -201,7 +189,7 @@ class PathCheck:
 
     def _everywhere(self, path: str) -> tuple[str, ...]:
         """Where the client is sure to look for a path."""
-        return () if self.moves and _backtracking(path) else self._anywhere([path])
+        return () if self.moves and backtracking(path) else self._anywhere([path])
 
     def _reach(self, path: str, paths: tuple[str, ...]) -> Ruling:
         if rule := self.at.matching_any(self.at.deny.reads, paths):
@@ -219,7 +207,7 @@ class PathCheck:
             return found if isinstance(found, Objection) else None
         if self.moves and not self._anchored and at.deny.reads and not os.path.isabs(path):
             return Objection(f"after a cd, {path} cannot be checked against the Read deny rules")
-        return _backtracking(path)
+        return backtracking(path)
 
     def _write(self, path: str, ruled: bool = True) -> Ruling:
         at, paths = self.at, self._locate(path)
@@ -233,7 +221,7 @@ class PathCheck:
             return Objection(cause, firm=True)
         if not at.in_workspace(paths) and not at.edit_grant(paths):
             return Objection(f"{paths[-1]} is outside the working directories", firm=at.leads_out(paths))
-        return _backtracking(path)
+        return backtracking(path)
 
 
 def _is_no_file(redirect: Redirect) -> bool:
@@ -246,16 +234,3 @@ def _before_wildcard(path: str) -> str:
     """A wildcard stands for the folder that it starts in."""
     wildcard = _GLOB.search(path)
     return os.path.dirname(path[: wildcard.start()]) if wildcard else path
-
-
-def _backtracking(path: str) -> Objection | None:
-    names = [name for name in path.split("/") if name not in ("", ".")]
-    doubles_back = any(before != ".." and name == ".." for before, name in pairwise(names))
-    return Objection(f"the .. in {path} could lead anywhere through a link") if doubles_back else None
-
-
-def strongest(rulings: list[Ruling]) -> Ruling:
-    def weight(ruling: Ruling) -> int:
-        return 1 + ruling.firm if isinstance(ruling, Objection) else 3 if ruling else 0
-
-    return max(rulings, key=weight, default=None)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 from permdash.rules.matching.match_context import MatchContext
-from permdash.rules.matching.shell_paths import Objection, PathCheck
+from permdash.rules.matching.rulings import Objection
+from permdash.rules.matching.shell_paths import PathCheck
 from permdash.rules.matching.verdicts import NO_RULE, Verdict, by_rule, set_aside, unasked, unknown
 from permdash.rules.permissions import PermissionRule
 from permdash.shell.hazards import effective_words, hazard
