@@ -109,7 +109,7 @@ def _unreadable(words: list[str]) -> bool:
         return True
     if _has_stray_quote(first) and not wild:
         return True
-    return bool(re.match(r"[+=]|/[^/]*\*|/\w$|[^/]*[?\[][^/]*$|[a-z]\w*[<>]", first))
+    return bool(re.match(r"[+=]|/[^/]*\*|/\w$|[^/?\[]*[?\[][^/]*$|[a-z]\w*[<>]", first))
 
 
 def _has_stray_quote(word: str) -> bool:
