@@ -34,8 +34,11 @@ STOPS = {
     "fix-withheld": ("j j f 2", "Not offered"),
     "fix-trust": ("f 4 enter", "chose this destination"),
     "groups": ("g", "with 14 days"),
+    "interruptions": ("g a", "interrupts you most"),
     "what-ran": ("w", "let it"),
     "allow": ("2", "Bash(npm"),
+    "all-projects": ("2 P", "all projects"),
+    "this-project": ("2 P", "Bash(npm"),
     "ask-empty": ("3", "No ask rules"),
     "deny": ("4", "managed"),
     "rule-editor": ("2 home j e x", "Edit a permission rule"),
@@ -52,6 +55,8 @@ STOPS = {
     "switch": ("6 home j j j j e", "bypassPermissions"),
     "tester": ("t l s space & & space s u d o space 本", "Denied"),
     "findings": ("!", "warning"),
+    "clean-up": ("! c", "picked"),
+    "mod": ("i", "Install the mod?"),
     "ready": ("! 2", "has auto mode"),
     "guards": ("! 3 space", "picked"),
     "upgrades": ("! 4 j", "Reworded"),
@@ -73,7 +78,13 @@ def furnish(world):
         "environment": ["$defaults", JAPANESE],
     }
     permissions = {
-        "allow": ["Bash(npm test *)", f"Bash(curl -fsSL {URL})", "Edit(資料/設計書/**)", "Bash(git *)"],
+        "allow": [
+            "Bash(npm test *)",
+            f"Bash(curl -fsSL {URL})",
+            "Edit(資料/設計書/**)",
+            "Bash(git *)",
+            "Bash(done)",
+        ],
         "additionalDirectories": ["~/書類/とても長い名前のフォルダー/さらにその下のフォルダー/設計書"],
     }
     world.write("user", {"autoMode": auto_mode, "permissions": permissions})

@@ -100,11 +100,3 @@ class Services:
         from permdash.editing.preview import preview
 
         return preview(self.snapshot_of(edit.project).setup, edit)
-
-
-def __getattr__(name: str) -> object:
-    from permdash.live import call_detail
-
-    if name != "CallDetail":
-        raise AttributeError(name)
-    return call_detail.CallDetail

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len, chop_cells
 
 from permdash.claude.calls import SHELL_TOOLS, Call
+from permdash.claude.decisions import Kind
 from permdash.denials.model import Denial
 from permdash.denials.waiting import Waiting
 from permdash.phrases import count, short_path
@@ -57,7 +58,7 @@ def _marked_call(found: "CallDetail", call: Call, *, whole: bool) -> list[Para]:
 def _verdict(row: CallRow, found: "CallDetail") -> list[Para]:
     """Whether approval can clear it, or what has come of it."""
     event, why = row.event, found.explanation
-    if row.has_run:
+    if row.has_run and not row.was_overridden:
         return [para(f"It {row.outcome}{': ' + row.difference if row.difference else ''}.", "good")]
     headline = para(why.headline, _PROSPECTS[why.prospect] if isinstance(event, Denial) else "plain")
     return [headline, caution(event.doubt)] if isinstance(event, Waiting) and event.doubt else [headline]
@@ -69,7 +70,8 @@ def _reason(row: CallRow, found: "CallDetail", *, whole: bool) -> list[Para]:
         return []
     if whole:
         return [para(reason)]
-    return [] if found.explanation.permission_rule or event.obstacle else [para(_excerpt(reason))]
+    in_headline = event.kind is Kind.SANDBOX or (event.obstacle and event.kind is not Kind.HOOK)
+    return [] if found.explanation.permission_rule or in_headline else [para(_excerpt(reason))]
 
 
 def opening(row: CallRow, found: "CallDetail | None", *, whole: bool = False) -> list[Para]:

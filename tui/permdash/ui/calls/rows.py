@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 
 from permdash.claude.calls import SHELL_TOOLS, Call
+from permdash.claude.decisions import Obstacle
 from permdash.denials.causes import cause_of
 from permdash.denials.model import Denial, Row
 from permdash.denials.waiting import Waiting
@@ -40,6 +41,7 @@ class CallRow(Item):
         self.row, self.event = row, row.event
         self.outcome = tracked.outcome if tracked else None
         self.difference = tracked.difference if tracked else ""
+        self.was_overridden = isinstance(row.event, Denial) and row.event.obstacle is Obstacle.OVERRIDDEN
         self.has_run = bool(self.outcome and self.outcome.has_run)
 
     @property
@@ -65,6 +67,8 @@ class CallRow(Item):
         cause = Span(self._cause(), "strong" if is_open else "plain")
         if isinstance(event, Waiting):
             left = [Span(f"▲ {event.title}", "warning"), Span(" (probably)" if event.others else "", "muted")]
+        elif self.was_overridden:
+            left = [Span(f"✓ {cause.text}", "good")]
         elif outcome:
             left = [Span(f"{outcome.mark} {outcome}", outcome.tone), Span(f" · {cause.text}", "muted")]
         else:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import PurePath
 
-from permdash.claude.decisions import Kind
+from permdash.claude.decisions import Kind, Obstacle
 from permdash.denials.causes import cause_of
 from permdash.denials.model import Denial
 from permdash.ui.denials.view import AUTO_MODE_KINDS, View
@@ -27,7 +27,7 @@ def status_line(app: BaseApp, view: View, progress: float | None, unreadable: in
 
 def mention(app: BaseApp, view: View, fresh: Iterable[Denial]) -> None:
     """Rings for a block, and names a denial of a kind that the list hides."""
-    for denial in fresh:
+    for denial in (each for each in fresh if each.obstacle is not Obstacle.OVERRIDDEN):
         news = f"{denial.project_name}: {cause_of(denial) or 'a call was blocked'}"
         if denial.kind in AUTO_MODE_KINDS:
             app.terminal.alert(news)
