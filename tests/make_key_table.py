@@ -48,7 +48,7 @@ OPENING = """# Keys
 `?` lists the keys of the view you are in, and ctrl+p searches them. Tabs, rows and the hints in the bottom
 line take a click, the wheel scrolls, the scrollbar drags, and text that you select in a detail is copied.
 
-When a key has to wait, the bottom line says for what. Esc then cancels it, along with the keys typed behind it.
+When a key has to wait, the bottom line says for what. Esc cancels it, and the keys typed behind it.
 ctrl+c quits, and ctrl+z suspends the pane.
 """
 
