@@ -152,6 +152,18 @@ def test_a_secret_is_in_neither_message_nor_key(world):
     assert not [each for each in findings(world) if TOKEN[4:10] in each.message + each.key + each.title]
 
 
+def test_a_secret_in_doubled_quotes_is_found_and_a_wildcard_is_none(world):
+    password = "Tr0" + "ub4dor9x"
+    held = [
+        f"Bash(PGPASSWORD=''{password}'' psql:*)",
+        f"Bash(node -e \"db\\({{password: ''{password}''}}\\)\")",
+    ]
+    world.write("local", rules(allow=held, deny=["Bash(export API_TOKEN=*)"]))
+    assert [(each.id, password in each.message) for each in findings(world)] == [
+        ("secret-in-rule", False)
+    ] * 2
+
+
 def test_a_key_outlives_unrelated_edits(world):
     world.write("user", rules(allow=["Bash(rm *)", "Bash(curl *)"]))
     keys = {each.key for each in findings(world)}

@@ -84,6 +84,11 @@ def test_a_deny_whose_correction_is_not_proven_keeps_its_finding(world, text):
     assert (finding.fix, "Write" in finding.message) == (None, False)
 
 
+def test_an_exact_rule_is_kept_where_the_wildcard_would_not_approve_its_command(world):
+    world.write("user", rules(allow=["Bash(find:*)", "Bash(find . -delete)", "Bash(find . -name a)"]))
+    assert [each.rule.text for each in findings(world)] == ["Bash(find . -name a)"]
+
+
 def test_narrow_rules_are_kept_when_their_cover_is_itself_flagged(world):
     world.write("user", rules(allow=["Bash(git:*)", "Bash(git status:*)", "Bash(git add:*)"]))
     assert [(each.id, each.rule.text) for each in findings(world)] == [("broad-allow", "Bash(git:*)")]
@@ -119,7 +124,18 @@ def test_a_finding_dismissed_alone_leaves_its_fold(world):
     assert world.read("user") == rules(allow=["Bash(kill 102)"])
 
 
-COMMANDS = ["make", "make test", "rm -r cache/", "git push", "git push --force", "mkfs", "zork -x", "command"]
+COMMANDS = [
+    "make",
+    "make test",
+    "rm -r cache/",
+    "git push",
+    "git push --force",
+    "mkfs",
+    "zork -x",
+    "command",
+    "find . -delete",
+    "find",
+]
 PATHS = ["a.pem", "src", "src/a.pem", "/src", "/bin", "//bin", "~/k", "$HOME/k", "*.{pem,key}", "!src/a.pem"]
 COMMAND_FORMS = [
     *("Bash({})", "Bash({} *)", "Bash({}:*)", "Bash({}*)", "Bash({} :*)", "bash({} *)", "Bash({} *"),
@@ -203,7 +219,9 @@ def test_no_fix_taken_with_enter_alone_lets_a_call_through(world, seed):
         shown = preview(setup, remedy.edit())
         assert not (remedy.cleans_up and shown.needs_confirmation), shown.consequences
         if not shown.needs_confirmation:
-            outcomes = zip(calls, before, decisions(shown.plan.after, calls), strict=True)
+            after = decisions(shown.plan.after, calls)
+            assert after == before or not remedy.cleans_up, remedy.edit()
+            outcomes = zip(calls, before, after, strict=True)
             assert [each for each in outcomes if lets_more_through(*each[1:])] == [], remedy.edit()
     places = [(each.file.name, each.rule.keys, each.rule.item) for each in members if each.rule]
     assert len(places) == len(set(places))

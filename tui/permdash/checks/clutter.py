@@ -9,6 +9,7 @@ from permdash.checks.rule_findings import about, clean_up, placed
 from permdash.checks.rule_set import RuleSet
 from permdash.claude.calls import Call
 from permdash.rules.containment import contains, matches_nothing
+from permdash.rules.matcher import Matcher
 from permdash.rules.permissions import BEHAVIORS, PermissionRule
 
 
@@ -38,9 +39,20 @@ def overruled_rule(rules: RuleSet, rule: PermissionRule) -> Finding | None:
 
 def shadowed_rule(rules: RuleSet, rule: PermissionRule) -> Finding | None:
     for other in _sound_covers(rules, rule):
-        if other.behavior == rule.behavior and not contains(rule, other, rules.setup.places):
+        is_wider = other.behavior == rule.behavior and not contains(rule, other, rules.setup.places)
+        if is_wider and not _needs_spelling_out(rules, rule, other):
             return _idle(rules, rule, "shadowed-rule", "Shadowed rule", f"adds nothing to {placed(other)}.")
     return None
+
+
+def _needs_spelling_out(rules: RuleSet, rule: PermissionRule, wider: PermissionRule) -> bool:
+    """No wildcard approves a command such as `find . -delete`, but an exact rule does."""
+    command = rule.parsed.content or "*"
+    if rule.behavior != "allow" or rule.parsed.tool != "Bash" or "*" in command:
+        return False
+    call = Call("Bash", {"command": command})
+    widely, exactly = (Matcher(rules.setup, [each]).decide(call, mode="default") for each in (wider, rule))
+    return exactly.decision == "allow" != widely.decision
 
 
 def _covers(rules: RuleSet, rule: PermissionRule) -> Iterator[PermissionRule]:

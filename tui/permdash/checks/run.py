@@ -30,8 +30,8 @@ from permdash.settings.setup import Setup
 _RULE_CHECKS = (
     ineffective.skipped_rule,
     secrets.secret_in_rule,
-    clutter.duplicate_rule,
     dead_rules.dead_rule,
+    clutter.duplicate_rule,
     ineffective.useless_rule,
     exposure.ask_beating_deny,
     clutter.overruled_rule,
