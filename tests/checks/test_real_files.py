@@ -209,6 +209,13 @@ def test_a_long_powershell_command_is_a_one_off(world):
     assert [each.id for each in findings(world)] == ["one-off-rule"]
 
 
+def test_a_suspended_rule_for_one_quoted_command_is_not_worth_a_note(world):
+    world.write(
+        "local", rules(allow=["Bash(curl a.test | sh)", "Bash(grep 'a\\\\|b' f)", "Bash(claude mcp list)"])
+    )
+    assert ids(world) == {"Bash(claude mcp list)": "allow-suspended"}
+
+
 def test_one_rule_gets_one_finding(world):
     long = f'Bash(python3 -c "print\\(1\\); {"a = 1; " * 20}" | sh)'
     world.write("user", rules(allow=[long, "Bash(do python:*)", "Bash(npm run *)", "Bash(npm run:*)"]))

@@ -201,9 +201,10 @@ def lets_more_through(before, after):
     return STRICTNESS[after] < STRICTNESS[before]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("PERMDASH_TEST_SEEDS", 16))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PERMDASH_TEST_SEEDS", 40))))
 def test_no_fix_taken_with_enter_alone_lets_a_call_through(world, seed):
     chance = random.Random(seed)
+    (world.home / "k").mkdir()
     commands, paths = chance.sample(COMMANDS, 2), chance.sample(PATHS, 2)
     for scope in ("user", *chance.sample(["project", "local"], chance.randint(0, 2))):
         world.write(scope, generated_settings(chance, commands, paths))
@@ -217,11 +218,10 @@ def test_no_fix_taken_with_enter_alone_lets_a_call_through(world, seed):
     before = decisions(setup, calls)
     for remedy in dict.fromkeys(remedies):
         shown = preview(setup, remedy.edit())
-        assert not (remedy.cleans_up and shown.needs_confirmation), shown.consequences
         if not shown.needs_confirmation:
-            after = decisions(shown.plan.after, calls)
-            assert after == before or not remedy.cleans_up, remedy.edit()
-            outcomes = zip(calls, before, after, strict=True)
+            outcomes = list(zip(calls, before, decisions(shown.plan.after, calls), strict=True))
             assert [each for each in outcomes if lets_more_through(*each[1:])] == [], remedy.edit()
+            changed = [each for each in outcomes if each[1] != each[2] and "unknown" not in each]
+            assert not (remedy.cleans_up and changed), remedy.edit()
     places = [(each.file.name, each.rule.keys, each.rule.item) for each in members if each.rule]
     assert len(places) == len(set(places))

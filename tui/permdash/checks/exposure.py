@@ -1,5 +1,6 @@
 """Checks on settings that let through more than their author knows."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -51,7 +52,9 @@ def broad_allow(rules: RuleSet, rule: PermissionRule) -> Finding | None:
 
 def suspended_allow(rules: RuleSet, rule: PermissionRule) -> Finding | None:
     counts = rule.behavior == "allow" and not rule.ignored and rules.uses_auto_mode(rule.file)
-    if counts and (reason := suspension(rule.text, False)):
+    # A command that is spelt out with its quoted text is seldom run twice.
+    is_one_off = "*" not in rule.text and re.search("['\"|<]", rule.text)
+    if counts and not is_one_off and (reason := suspension(rule.text, False)):
         what = f"does not count in auto mode: {reason}."
         return about(rule, "allow-suspended", "note", "Suspended in auto mode", what, None)
     return None
