@@ -41,7 +41,8 @@ BROAD = [
     *(".venv/bin/python:*", "python3.12 -m *", "PYTHONPATH=. python *", "ssh deploy@a.test *", "npx -y *"),
     *("timeout 30 *", "bundle exec *", "pnpm dlx *", "sudo -u postgres *", "conda run -n ml *"),
     *("git -C * status", "uv run*", "gh api -X *", "docker compose -f a.yml exec *", "kubectl -n a exec *"),
-    *("wsl -d Ubuntu *", "go:*", "DATABASE_URL=*", "ssh -i key a.test *"),
+    *("wsl -d Ubuntu *", '"/opt/my python/python3" *'),
+    *("go:*", "DATABASE_URL=*", "ssh -i key a.test *"),
 ]
 NARROW = [
     *("git -C api status *", "gh api repos/a/b/pulls *", "uv run pytest *", "uv run --frozen ruff *"),

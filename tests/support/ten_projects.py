@@ -8,7 +8,13 @@ from support.editing import record_projects, write_rules
 NAMES = ("shop", "blog", "infra", "billing", "search", "mobile", "docs", "ledger", "mailer", "tools")
 COMMON = [
     *("Bash(git add:*)", "Bash(git commit:*)", "Bash(npm test:*)", "Bash(make lint)", "Bash(gh pr view:*)"),
-    *("Bash(pytest:*)", "Bash(ruff check:*)", "WebSearch", "WebFetch(domain:docs.python.org)", "Bash(tree:*)"),
+    *(
+        "Bash(pytest:*)",
+        "Bash(ruff check:*)",
+        "WebSearch",
+        "WebFetch(domain:docs.python.org)",
+        "Bash(tree:*)",
+    ),
 ]
 _DEAD = [
     *("done", "fi", "for:*", 'do wc -l "$file{0}"', "for f in part{0}/*.csv", "kill {0}", "kill -9 {0}"),
