@@ -5,11 +5,15 @@ import re
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from permdash.checks.dismissals import Dismissals
 from permdash.checks.run import run_checks
 from permdash.editing import auto_edits
+from permdash.editing.preview import preview
 from permdash.rules.matcher import Matcher
+from permdash.settings.setup import load_setup
 from support.editing import apply, take_back
 from support.faults import FAULTS, auto, findings, lay_out, only, rules
 from support.world import INVENTED_BUILTINS
@@ -196,8 +200,26 @@ def test_values_of_any_shape_are_survived(world, scope, junk):
         assert all(each.fix.edit().parts for each in found if each.fix)
 
 
+PIECES = [
+    *("Bash(", "Read(", "Edit(", "write(", "WebFetch(domain:", ")", "*", ":*", " ", "|", ">", "&&", "'", '"'),
+    *("/", "~/", "./", "..", "[", "{a,b}", "\\", "\0", "\ud800", "\n", "-f", "--force", ":", "=", "!", "$A"),
+    *("git push", "rm", "uv run", "python", "docker", "a.py", "kill 12", "for", "sudo", "TOKEN=a1b2c3d4"),
+]
+RULES = st.builds("{}{})".format, st.sampled_from(PIECES[:5]), st.lists(st.sampled_from(PIECES)).map("".join))
+
+
+@given(st.lists(RULES, max_size=4))
+def test_any_rule_is_survived_and_any_fix_applies(world, texts):
+    world.write("user", json.dumps(rules(allow=texts, deny=texts[1:], ask=texts[:1])))
+    setup = load_setup(world.places)
+    for finding in run_checks(Matcher(setup)):
+        assert finding.key
+        if finding.fix:
+            assert preview(setup, finding.fix.edit()).diffs
+
+
 def test_without_a_client_the_loss_is_still_told(world):
-    (world.bin / "claude").unlink()
+    world.remove_program("claude")
     world.write("user", auto(soft_deny=["x"]))
     assert "All its built-ins are off" in run_checks(Matcher(world.setup()))[0].message
 

@@ -14,7 +14,7 @@ from permdash.rules.permissions import BEHAVIORS, PermissionRule
 
 
 def duplicate_rule(rules: RuleSet, rule: PermissionRule) -> Finding | None:
-    for other in _covers(rules, rule):
+    for other in rules.covers(rule):
         if other.behavior == rule.behavior and contains(rule, other, rules.setup.places):
             if other.file.name == rule.file.name and rules.positions[other] > rules.positions[rule]:
                 continue
@@ -55,15 +55,9 @@ def _needs_spelling_out(rules: RuleSet, rule: PermissionRule, wider: PermissionR
     return exactly.decision == "allow" != widely.decision
 
 
-def _covers(rules: RuleSet, rule: PermissionRule) -> Iterator[PermissionRule]:
-    if rule.ignored or rules.coverage.has_exceptions(rule):
-        return iter(())
-    return (other for other in rules.coverage.covering(rule) if other is not rule)
-
-
 def _sound_covers(rules: RuleSet, rule: PermissionRule) -> Iterator[PermissionRule]:
     """A rule that has a fault of its own may be about to go, and then this one is needed."""
-    for other in _covers(rules, rule):
+    for other in rules.covers(rule):
         if other not in rules.findings and not matches_nothing(other):
             yield other
 

@@ -10,7 +10,7 @@ from permdash.rules.permissions import PermissionRule
 from permdash.settings.places import Places
 
 _OPERANDS = {"git push": "origin", "curl": "example.com", "wget": "example.com", "find": "."}
-_PATTERN_CHARACTERS = re.compile(r"\[!.*?\]|\[(.).*?\]|\*+|\?")
+_PATTERN_CHARACTERS = re.compile(r"\[(?:!|(.))[^\[\]]*\]|\*+|\?")
 
 
 def with_wildcard(content: str) -> str:

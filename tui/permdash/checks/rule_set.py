@@ -30,6 +30,7 @@ class RuleSet:
         self.findings: dict[PermissionRule, Finding] = {}
         """What has been found so far."""
         self.missing_files = MissingFiles(self.setup)
+        self._covers: dict[int, list[PermissionRule]] = {}
         self._matchers: dict[str, Matcher] = {}
 
     @cached_property
@@ -49,6 +50,14 @@ class RuleSet:
         return RuleList(
             (rule for rule in self.rules if rule.behavior == "deny" and not rule.ignored), self.setup
         )
+
+    def covers(self, rule: PermissionRule) -> list[PermissionRule]:
+        """The other rules, of any list, that match all that this one does. None beside a `!` pattern."""
+        if id(rule) not in self._covers:
+            is_judged = not rule.ignored and not self.coverage.has_exceptions(rule)
+            found = self.coverage.covering(rule) if is_judged else ()
+            self._covers[id(rule)] = [other for other in found if other is not rule]
+        return self._covers[id(rule)]
 
     def uses_auto_mode(self, file: SettingsFile) -> bool:
         """Whether what auto mode does with this file's rules is of any interest."""

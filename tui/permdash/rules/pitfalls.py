@@ -98,7 +98,7 @@ def _misplaced_colon(content: str) -> str | None:
 def _with_plain_stars(content: str) -> str:
     """Each `:*` as the wildcard that it was meant to be."""
     ending = ""
-    if _ENDS_IN_COLON.search(content):
+    if _ENDS_IN_COLON.search(content[-300:]):
         content, ending = content.removesuffix(":*"), ":**"
     content = re.sub(r"(?<![^ *]):\*", "*", content)
     content = re.sub(r":\*\| ?", " * | ", content)
