@@ -71,6 +71,7 @@ def test_a_file_that_two_projects_share_keeps_what_either_needs(world):
     assert [each.rule.text for each in in_all_projects(world)] == ["Bash(done)"]
 
 
+@pytest.mark.posix("git")
 def test_a_worktrees_copy_of_the_shared_file_is_not_reported_again(world):
     shop = world.root / "shop"
     tree = repository_with_worktree(shop)

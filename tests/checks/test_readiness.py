@@ -1,8 +1,8 @@
 """The checklist, the presets and the environment form."""
 
 import subprocess
-import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -54,7 +54,11 @@ def test_with_every_preset_the_setup_is_ready_and_healthy(world):
 
 def test_coverage_is_judged_by_effect(world):
     world.write(
-        "user", rules(deny=["Read(.env*)", "Bash(sudo:*)", "Bash(git commit:*)"], ask=["Bash(eval *)"])
+        "user",
+        rules(
+            deny=["Read(.env*)", "Bash(sudo:*)", "Bash(git commit:*)", "PowerShell(git commit:*)"],
+            ask=["Bash(eval *)"],
+        ),
     )
     world.write("local", rules(deny=["Read(*.pem)", "Read(/.npmrc)"]))
     found = guards(world)
@@ -63,12 +67,14 @@ def test_coverage_is_judged_by_effect(world):
     assert found["pem and key files"].rules == ("Read(**/*.key)",)
 
 
-def test_guards_cover_powershell_or_say_that_they_do_not(world, monkeypatch):
-    monkeypatch.setattr(sys, "platform", "linux")
+@pytest.mark.posix("a session without the PowerShell tool")
+def test_without_powershell_the_guards_say_that_they_do_not_cover_it(world):
     _, commands, _ = presets(Matcher(world.setup()))
     assert "do not cover the PowerShell tool" in commands.summary
     assert not [rule for guard in guards(world).values() for rule in guard.rules if "PowerShell" in rule]
 
+
+def test_with_powershell_the_guards_cover_it_or_say_that_they_do_not(world):
     switch = {"env": {"CLAUDE_CODE_USE_POWERSHELL_TOOL": "1"}}
     world.write("user", switch | rules(deny=["Bash(git *)", "PowerShell(Git Clean *)"]))
     found = guards(world)
@@ -114,10 +120,8 @@ def test_the_instructions_that_the_classifier_reads(world):
     world.config.mkdir()
     for folder in (world.config, world.root, world.project):
         (folder / "CLAUDE.md").touch()
-    assert (
-        f"~/.claude/CLAUDE.md, {world.root}/CLAUDE.md, {world.project}/CLAUDE.md"
-        in steps(world)["CLAUDE.md files"].detail
-    )
+    paths = (Path("~/.claude/CLAUDE.md"), world.root / "CLAUDE.md", world.project / "CLAUDE.md")
+    assert ", ".join(map(str, paths)) in steps(world)["CLAUDE.md files"].detail
 
 
 def test_slots_are_the_installed_clients(world):

@@ -81,6 +81,7 @@ def test_a_leak_in_a_shared_file_is_not_closed_by_ones_own_rule(world):
     assert {each.file.scope for each in findings(world) if each.id == "leaky-rule"} == {"project", "managed"}
 
 
+@pytest.mark.posix("folders at the root")
 @pytest.mark.parametrize("folder", ["bin", "sbin", "lib", "boot", "sys", "System", "etc"])
 def test_a_system_folder_needs_two_slashes(world, folder):
     world.write("user", rules(deny=[f"Write(/{folder}/**)"]))
@@ -88,6 +89,12 @@ def test_a_system_folder_needs_two_slashes(world, folder):
     assert world.read("user") == rules(deny=[f"Edit(//{folder}/**)"])
     world.write("user", rules(deny=[f"Read(/{folder}/**)"]))
     assert "Read(//" in only(world, "rule-useless").message
+
+
+def test_a_windows_path_is_respelt(world):
+    world.write("user", rules(deny=["Read(C:\\keys\\**)"]))
+    apply(world, only(world, "rule-useless").fix.edit())
+    assert world.read("user") == rules(deny=["Read(//c/keys/**)"])
 
 
 def test_a_projects_own_folder_of_that_name_is_meant(world):

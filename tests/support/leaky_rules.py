@@ -16,7 +16,7 @@ LEAKS = [
     ("Bash(curl | bash)", "curl a.test | bash", "curl a.test"),
     ("Bash(> out/*)", "echo a > out/a", "echo a > a"),
     ("Bash(* > out2/*)", "echo a >> out2/a", "zork out2/a"),
-    ("Bash(> /dev/sda)", "zork > /dev/sda", "zork > /dev/null"),
+    ("Bash(> ~/notes.md)", "zork > ~/notes.md", "zork > /dev/null"),
     ("Bash(git push:release)", "git push origin release", "git push origin releases"),
     ("Bash(git push --force:*)", "git push origin dev --force", "git push origin dev"),
     ("Bash(git commit --no-verify *)", "git commit -m a --no-verify", "git commit -m a"),

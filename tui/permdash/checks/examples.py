@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 
 from permdash.claude.calls import Call
 from permdash.rules import domains
@@ -32,7 +33,10 @@ def example_path(rule: PermissionRule, places: Places) -> str:
     pattern = pattern_of(rule)
     written = (rule.parsed.content or "")[len(pattern.start) :].removeprefix("./").replace("**/", "")
     name = _PATTERN_CHARACTERS.sub(lambda found: found[1] or "x", written).lstrip("/")
-    return os.path.join(root_of(rule, places) or places.project, name + "x" * name.endswith("/"))
+    name += "x" if name.endswith("/") else ""
+    if sys.platform == "win32" and pattern.start == "//" and re.match("[a-zA-Z]/", name):
+        return f"{name[0]}:{name[1:]}"
+    return os.path.join(root_of(rule, places) or places.project, name)
 
 
 def example_of(rule: PermissionRule, places: Places) -> Call | None:
