@@ -48,7 +48,7 @@ def remember(state: State, builtins: Builtins) -> None:
 
 
 def known(state: State) -> list[Builtins]:
-    """Oldest first. Raises `StateError`."""
+    """The built-ins of the releases met so far, oldest first. Raises `StateError`."""
     releases = [
         Builtins(release, {name: tuple(texts) for name, texts in rules.items()})
         for release, rules in _shelf(state).items().items()
@@ -88,7 +88,7 @@ def _same_label(was: str, now: str) -> bool:
 
 
 def _alike(was: str, now: str) -> bool:
-    """A rule that was renamed. Short ones look alike by chance."""
+    """Whether one is the other under a new label. Short rules are left out: they look alike by chance."""
     words = SequenceMatcher(None, was.split(), now.split(), autojunk=False)
     return len(now.split()) > 12 and words.quick_ratio() > _ALIKE and words.ratio() > _ALIKE
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from permdash.checks.builtin_history import changes, differences, predecessor
-from permdash.checks.loading import seen_by
 from permdash.checks.model import Finding, Remedy, Severity, listed, quoted, remedy
+from permdash.checks.views import seen_by
 from permdash.claude.client import Builtins
 from permdash.denials.slots import slot_of
 from permdash.editing import auto_edits

@@ -65,13 +65,13 @@ def _value(text: str) -> str:
 
 
 def _fills(text: str, builtin: str) -> bool:
-    """A copy of the built-in text fills nothing."""
+    """Whether an entry gives this built-in slot a value. A copy of the built-in text does not."""
     unfilled = _value(text) == _value(builtin) or _value(text).startswith("None configured")
     return slot_of(text) == slot_of(builtin) and not unfilled
 
 
 def _group(name: str) -> SlotGroup:
-    """By its name, so that a slot of a later release finds its place."""
+    """A slot's group is read off its name, so that a slot of a later release gets one too."""
     if name in TRUST_SLOTS.values() or name.startswith("Trusted"):
         return "trust"
     return "sensitivity" if re.match(r"Sensitive|Protected (?!deployment)", name) else "context"

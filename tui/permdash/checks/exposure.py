@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from permdash.checks.breadth import breadth, exposed_by
-from permdash.checks.loading import distinct_files, seen_by
 from permdash.checks.model import Finding, quoted, remedy
 from permdash.checks.rule_findings import about, placed, removal
 from permdash.checks.rule_set import RuleSet
+from permdash.checks.views import distinct_files, seen_by
 from permdash.claude.calls import SHELL_TOOLS, Call
 from permdash.rules.directories import directories
 from permdash.rules.matching.command_patterns import command_pattern

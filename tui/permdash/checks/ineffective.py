@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from permdash.checks.loading import distinct_files
 from permdash.checks.model import Finding, Severity, quoted, remedy
 from permdash.checks.repairs import Repair, repair, review_in_place
 from permdash.checks.rule_findings import about
 from permdash.checks.rule_set import RuleSet
+from permdash.checks.views import distinct_files
 from permdash.phrases import count
 from permdash.rules.coverage import is_loaded
 from permdash.rules.directories import directories, directory_fault

@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from functools import partial
 from typing import Any
 
-from permdash.checks.loading import distinct_files
 from permdash.checks.model import Finding, Remedy, Severity, remedy, remedy_in
+from permdash.checks.views import distinct_files
 from permdash.claude.client import SECTIONS
 from permdash.claude.modes import NOT_FROM_A_PROJECT
 from permdash.editing import auto_edits

@@ -10,14 +10,13 @@ from typing import NamedTuple
 
 from permdash.checks.examples import example_command, with_wildcard
 from permdash.phrases import word_set
-from permdash.rules.syntax import spell
+from permdash.rules.syntax import SHELL_PARAMETERS, spell
 from permdash.shell.wrappers import unwrapped
 
 _LONGEST = 300
 _UNREAD = re.compile(r"""["'`(){}\\\n]""")
 _REDIRECT = re.compile(r"(.*?) ?[\d&]?>>? ?([^\s>&|]*)(?: \*)?")
 _COLON = re.compile(r"([a-z][\w.-]*|(?:git|docker|kubectl|gh|npm|terraform|helm) [a-z-]+):(?!//)(\S.*| .+)")
-_PARAMETERS = word_set("command description timeout run_in_background")
 _VARIANTS = {"mkfs": "mkfs.ext4", "fsck": "fsck.ext4", "newfs": "newfs_apfs"}
 _BUNDLED = {"rm -r": "f", "rm -R": "f", "git clean -f": "d"}
 _NEEDS_ARGUMENTS = re.compile(
@@ -56,7 +55,7 @@ def suspected_leaks(content: str) -> Iterator[Leak]:
         yield from _sequence(pattern)
     elif "|" in pattern:
         yield from _pipe(pattern)
-    elif (colon := _COLON.fullmatch(pattern)) and colon[1] not in _PARAMETERS:
+    elif (colon := _COLON.fullmatch(pattern)) and colon[1] not in SHELL_PARAMETERS:
         yield _colon(colon[1], colon[2].strip())
     elif "*" not in pattern:
         yield from _exact(pattern)

@@ -18,7 +18,7 @@ _MOST_RULES = 12
 def leaky_rule(rules: RuleSet, rule: PermissionRule) -> Finding | None:
     if rule.behavior == "allow" or rule.ignored:
         return None
-    leaks, texts = sealed(rules, rule, [rule.text])
+    leaks, texts = close_leaks(rules, rule, [rule.text])
     if not leaks:
         return None
     closed = [leak for leak in leaks if leak.rules]
@@ -33,7 +33,7 @@ def leaky_rule(rules: RuleSet, rule: PermissionRule) -> Finding | None:
     return replace(found, example=_call(shown))
 
 
-def sealed(rules: RuleSet, rule: PermissionRule, texts: Sequence[str]) -> tuple[list[Leak], list[str]]:
+def close_leaks(rules: RuleSet, rule: PermissionRule, texts: Sequence[str]) -> tuple[list[Leak], list[str]]:
     """The leaks of these texts in the rule's place, and the texts with those added that close them.
 
     A leak keeps its `rules` only if the matcher confirms that they stop its command.

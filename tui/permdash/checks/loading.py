@@ -1,6 +1,5 @@
 """Checks on whole files: those that Claude Code discards, repairs, or stops at."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from difflib import get_close_matches
@@ -8,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from permdash.checks.model import Finding, Remedy, Severity, remedy
+from permdash.checks.views import distinct_files
 from permdash.claude.client import SECTIONS
 from permdash.claude.modes import MODES
 from permdash.settings.edits import Keys, held_at
@@ -22,23 +22,6 @@ _LISTS = (
     *(("permissions", name) for name in ("allow", "ask", "deny", "additionalDirectories")),
 )
 _NOTHING_COUNTS = "Nothing in the file is in effect, its deny rules included."
-
-
-def distinct_files(setup: Setup) -> list[SettingsFile]:
-    """A file with two names, by a link or in the home folder, counts once."""
-    return [file for file in setup.files if not setup.is_alias(file)]
-
-
-def is_switched_on(setup: Setup, variable: str) -> bool:
-    """Whether a session would find this environment variable set to true."""
-    values = (*(file.get("env", variable) for file in reversed(setup.loaded())), os.environ.get(variable))
-    first = next((value for value in values if value is not None), "")
-    return str(first).lower() in ("1", "true", "yes", "on")
-
-
-def seen_by(setup: Setup, scope: Scope) -> Setup:
-    """What a file of this scope is judged on. A policy is for others too, so one's own files are left out."""
-    return setup if scope.editable else setup.within((Scope.MANAGED, scope))
 
 
 def client_refuses(setup: Setup) -> Iterator[Finding]:

@@ -49,7 +49,7 @@ class Finding:
     title: str
     message: str
     subject: str = ""
-    """What tells it from the check's other findings in that file. Raw."""
+    """Unmasked text that tells this finding from the same check's others in that file."""
     fix: Remedy | None = None
     rule: PermissionRule | Entry | None = None
     """The one rule that it is about."""
@@ -73,13 +73,13 @@ class Finding:
 
     @cached_property
     def key(self) -> str:
-        """Stays the same for as long as the fault does."""
+        """What a dismissal is stored under. It stays the same for as long as the fault does."""
         identity = f"{self.file.name if self.file else ''}\0{mask(self.subject)}"
         return f"{self.id}:{hashlib.sha256(identity.encode(errors='replace')).hexdigest()[:16]}"
 
 
 def remedy(setup: Setup, file: SettingsFile, title: str, *steps: Step) -> Remedy | None:
-    """Steps in one file; None if that file is read-only."""
+    """A remedy that takes these steps in one file; None if that file is read-only."""
     return remedy_in(file, title, lambda: setup.edit(title, *((file, step) for step in steps)))
 
 

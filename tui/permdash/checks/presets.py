@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass
 
-from permdash.checks.loading import is_switched_on
+from permdash.checks.views import is_switched_on
 from permdash.claude.calls import SHELL_TOOLS, Call
 from permdash.rules.matcher import Matcher
 from permdash.rules.matching.command_patterns import command_pattern

@@ -3,9 +3,9 @@
 import os
 from dataclasses import dataclass
 
-from permdash.checks.loading import is_switched_on
 from permdash.checks.model import listed
 from permdash.checks.presets import Preset, presets
+from permdash.checks.views import is_switched_on
 from permdash.phrases import short_path
 from permdash.rules.auto_mode import merge
 from permdash.rules.matcher import Matcher

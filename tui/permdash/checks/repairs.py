@@ -7,7 +7,7 @@ from typing import NamedTuple
 from permdash.checks.breadth import breadth
 from permdash.checks.dead_rules import why_dead
 from permdash.checks.examples import example_of
-from permdash.checks.leaks import sealed
+from permdash.checks.leaks import close_leaks
 from permdash.checks.model import Remedy, quoted
 from permdash.checks.rule_findings import clean_up, needed, placed, removal, rewrite, stand_in
 from permdash.checks.rule_set import RuleSet, rewritten
@@ -54,7 +54,7 @@ def repair(rules: RuleSet, rule: PermissionRule) -> Repair:
     texts = _meant(rule, rules.setup.places) if isinstance(rule.item.value, str) else []
     allows = rule.behavior == "allow"
     if not allows:
-        leaks, texts = sealed(rules, rule, texts)
+        leaks, texts = close_leaks(rules, rule, texts)
         texts = [] if any(not leak.rules for leak in leaks) else texts
     kept = needed(rules, rule, texts)
     is_idle = rule.ignored or matches_nothing(rule)

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from functools import cached_property
 
-from permdash.checks.loading import distinct_files, seen_by
 from permdash.checks.missing_files import MissingFiles
 from permdash.checks.model import Finding
+from permdash.checks.views import distinct_files, seen_by
 from permdash.editing.loosened_rules import RuleComparison
 from permdash.rules.coverage import Coverage, reaches_as_far
 from permdash.rules.grammar import skip_reason

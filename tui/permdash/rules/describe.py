@@ -5,17 +5,16 @@ from permdash.rules import domains
 from permdash.rules.grammar import review
 from permdash.rules.matching.command_patterns import command_pattern
 from permdash.rules.matching.path_patterns import path_pattern
-from permdash.rules.syntax import TOOLS, Parsed, parse
+from permdash.rules.syntax import SHELL_PARAMETERS, TOOLS, Parsed, parse
 from permdash.settings.places import Scope
 
 _VERBS = {"allow": "Allows", "ask": "Asks before", "deny": "Blocks"}
 _STARTS = {"//": "the root of the file system", "~/": "your home folder", "": "the working folder"}
 _SETTINGS_FOLDERS = {Scope.USER: "the user settings' folder", Scope.FLAG: "the --settings file's folder"}
-_SHELL_PARAMETERS = ("description", "timeout", "run_in_background", "dangerouslyDisableSandbox")
 
 
 def describe(text: str, behavior: str, scope: Scope) -> str:
-    """One or two sentences."""
+    """What a rule does in this list and scope, in one or two sentences."""
     if error := review(text, behavior).error:
         return f"Matches nothing, as Claude Code skips it. {error}"
     rule = parse(text)
@@ -32,7 +31,7 @@ def _subject(rule: Parsed, behavior: str, scope: Scope) -> tuple[str | None, str
     if tool in ("Read", "Edit"):
         return _path(tool, content, behavior, scope)
     parameter = rule.parameter if behavior != "allow" else None
-    if tool in SHELL_TOOLS and not (parameter and parameter[0] in _SHELL_PARAMETERS):
+    if tool in SHELL_TOOLS and not (parameter and parameter[0] in SHELL_PARAMETERS):
         return _command(content, behavior)
     if tool == "Skill" and behavior != "ask" and not (parameter and parameter[0] in ("skill", "args")):
         prefix = content.endswith((":*", " *"))

@@ -40,7 +40,7 @@ def skip_reason(text: str, behavior: str) -> str | None:
 
 
 def _loadable(suggestion: str | None, behavior: str) -> str | None:
-    """A rule with two mistakes takes two mends."""
+    """The suggestion, corrected once more if the client would skip it too; None if it still would."""
     if suggestion and (fault := _fault(suggestion, behavior)):
         suggestion = fault.suggestion
     return suggestion if suggestion and not _fault(suggestion, behavior) else None

@@ -17,6 +17,8 @@ TOOLS = (
 READING_TOOLS = ("Read", "Glob", "Grep")
 WRITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 FILE_TOOLS = READING_TOOLS + WRITING_TOOLS
+SHELL_PARAMETERS = ("description", "timeout", "run_in_background", "dangerouslyDisableSandbox")
+"""The inputs of a shell tool that an ask or deny rule can name, as in `Bash(timeout:5000)`."""
 _RENAMED = {
     "Task": "Agent",
     "KillShell": "TaskStop",
