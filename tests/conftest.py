@@ -26,7 +26,7 @@ PROGRAMS = {name: shutil.which(name) for name in ("git", "tmux", "sh", "bash", "
 
 
 @pytest.fixture(autouse=True)
-def world(monkeypatch):
+def world(monkeypatch, request):
     """A scratch HOME, config, cache, managed folder and PATH, with the project as working folder."""
     if real_client.SEALED_ROOT:
         yield World(real_client.SEALED_ROOT, managed=Path("/etc/claude-code"))
@@ -43,7 +43,7 @@ def world(monkeypatch):
         for name, value in world.environment.items():
             patch.setenv(name, value)
         if WINDOWS:
-            windows.prepare(world, patch, PROGRAMS["git"])
+            windows.prepare(world, patch, PROGRAMS["git"], request.module)
         for name, program in PROGRAMS.items():
             if program and not WINDOWS:
                 (world.bin / name).symlink_to(program)

@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import subprocess
+import sys
 import time
 
 import psutil
@@ -38,7 +39,7 @@ def open_box(server):
 
 
 def test_the_registry_lists_only_sessions_that_still_run(world):
-    ended = subprocess.Popen(["sh", "-c", ":"])
+    ended = subprocess.Popen([sys.executable, "-c", ""])
     ended.wait()
     entries = {
         "live": {"pid": os.getpid(), "startedAt": time.time() * 1000},
@@ -161,6 +162,7 @@ def test_a_shell_prompt_is_no_prompt_box():
         read_prompt_box(f"{RULE}\n❯ \n{RULE}\n❯ \n\n", 2, 3)
 
 
+@pytest.mark.posix("an inbox socket")
 def test_a_note_goes_only_to_the_sessions_own_socket(world):
     address = str(world.root / "inbox")
     with socket.create_server(address, family=socket.AF_UNIX) as listener:

@@ -10,7 +10,7 @@ from permdash.demo.transcript import Transcript
 from permdash.retry import service
 from permdash.retry.plans import Confirm, Refuse, Resume, Send
 from support.retrying import Retrying
-from support.world import wait_for
+from support.world import WINDOWS, wait_for
 
 PUSH = "git push --force origin main"
 
@@ -61,6 +61,8 @@ def summary(plan):
 )
 def test_plan(world, session, retrying, kind, facts, way, words):
     facts = facts.split()
+    if "inbox" in facts and WINDOWS:
+        pytest.skip("Windows lacks an inbox socket")
     session.denied(PUSH, kind)
     (row,) = retrying.rows()
     # Only now, so that a plan that trusted what the list knew would miss it.
