@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from contextlib import closing
 from datetime import date, datetime, timedelta
 
 import pytest
@@ -37,7 +38,8 @@ def index(world):
     transcript(world, "/code/shopping", clock=noon(1) + 5).denied(
         Call("Read", {"file_path": "/key"}), Kind.RULE
     )
-    return scanned(world)
+    with closing(scanned(world)) as index:
+        yield index
 
 
 def test_repeats_fold_within_a_session_and_cause(world):

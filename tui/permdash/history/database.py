@@ -80,6 +80,10 @@ class Database:
     def write(self, work: Work[T]) -> T:
         return self._attempt(work, writes=True)
 
+    def close(self) -> None:
+        """Let go of the file, which Windows cannot delete while it is open. Any later use reopens it."""
+        _close_all(self._connections.idle)
+
     def _attempt(self, work: Work[T], *, writes: bool) -> T:
         for attempt in range(1, _ATTEMPTS):
             connections = self._current()

@@ -48,6 +48,9 @@ class Index(Catalogue):
         self.mirror_marks()
         return super().rows(query, limit, oldest=oldest)
 
+    def close(self) -> None:
+        self._database.close()
+
     def labelled(self, label: str) -> list[Row]:
         return self.rows(Query(group=(GroupBy.RULE, label)), _MOST_LABELLED)
 
