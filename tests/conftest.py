@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -25,17 +26,26 @@ DESKTOP = ("DISPLAY", "WAYLAND_DISPLAY", "TERM_PROGRAM")
 PROGRAMS = {name: shutil.which(name) for name in ("git", "tmux", "sh", "bash", "env", "cat", "sleep")}
 
 
+@contextmanager
+def _scratch_folder():
+    # Not pytest's tmp_path: a socket's path must be short.
+    folder = tempfile.TemporaryDirectory(prefix="pd")
+    yield folder.name
+    try:
+        folder.cleanup()
+    except PermissionError:
+        # Windows cannot delete a database that a test has left open.
+        if not WINDOWS:
+            raise
+
+
 @pytest.fixture(autouse=True)
 def world(monkeypatch, request):
     """A scratch HOME, config, cache, managed folder and PATH, with the project as working folder."""
     if real_client.SEALED_ROOT:
         yield World(real_client.SEALED_ROOT, managed=Path("/etc/claude-code"))
         return
-    # Not pytest's tmp_path: a socket's path must be short.
-    with (
-        tempfile.TemporaryDirectory(prefix="pd", ignore_cleanup_errors=WINDOWS) as scratch,
-        monkeypatch.context() as patch,
-    ):
+    with _scratch_folder() as scratch, monkeypatch.context() as patch:
         world = World(Path(scratch).resolve())
         for name in list(os.environ):
             if name.startswith(INHERITED + DESKTOP):
