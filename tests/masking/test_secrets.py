@@ -65,6 +65,7 @@ def test_secret_is_masked(template):
         ("TOKEN='first line\nsecond line' run", "TOKEN='•••\n•••' run"),
         ("tool --password \\\n  marmot", "tool --password \\\n  •••"),
         ("ssh db \"PGPASSWORD='a; b' psql\"", "ssh db \"PGPASSWORD='•••' psql\""),
+        (r'ssh db "curl -H \"X-Secret: marmot\" x"', r'ssh db "curl -H \"X-Secret: •••\" x"'),
         ("# it's fine\nTOKEN='a b' run", "# it's fine\nTOKEN='•••' run"),
         ("sqlcmd -U sa -P 'Invented-pw1' -Q 'SELECT 1'", "sqlcmd -U sa -P '•••' -Q 'SELECT 1'"),
         ("Bash(PGPASSWORD=''Tr0ub4dor9x'' psql:*)", "Bash(PGPASSWORD=''•••'' psql:*)"),

@@ -7,6 +7,7 @@ import pytest
 from differential.commands import FILE_COMMANDS, PROGRAMS, generate_command
 from permdash.shell.parsing import simple_commands
 from permdash.text import MASK, mask, mask_json
+from support.secrets import fill
 from support.world import CASES, read_cases
 
 ORDINARY = (CASES / "no_secrets.txt").read_text("utf-8").splitlines()
@@ -28,6 +29,15 @@ def test_generated_commands_are_left_alone():
     source = random.Random(0)
     commands = [generate_command(source, PROGRAMS + FILE_COMMANDS) for _ in range(5000)]
     assert [command for command in commands if mask(command) != command] == []
+
+
+@pytest.mark.parametrize("joint", ["; ", ";", "\n", " && ", "|"])
+def test_a_command_after_a_secret_stays(joint):
+    calls = [
+        fill(case, random.Random(0))[0] for case in read_cases("secrets.jsonl") if case["tool"] == "Bash"
+    ]
+    commands = [f"{call['command']}{joint}wipe" for call in calls]
+    assert [command for command in commands if not mask(command).endswith("wipe")] == []
 
 
 def hidden_commands(seed, rounds):

@@ -26,7 +26,7 @@ _SCHEME = (
     r"|[A-Z][A-Za-z-]{1,20} (?=[\w+/=.:-]{16}|•))"
 )
 _DATA_OPTION = (
-    r"""(?:-H|--header|--env|--from-literal|--build-arg|--set(?:-string)?|--data-urlencode)[ =]["']"""
+    r"""(?:-H|--header|--env|--from-literal|--build-arg|--set(?:-string)?|--data-urlencode)[ =]\\*["']"""
 )
 _CALL = r"""[\w.:]{1,100}+[(\[](?:[\n{\[:]|\\*["')]|[a-z_.]+[(),\]=]|\d+[)\]])"""
 _LINE_START = r"(?:^|(?<!\\)\n)[ \t]*(?:- )?"
@@ -98,10 +98,10 @@ def _is_run_later(source: Source, variable: str, span: Span) -> bool:
 
 def _rest_of_string(source: Source, name: re.Match[str], start: int, secrecy: Secrecy) -> list[Span]:
     """The value of `-H 'Name: value'` or `--env 'NAME=value'`, which ends only with the string."""
-    is_variable = name[0].isupper() and source.before(r"""\s-e ["']""", name.start(), 5)
-    if not is_variable and not source.before(_DATA_OPTION, name.start(), 20):
+    is_variable = name[0].isupper() and source.before(r"""\s-e \\*["']""", name.start(), 8)
+    if not is_variable and not source.before(_DATA_OPTION, name.start()):
         return []
-    if source.before(r"""\b(?:\w*sh|xterm|perl|ruby|node)(?: -\w+)+ ["']""", name.start()):
+    if source.before(r"""\b(?:\w*sh|xterm|perl|ruby|node)(?: -\w+)+ \\*["']""", name.start()):
         return []
     end = source.closing_quotes.get(name.start() - 1, start)
     spans = list(literal_parts_between(source, start, end)) if end > start else []
