@@ -24,6 +24,7 @@ from permdash.rules.switches import switches
 from permdash.settings import writing
 from permdash.settings.document import MAX_BYTES
 from permdash.settings.edits import CannotEdit, Edit, FileEdit, Insert
+from permdash.settings.files import read_file
 from permdash.settings.locking import SaveCancelled
 from permdash.settings.places import Scope
 from permdash.settings.repository import git
@@ -43,7 +44,7 @@ world = World(Path(sys.argv[1]))
 
 
 def writer(world, script):
-    env = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[1])}
+    env = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
     return subprocess.Popen([sys.executable, "-c", WRITER + script, world.root], env=env)
 
 
@@ -74,7 +75,9 @@ def test_a_missing_folder_is_made_and_undo_removes_the_file(world):
     assert not world.path("user").exists()
 
 
-@pytest.mark.parametrize("what", ["file", "folder"])
+@pytest.mark.parametrize(
+    "what", ["file", pytest.param("folder", marks=pytest.mark.posix("read-only folders"))]
+)
 def test_read_only_is_refused(world, what):
     path = world.write("user", START)
     (path if what == "file" else path.parent).chmod(0o555)
@@ -117,12 +120,14 @@ def test_a_failed_write_leaves_the_file_alone(world, monkeypatch, failing, code)
 
     world.write("user", START)
     monkeypatch.setattr(os, failing, fail)
+    monkeypatch.setattr(writing, "BUSY_SECONDS", 0)
     with pytest.raises(CannotEdit, match=os.strerror(code)):
         apply(world, adding(world))
     assert world.read("user") == START
     assert [path.name for path in world.config.iterdir()] == ["settings.json"]
 
 
+@pytest.mark.posix("SIGKILL")
 @pytest.mark.parametrize("step", ["fchmod", "fsync", "replace", "rmdir"])
 def test_a_killed_save_leaves_the_old_file_or_the_new(world, step):
     world.write("user", START)
@@ -200,7 +205,10 @@ def test_a_thousand_racing_edits_lose_none(world):
     script = "for n in range(250): apply(world, auto_edits.add(world.setup(), 'allow', f'{} {{n}}'))"
     writers = [writer(world, script.format(name)) for name in "abcd"]
     while any(each.poll() is None for each in writers):
-        assert allowed(world)[:2] == ["$defaults", "first"]
+        assert read_file(Scope.USER, world.path("user")).get("autoMode", "allow")[:2] == [
+            "$defaults",
+            "first",
+        ]
         time.sleep(0.005)
     assert [each.returncode for each in writers] == [0] * 4
     assert sorted(allowed(world)[2:]) == sorted(f"{name} {n}" for name in "abcd" for n in range(250))
@@ -326,6 +334,7 @@ def test_a_move_onto_the_same_file_by_another_name_loses_nothing(world):
         permission_edits.move(setup, permission_rules(setup)[-1:], None, Scope.PROJECT)
 
 
+@pytest.mark.posix("git on the scratch PATH")
 def test_a_new_local_file_is_kept_out_of_git(world):
     git(world.project, "init")
     apply(world, permission_edits.add(world.setup(), Scope.LOCAL, [("allow", "Bash(make)")]))

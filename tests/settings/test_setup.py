@@ -30,6 +30,7 @@ def test_config_folder_follows_the_variable_and_the_env_block(world, monkeypatch
     assert load_setup(world.places).file_for(Scope.USER).path == world.root / "settings.json"
 
 
+@pytest.mark.posix("the local file at the repository's root")
 def test_a_worktree_loads_its_own_local_file_and_the_main_checkouts(world):
     git(world.project, "init")
     git(world.project, "-c", "user.name=x", "-c", "user.email=x@x.test", "commit", "--allow-empty", "-m", "x")
@@ -40,6 +41,7 @@ def test_a_worktree_loads_its_own_local_file_and_the_main_checkouts(world):
     assert setup.trusted
 
 
+@pytest.mark.posix("pipes")
 def test_settings_linked_to_a_pipe_do_not_hang(world):
     world.path("project").parent.mkdir()
     os.mkfifo(world.path("project"))

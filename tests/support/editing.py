@@ -5,7 +5,6 @@ import json
 from permdash.editing.history import History
 from permdash.editing.preview import preview
 from permdash.editing.saving import save
-from permdash.settings.repository import git
 
 
 def history(world):
@@ -24,12 +23,17 @@ def take_back(world, stack="undo"):
 
 
 def repository_with_worktree(root):
-    """Returns the worktree, which lies beside the repository."""
-    root.mkdir(exist_ok=True)
-    git(root, "init")
-    git(root, "-c", "user.name=x", "-c", "user.email=x@x.test", "commit", "--allow-empty", "-m", "x")
-    git(root, "worktree", "add", f"../{root.name}-tree")
-    return root.with_name(f"{root.name}-tree")
+    """Laid out as git does it, without git. Returns the worktree, which lies beside the repository."""
+    tree = root.with_name(f"{root.name}-tree")
+    entry = root / ".git/worktrees" / tree.name
+    for folder in (tree, entry):
+        folder.mkdir(parents=True)
+    (tree / ".git").write_text(f"gitdir: {entry.as_posix()}\n")
+    (entry / "gitdir").write_text(f"{tree.as_posix()}/.git\n")
+    (entry / "commondir").write_text("../..\n")
+    for folder in (root / ".git", entry):
+        (folder / "HEAD").write_text("ref: refs/heads/main\n")
+    return tree
 
 
 def write_rules(folder, name="settings.local.json", **lists):

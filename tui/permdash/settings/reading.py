@@ -2,16 +2,40 @@
 
 import os
 import stat
+import sys
+import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
+
+# Windows refuses to open a file at the instant that it is replaced.
+_BUSY_SECONDS = 0.1 if sys.platform == "win32" else 0.0
+
+T = TypeVar("T")
 
 
 def read_bounded(path: Path, limit: int) -> bytes:
     """A regular file's content, cut one byte past the limit. Raises OSError for any other file."""
+    return retrying(lambda: _read(path, limit), _BUSY_SECONDS)
+
+
+def retrying(action: Callable[[], T], seconds: float) -> T:
+    """Repeats an action for as long as this, while it raises PermissionError."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return action()
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+            time.sleep(0.01)
+
+
+def _read(path: Path, limit: int) -> bytes:
     # Looked at first, since merely opening a device can set it going.
     _require_regular(path.stat(), path)
     with open(path, "rb", opener=open_without_waiting) as stream:
-        status = os.fstat(stream.fileno())
-        _require_regular(status, path)
+        _require_regular(os.fstat(stream.fileno()), path)
         return stream.read(limit + 1) or b""
 
 

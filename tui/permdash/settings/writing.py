@@ -3,7 +3,6 @@
 import glob
 import os
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +12,7 @@ from permdash.settings.document import Document
 from permdash.settings.edits import CannotEdit
 from permdash.settings.files import read_document
 from permdash.settings.metadata import copy_metadata
+from permdash.settings.reading import retrying
 
 _TEMPORARY = ".tmp.permdash."
 # Windows refuses to replace or delete a file while any program has it open.
@@ -63,18 +63,15 @@ class Replacement:
                 os.fsync(file.fileno())
 
     def commit(self) -> None:
-        deadline = time.monotonic() + BUSY_SECONDS
         with explained(self._target):
-            while True:
-                try:
-                    return self._swap()
-                except PermissionError as error:
-                    if not BUSY_SECONDS:
-                        raise
-                    if time.monotonic() > deadline:
-                        name = short_path(self._target)
-                        raise CannotEdit(f"Another program keeps {name} open. Try again.") from error
-                    time.sleep(0.02)
+            try:
+                retrying(self._swap, BUSY_SECONDS)
+            except PermissionError as error:
+                if not BUSY_SECONDS:
+                    raise
+                raise CannotEdit(
+                    f"Another program keeps {short_path(self._target)} open. Try again."
+                ) from error
 
     def _swap(self) -> None:
         if read_document(self._target) != self._before:
