@@ -128,7 +128,7 @@ def test_rewording_a_builtin_shows_the_new_wording_and_counts_the_copies(world):
     shown = preview(setup, auto_edits.override_builtin(setup, "soft_deny", first, "Git Destructive: Never."))
     assert [line.text for line in shown.diffs[0].lines[1:]] == [
         "Git Destructive: Never.",
-        "‹2 built-in rules of 2.1.358, word for word›",
+        "‹2 built-in rules, word for word›",
     ]
     told = shown.consequences[0].text
     assert "Your wording replaces Git Destructive" in told and "You lose" not in told

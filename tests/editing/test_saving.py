@@ -2,7 +2,6 @@
 
 import errno
 import os
-import signal
 import stat
 import subprocess
 import sys
@@ -127,13 +126,14 @@ def test_a_failed_write_leaves_the_file_alone(world, monkeypatch, failing, code)
     assert [path.name for path in world.config.iterdir()] == ["settings.json"]
 
 
-@pytest.mark.posix("SIGKILL")
-@pytest.mark.parametrize("step", ["fchmod", "fsync", "replace", "rmdir"])
+@pytest.mark.parametrize(
+    "step", [pytest.param("fchmod", marks=pytest.mark.posix("file modes")), "fsync", "replace", "rmdir"]
+)
 def test_a_killed_save_leaves_the_old_file_or_the_new(world, step):
     world.write("user", START)
     script = f"import os\nos.{step} = lambda *_: os.kill(os.getpid(), 9)\n"
     killed = writer(world, script + "apply(world, auto_edits.add(world.setup(), 'allow', 'lost'))")
-    assert killed.wait() == -signal.SIGKILL
+    assert killed.wait() in (9, -9)
     survived = allowed(world)
     assert survived == ["$defaults", "first", *(["lost"] if step == "rmdir" else [])]
     os.utime(world.config / "settings.json.lock", (time.time() - 15,) * 2)
@@ -202,16 +202,18 @@ def test_a_writer_that_ignores_the_lock_is_not_overwritten(world, monkeypatch):
 
 def test_a_thousand_racing_edits_lose_none(world):
     world.write("user", START)
-    script = "for n in range(250): apply(world, auto_edits.add(world.setup(), 'allow', f'{} {{n}}'))"
-    writers = [writer(world, script.format(name)) for name in "abcd"]
-    while any(each.poll() is None for each in writers):
+    # Under wine, a thousand take many minutes.
+    each = 10 if sys.platform == "win32" else 250
+    script = "for n in range({}): apply(world, auto_edits.add(world.setup(), 'allow', f'{} {{n}}'))"
+    writers = [writer(world, script.format(each, name)) for name in "abcd"]
+    while any(process.poll() is None for process in writers):
         assert read_file(Scope.USER, world.path("user")).get("autoMode", "allow")[:2] == [
             "$defaults",
             "first",
         ]
         time.sleep(0.005)
-    assert [each.returncode for each in writers] == [0] * 4
-    assert sorted(allowed(world)[2:]) == sorted(f"{name} {n}" for name in "abcd" for n in range(250))
+    assert [process.returncode for process in writers] == [0] * 4
+    assert sorted(allowed(world)[2:]) == sorted(f"{name} {n}" for name in "abcd" for n in range(each))
 
 
 @pytest.mark.real_client

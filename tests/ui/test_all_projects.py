@@ -108,7 +108,9 @@ async def test_use_arrives_behind_the_list_and_sorts_it(world, folders, monkeypa
         await pane.press("2")
         await pane.see("Bash(./project *) local", "counting 0%")
         may_count.set()
-        await pane.see("Bash(./project *) unused local", "unused in 1 call over 1 day", "Bash(npm test *) 1×")
+        await pane.see(
+            "Bash(./project *) unused · local", "unused in 1 call over 1 day", "Bash(npm test *) 1×"
+        )
         await pane.press("s")
         assert pane.selected.startswith("Bash(npm test *)")
         await pane.press("P")

@@ -100,26 +100,27 @@ def _file_diff(planned: Plan, changed: FilePlan) -> FileDiff:
         name = short_path(changed.target)
     if changed.inverse.steps:
         lines = diff(file.data, _outcome(planned, changed).data)
-        return FileDiff(file, tuple(_counting_builtins(lines, planned.before)), name)
+        return FileDiff(file, tuple(_counting_builtins(lines, planned)), name)
     return FileDiff(
         file, tuple(text_diff(file.document.text if file.document else "", changed.splices)), name
     )
 
 
-def _counting_builtins(lines: Iterable[DiffLine], setup: Setup) -> Iterator[DiffLine]:
-    """Copies of built-in rules run to dozens of pages, among which the real change would be lost."""
-    sections = setup.builtins.rules if setup.builtins else {}
-    copies = {f"autoMode.{name}": set(texts) for name, texts in sections.items()}
+def _counting_builtins(lines: Iterable[DiffLine], planned: Plan) -> Iterator[DiffLine]:
+    """Copies that replace `$defaults` run to dozens of pages, among which the real change would be lost."""
+    before, after = merge(planned.before), merge(planned.after)
+    switched = (each for name, each in before.items() if each.builtins_on != after[name].builtins_on)
+    copies = {f"autoMode.{section.name}": set(section.builtins or ()) for section in switched}
     builtins: set[str] = set()
     for mark, of_one_mark in groupby(lines, lambda line: line.mark):
-        run = list(of_one_mark)
+        texts = [line.text for line in of_one_mark]
         if mark == "keys":
-            builtins = copies.get(run[-1].text, set())
-        for is_copy, texts in groupby((line.text for line in run), builtins.__contains__):
-            part = [DiffLine(mark, text) for text in texts]
-            if is_copy and len(part) > 1:
-                part = [DiffLine(mark, f"‹{len(part)} built-in rules of {setup.release}, word for word›")]
-            yield from part
+            builtins = copies.get(texts[-1], set())
+        for is_copy, alike in groupby(texts, builtins.__contains__):
+            if is_copy:
+                yield DiffLine(mark, f"‹{count(len(list(alike)), 'built-in rule')}, word for word›")
+            else:
+                yield from (DiffLine(mark, text) for text in alike)
 
 
 def _builtins_named(section: Section, texts: list[str]) -> str:

@@ -10,11 +10,10 @@ from permdash.rules.grammar import review
 from permdash.rules.matching.command_patterns import command_pattern
 from permdash.rules.matching.path_patterns import PathPattern, path_pattern
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.syntax import FILE_TOOLS, TOOLS
+from permdash.rules.syntax import FILE_TOOLS, SHELL_PARAMETERS, TOOLS
 from permdash.settings.places import Places, Scope
 
 PATH_TOOLS = ("Read", "Edit")
-_SHELL_PARAMETERS = ("description", "timeout", "run_in_background", "dangerouslyDisableSandbox")
 # A wildcard does not see past these, where a rule that spells them out may.
 _SHELL_SYNTAX = re.compile(r"[;&|<>$`(){}\n\\]")
 _ANY_TEXT = "\0"
@@ -72,7 +71,7 @@ def contains(wide: PermissionRule, narrow: PermissionRule, places: Places) -> bo
         )
     if outer.tool not in SHELL_TOOLS:
         return False
-    if narrow.behavior != "allow" and inner.parameter and inner.parameter[0] in _SHELL_PARAMETERS:
+    if narrow.behavior != "allow" and inner.parameter and inner.parameter[0] in SHELL_PARAMETERS:
         return False
     return _command_contains(outer.content or "", inner.content or "")
 

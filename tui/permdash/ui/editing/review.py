@@ -11,7 +11,7 @@ from permdash.editing.preview import Consequence, Preview
 from permdash.editing.saving import save
 from permdash.phrases import short_path
 from permdash.settings.edits import CannotEdit, Edit
-from permdash.ui.editing.preview_text import describe as describe
+from permdash.ui.editing.preview_text import describe
 from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.dialogs import Question, TextDialog, Then
 from permdash.ui.messages import TakeBack

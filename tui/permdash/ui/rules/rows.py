@@ -42,10 +42,10 @@ class PermissionRow(WrittenRow):
     def _use_tag(self) -> list[Span]:
         use = self.use
         if use and use.last_used:
-            return [Span(f"{use.count:,}× {age(time.time() - use.last_used)} ")]
+            return [Span(f"{use.count:,}× {age(time.time() - use.last_used)}"), Span(" · ", "muted")]
         # A restriction that has stopped nothing is doing its job.
         if use and use.span.calls and self.rule.behavior == "allow" and not self._flag():
-            return [Span("unused ", "muted")]
+            return [Span("unused · ", "muted")]
         return []
 
     def _place_tag(self) -> Span:
