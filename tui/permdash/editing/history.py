@@ -17,6 +17,8 @@ Stack = Literal["undo", "redo"]
 
 @dataclass(frozen=True)
 class Record:
+    """One change that can be undone or redone, as the edit that does so."""
+
     stack: Stack
     key: str
     edit: Edit

@@ -37,7 +37,7 @@ DECODER = json.JSONDecoder(parse_constant=_refuse_constant, parse_int=_parse_int
 
 @dataclass(frozen=True)
 class Document:
-    """Lossless: `with_text(text)` gives back the same bytes, invalid UTF-8 included."""
+    """A settings file's bytes. `with_text(text)` gives the same ones back, invalid UTF-8 included."""
 
     raw: bytes
 

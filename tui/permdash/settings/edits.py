@@ -126,7 +126,7 @@ class Patch:
 
 @dataclass(frozen=True)
 class FileEdit:
-    """Where the patch holds it decides the bytes; else the steps do."""
+    """The change to one file: its patch if the file still has the patch's digest, or else its steps."""
 
     path: Path
     steps: tuple[Step, ...] = ()
@@ -137,11 +137,11 @@ class FileEdit:
 
 @dataclass(frozen=True)
 class Edit:
-    """Files are written in the order given, so a move names its destination first."""
+    """A change to one or more files. They are written in order, so a move names its destination first."""
 
     title: str
     project: Path
-    """Whose settings these are."""
+    """The folder whose settings are loaded to preview and save it."""
     parts: tuple[FileEdit, ...]
     confirm_loosening: bool = False
     """Set for a repair or clean-up, which the person did not spell out: letting more through takes a yes."""

@@ -117,7 +117,7 @@ class SettingsFile:
         return replace(file, data=data)
 
     def validated(self) -> "SettingsFile":
-        """Managed files are repaired key by key; any other is discarded for one bad value."""
+        """With its schema problem, if any. One bad value discards any file but a managed one."""
         if self.scope is Scope.MANAGED or not self.data or self.problem:
             return self
         from permdash.settings.schema import first_violation
@@ -130,7 +130,7 @@ class SettingsFile:
         )
 
     def inheriting(self, earlier: "SettingsFile | None") -> "SettingsFile":
-        """The client's complaint about a key stands for as long as that key does."""
+        """This file, with the client's complaint about an earlier version if the key at fault is the same."""
         if not (self.loads and earlier and earlier.problem and (keys := earlier.problem.keys[:1])):
             return self
         stands = held_at(self.data, keys) == held_at(earlier.data, keys)

@@ -31,7 +31,7 @@ class Setup:
     repository: Repository | None
     trusted: bool
     tracked_local_files: frozenset[Path]
-    """Looked up only in an untrusted project, where git's tracking voids their allow rules."""
+    """The local files that git tracks. Looked up only in an untrusted project, where that voids grants."""
     release: str | None = None
     builtins: Builtins | None = None
     unverified: str | None = NOT_ASKED
