@@ -10,9 +10,9 @@ from permdash.rules.coverage import reaches_as_far
 from permdash.rules.directories import directories
 from permdash.rules.permissions import permission_rules
 from permdash.rules.switches import classifies_all_shell, default_mode, sandbox_approves, switches
-from permdash.settings.edits import Edit, Keys
+from permdash.settings.edits import Keys
 from permdash.settings.places import Scope
-from permdash.settings.planning import Plan, plan
+from permdash.settings.planning import Plan
 from permdash.settings.setup import Setup
 
 # Plan mode and dontAsk each stop calls that the other lets through.
@@ -30,11 +30,6 @@ _PROSE_LOST = {
     "environment": "The classifier is no longer told",
 }
 _PROSE_GAINED = {"allow": "The classifier lets through", "environment": "The classifier is told to rely on"}
-
-
-def edit_loosenings(setup: Setup, edit: Edit) -> list[Loosening]:
-    """Raises `CannotEdit`."""
-    return plan_loosenings(plan(setup, edit))
 
 
 def plan_loosenings(planned: Plan) -> list[Loosening]:
