@@ -107,7 +107,7 @@ def _unreadable(words: list[str]) -> bool:
         return True
     if quoted and wild and "\\" in first and _open_interpreter("", words[1:]):
         return True
-    if _has_stray_quote(first) and not wild:
+    if _has_stray_quote(first) and (first[1:2] == "/" or not wild):
         return True
     return bool(re.match(r"[+=]|/[^/]*\*|/\w$|[^/?\[]*[?\[][^/]*$|[a-z]\w*[<>]", first))
 

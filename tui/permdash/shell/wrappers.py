@@ -126,4 +126,5 @@ def raw_spellings(command: SimpleCommand) -> tuple[str, ...]:
     """The texts as typed, within each wrapper. The client tries these in some contexts only."""
     total = len(command.assignments) + len(command.words)
     starts = (max(total - len(layer), len(command.assignments)) for layer in _layers(command.words))
-    return tuple(dict.fromkeys((command.text, *map(command.written, starts))))
+    typed = " ".join([word.raw for word in command.arguments]) if command.assignments else command.text
+    return tuple(dict.fromkeys((command.text, typed, *map(command.written, starts))))

@@ -9,13 +9,15 @@ from permdash.rules.matching.protected import protection
 from permdash.rules.matching.rulings import Objection, Ruling, backtracking, strongest
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.runners import is_runner
-from permdash.shell.hazards import effective_words
+from permdash.shell.hazards import effective_words, hazard
 from permdash.shell.operands import operands
 from permdash.shell.parsing import simple_commands
 from permdash.shell.script import RUNTIME, Redirect, Script, SimpleCommand
 from permdash.shell.wrappers import unwrapped
 
 _GLOB = re.compile(r"[*?\[]")
+_EXPLICIT_PATH = re.compile(r"\.?/|[A-Za-z]:[/\\]")
+_SCRIPTED = ("sed", "awk", "gawk")
 _RECURSIVE_GREP = re.compile(r"[ef]?grep (?:.* )?-(?:[a-zA-Z]*[rR]|-recursive)")
 
 
@@ -26,7 +28,7 @@ class PathCheck:
         self.moves = [each for each in script.commands if self._destination(each) and not self.stays(each)]
         self._folders = [at.cwd, *filter(None, map(self._destination, self.moves[:4]))]
         leads = self.moves == script.commands[:1] and len(self.moves) == 1
-        explicit = leads and self.moves[0].words[-1].startswith(("/", "./"))
+        explicit = leads and bool(_EXPLICIT_PATH.match(self.moves[0].words[-1]))
         self._anchored = explicit and at.in_workspace((self._folders[-1],))
         # Only when the rest cannot run unless the cd worked does the client follow it.
         self._followed = self._anchored and script.one_chain
@@ -111,6 +113,7 @@ class PathCheck:
         for command in filter(self.removal, self._script.commands):
             # Removing a vital folder is also checked against the rules for what lies in it.
             writes += (f"{folder}/_" for folder in (*operands(unwrapped(command.words)).writes, at.home))
+            writes.append(f"{at.home}/.claude/.credentials.json")
         return at.matching_any(at.deny.reads, self._anywhere(reads)) or at.matching_any(
             at.deny.edits, self._anywhere(writes)
         )
@@ -141,7 +144,9 @@ class PathCheck:
         if self._opaque:
             return True
         for command in self._script.commands:
-            if command.expands or command.assignments or is_runner("".join(effective_words(command)[:1])):
+            program = "".join(effective_words(command)[:1])
+            runs_code = hazard(command) or is_runner(program) or program in _SCRIPTED
+            if runs_code or command.expands or command.assignments:
                 return True
         return not self.at.in_workspace(self._anywhere(self._named()[0]))
 
