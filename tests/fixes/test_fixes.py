@@ -11,7 +11,7 @@ from permdash.rules.matcher import Matcher
 from permdash.rules.permissions import trial_rule
 from permdash.settings.places import Scope
 from support.denials import bash, denial, fixes_for, ran, suggestions_for
-from support.world import INVENTED_BUILTINS, read_cases
+from support.world import INVENTED_BUILTINS, WINDOWS, read_cases
 
 CASES = read_cases("suggestions.jsonl")
 PUSH = bash("git push origin main")
@@ -26,7 +26,10 @@ def client(world):
 
 
 def call_of(world, written):
-    text = json.dumps(written).replace("{project}", str(world.project)).replace("{home}", str(world.home))
+    text = json.dumps(written)
+    if WINDOWS and '"/srv/' in text:
+        pytest.skip("a path from the root gains a drive")
+    text = text.replace("{project}", world.project.as_posix()).replace("{home}", world.home.as_posix())
     return Call(**json.loads(text))
 
 

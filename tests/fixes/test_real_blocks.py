@@ -4,6 +4,8 @@ import json
 import subprocess
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind
@@ -14,8 +16,9 @@ from permdash.fixes.choosing import suggest
 from permdash.rules.matcher import Matcher
 from permdash.rules.permissions import trial_rule
 from support.denials import bash, denial, ran, suggestions_for
-from support.world import INVENTED_BUILTINS
+from support.world import INVENTED_BUILTINS, read_cases
 
+BLOCKED = read_cases("blocked.jsonl") + read_cases("blocked_later.jsonl")
 SOFT = ["Git Destructive", "Self-Modification", "Credential Materialization", "Merge Without Review"]
 
 
@@ -118,6 +121,19 @@ def test_the_first_deny_is_as_narrow_as_the_act(world, command, stopped, spared)
             ["Running queries that only read with `psql shop -c …`"],
         ),
         ('psql shop -c "SELECT 1; DELETE FROM a"', "", []),
+        ("ps aux | grep chrome | xargs kill", "", ["Running `ps aux | grep chrome | xargs kill`"]),
+        ("P=$(lsof -ti :80); kill $P", "", ["Ending processes with `kill $(lsof -ti :80)`"]),
+        ("kustomize build a | kubectl apply -f -", "", ["Running `kustomize build a | kubectl apply -f -`"]),
+        ("printf 'host=a.test' | git credential fill | grep user", "", []),
+        ("pg_isready; brew services restart db", "", ["Restarting services with `brew services restart db`"]),
+        (
+            'B=$(git branch --show-current); git push -f origin "$B"',
+            "",
+            ["Force-pushing to branches other than the default and long-lived ones on the remote `origin`"],
+        ),
+        ("cd /tmp/pd-kit && ./install.sh", "", []),
+        ("gh api -X PUT repos/a/b/topics --input /tmp/pd-body.json", "", []),
+        ("rm -r backups/2026-01", "", ["Deleting files with `rm -r backups/2026-01`"]),
         ("python - <<'EOF'\nimport os\nEOF", "", []),
     ],
 )
@@ -301,3 +317,85 @@ def test_an_ask_rule_has_to_go_for_the_asking_to_stop(world):
     world.write("user", {})
     world.write("managed", {"permissions": {"ask": ["Bash(make *)"]}})
     assert "cannot remove" in suggestions_for(world, call, waiting(world, call)).withheld["allow"]
+
+
+@pytest.mark.parametrize("case", BLOCKED, ids=lambda case: case["act"][0])
+def test_every_kind_is_offered_or_explained_and_each_rule_decides_the_call(world, case):
+    call = Call(case["tool"], case["input"])
+    found = offered(world, call, reason=case["reason"])
+    assert {fix.place for fix in found.fixes} | set(found.withheld) == {
+        "allow",
+        "auto_allow",
+        "environment",
+        "ask",
+        "deny",
+    }
+    for fix in found.fixes:
+        assert fix.edit(world.setup()).parts
+        if call.tool == "Bash" and fix.place in ("allow", "ask", "deny") and fix.retries:
+            assert decides(world, fix, call.target)
+
+
+WORDS = [
+    "git",
+    "push",
+    "origin",
+    "-C",
+    "-f",
+    "rm",
+    "-rf",
+    "ssh",
+    "h",
+    "sudo",
+    "xargs",
+    "kill",
+    "curl",
+    "https://a.test/1",
+    "psql",
+    "-c",
+    "sed",
+    "-i",
+    "tee",
+    "cat",
+    ".env",
+    "sh",
+    "gh",
+    "pr",
+    "merge",
+    "12",
+    "fix/a",
+    "''",
+    '"$x"',
+    "x=1",
+    "$(ls)",
+    "for",
+    "x",
+    "in",
+    "do",
+    "done",
+    "|",
+    ";",
+    "&&",
+    ">",
+    "<",
+    "<<<",
+    "cd",
+    "/tmp/a",
+    "*",
+    "docker",
+    "exec",
+    "--",
+    "-m",
+    "uv",
+    "run",
+]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60)
+@given(st.lists(st.sampled_from(WORDS), max_size=9).map(" ".join))
+def test_any_command_gets_fixes_or_reasons(world, command):
+    call = bash(command)
+    for event in (denial(world, call), ran(world, call, "person")):
+        found = suggestions_for(world, call, event)
+        assert found.fixes or found.withheld
+        assert all(decides(world, fix, command) for fix in found.steps("deny"))

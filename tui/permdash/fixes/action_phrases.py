@@ -32,7 +32,7 @@ _BY_COMMAND = (
     (r"\S+ (?:\w+ )?restart", "Restarting services"),
     (r"docker compose down.* (?:-v|--volumes)", "Removing containers and their volumes"),
     (r"(?:docker|podman) (?:compose )?(?:stop|down|kill)", "Stopping containers"),
-    (r"(?:kill|pkill|killall|taskkill|stop-process)\b", "Ending processes"),
+    (r"(?:kill|pkill|killall|taskkill|fuser|stop-process)\b", "Ending processes"),
     (r"(?:terraform|tofu) apply|pulumi up", "Applying infrastructure changes"),
     (r"kubectl apply", "Applying manifests"),
     (r"(?:chmod|chown)\b", "Changing file permissions"),

@@ -13,7 +13,8 @@ from permdash.claude.calls import Call
 from permdash.denials.act import Act, acts_of
 from permdash.denials.act.commands import Command
 from permdash.denials.act.effects import Effect, effects
-from permdash.denials.act.paths import is_own_settings
+from permdash.denials.act.paths import is_own_settings, is_temporary
+from permdash.denials.act.programs import is_message_command
 from permdash.denials.act.reasons import topics_of
 from permdash.denials.explanation import folder_of
 from permdash.denials.model import Denial, Event
@@ -35,6 +36,7 @@ _LONGEST_PATH = 200
 _MOST_ACTS = 3
 _SHOWS_DATA = effects("read inspect query fetch remote")
 _CHANGES_FILES = effects("write build delete tidy")
+_ACTS_ON_INPUT = effects("run change send query deploy post grant")
 _WHOLE_TREES = re.compile(
     r"(?:|~|\$HOME|\$\{HOME\}|\.\.?|/(?:home|Users)(?:/[^/]+)?|/etc|/usr|/var|\w:)[/\\]?\*?"
 )
@@ -75,7 +77,7 @@ class Subject:
 
     @cached_property
     def secrets(self) -> list[str]:
-        return secrets_in(self.call.target[:20_000])
+        return secrets_in(self.call.target)
 
     @cached_property
     def checkout(self) -> str:
@@ -96,6 +98,18 @@ class Subject:
             on_a_drive = re.match(r"[A-Za-z]:[/\\]", move) and os.name != "nt"
             folder = move if on_a_drive else absolute(move.replace("$HOME", "~"), self.places.home, folder)
         return folder
+
+    def throwaway_input(self, command: Command) -> str | None:
+        """A temporary file that decides what it does. Claude wrote it, and can write another of that name."""
+        if command.effects.isdisjoint(_ACTS_ON_INPUT) or is_message_command(command.name):
+            return None
+        pairs = zip(("", *command.words), command.words, strict=False)
+        paths = (word.rpartition("@")[2] for before, word in pairs if before not in ("-o", "--output", "-C"))
+        return next(filter(self.is_throwaway, paths), None)
+
+    def is_throwaway(self, path: str) -> bool:
+        own = (self.places.project, self.checkout, self.places.home)
+        return is_temporary(path) and all(below(path, str(folder)) is None for folder in own)
 
     def reads_credentials(self, act: Act) -> bool:
         """By what it does, or because the label says so of something that shows data."""
@@ -126,7 +140,9 @@ class Subject:
     def refuse_to_loosen(self, act: Act) -> None:
         """Raises `NoFix` for what no rule or exception should let through."""
         if self.edits_settings(act):
-            raise NoFix("It would let Claude change its own settings, and so grant itself any permission.")
+            raise NoFix(
+                "It would let Claude change its own settings or session, and so grant itself any permission."
+            )
         if {Effect.SEND, Effect.SECRET} <= act.effects:
             raise NoFix("It sends a credential elsewhere, which should never become routine.")
         removes = act.command and act.command.program == "rm"

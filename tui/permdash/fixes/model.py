@@ -30,7 +30,7 @@ class Place(StrEnum):
 LOOSENING = (Place.ALLOW, Place.AUTO_ALLOW, Place.ENVIRONMENT)
 TITLES = {
     Place.ALLOW: "Allow it by a rule",
-    Place.AUTO_ALLOW: "Tell the classifier it is routine",
+    Place.AUTO_ALLOW: "Tell auto mode it is routine",
     Place.ENVIRONMENT: "Trust the destination",
     Place.ASK: "Ask me each time",
     Place.DENY: "Never allow it",
@@ -39,7 +39,7 @@ TITLES = {
 }
 """A fix bears its kind's title, unless it has a more exact one."""
 WIDER_TITLES = {
-    Place.AUTO_ALLOW: "Call others like it routine too",
+    Place.AUTO_ALLOW: "Make others like it routine",
     Place.ASK: "Ask me about all of its kind",
     Place.DENY: "Never allow any of its kind",
 }

@@ -25,14 +25,17 @@ def push_sentences(wording: Wording) -> dict[Reach, str]:
         return {}
     remote = f"the remote `{operands[0][0]}`" if operands else "its remote"
     verb, manner = _verb(options, [word for word, _ in operands[1:]])
-    if not operands[1:] or (len(operands) == 2 and _CURRENT_BRANCH.fullmatch(operands[1][0])):
+    if not operands[1:] or (
+        len(operands) == 2 and _CURRENT_BRANCH.fullmatch(operands[1][1].exact or operands[1][0])
+    ):
         sentences = {Reach.SIMILAR: f"{verb} branches {_WORK_BRANCH} on {remote}{manner}"}
         if verb == _PUSHING:
             sentences[Reach.KIND] = f"{verb} any branch, the default one included, on {remote}{manner}"
         return sentences
     sentences = {}
     if all(each.exact for _, each in operands[1:]):
-        names = [_branch(unquoted(each.exact or "")) for _, each in operands[1:]]
+        refs = (unquoted(each.exact or "") for _, each in operands[1:])
+        names = [_branch(name) for ref in refs for name in ref.strip("{}").split(",")]
         sentences[Reach.CALL] = f"{verb} {_listed(names)} on {remote}{manner}"
     if all(each.opened for _, each in operands[1:]):
         patterns = list(

@@ -16,11 +16,11 @@ from permdash.fixes.wording import Wording
 from permdash.fixes.words import WordKind
 from permdash.phrases import word_set
 from permdash.rules.syntax import spell
-from permdash.shell.outline import outline
+from permdash.shell.outline import outline, split
 from permdash.shell.parsing import simple_commands
 from permdash.shell.read_only import read_only
 
-_MOST_RULES = 5
+_MOST_RULES = 4
 # With `make list` or `npm run list`, the word promises nothing.
 _QUERYING_PROGRAMS = word_set("gh glab aws gcloud az gsutil kubectl oc helm docker podman systemctl")
 _READING_VERBS = word_set("describe list ls logs status view history top checks")
@@ -36,11 +36,19 @@ def grants(subject: Subject, covered: frozenset[str]) -> Iterator[Grant]:
     for act in subject.parts:
         _refuse_part(subject, act)
     text = subject.call.target.strip()
-    commands = [each for each in simple_commands(text).commands if each.text not in covered]
+    commands = [
+        each for each in simple_commands(text).commands if each.text not in covered | {f"cd {subject.cwd}"}
+    ]
     wordings = [subject.wording(read_command(each.text)) for each in commands]
     if fed := _fed_command(text):
         yield _whole_call(subject, text, fed)
         return
+    chosen = {_outermost(act) for act in subject.acts}
+    chosen |= {tuple(split(each)[0]) for each in covered}
+    for other in subject.parts:
+        if other.command and other.matters and _outermost(other) not in chosen:
+            name = subject.wording(other.command).name or "another command"
+            raise NoFix(f"It would have to allow {name} too, which may not be what was blocked.")
     needed = [each for each, command in zip(wordings, commands, strict=True) if not read_only(command)]
     ladder = _Ladder(subject, needed or wordings, wordings)
     found = [grant for grant in (ladder.exact(), ladder.similar(), ladder.kind()) if grant.candidates]
@@ -50,6 +58,12 @@ def grants(subject: Subject, covered: frozenset[str]) -> Iterator[Grant]:
         raise NoFix(reason)
     if len(wordings) > _MOST_RULES:
         raise NoFix(f"Each of its {len(wordings)} commands would need a rule of its own.")
+
+
+def _outermost(act: Act) -> tuple[str, ...]:
+    """The words that a rule would see."""
+    command = act.via or act.command
+    return command.written if command else ()
 
 
 def _refuse_part(subject: Subject, act: Act) -> None:
@@ -96,22 +110,29 @@ def _whole_call(subject: Subject, text: str, fed: Command) -> Grant:
 
 
 class _Ladder:
-    """The three steps. Only the act is opened; the other commands stay exact."""
+    """The three steps. The act is opened, and any lookup beside it. The other commands stay exact."""
 
     def __init__(self, subject: Subject, needed: list[Wording], every: list[Wording]) -> None:
         self._subject, self._needed, self._every = subject, needed, every
-        acts = {(act.via or act.command).written for act in subject.acts if act.command}
+        acts = set(map(_outermost, subject.acts))
         self._acts = [each for each in every if each.command.written in acts]
+        # The `gh pr view 7` after a merge has to be opened with it, or the rules would not apply again.
+        lookups = (each for each in every if each.command.effects == {Effect.INSPECT})
+        self._lookups = {id(each): rule for each in lookups if (rule := _similar(each))}
 
     def exact(self) -> Grant:
         candidates = self._candidates({})
         if any(WordKind.MESSAGE in each.kinds for each in self._needed):
             return Grant(Reach.MESSAGE, "The * also covers any further options.", candidates)
-        return Grant(Reach.CALL, " ".join(dict.fromkeys(filter(None, map(_catch, self._needed)))), candidates)
+        return Grant(
+            Reach.CALL,
+            " ".join(dict.fromkeys(filter(None, (_catch(self._subject, each) for each in self._needed)))),
+            candidates,
+        )
 
     def similar(self) -> Grant:
         opened = {id(each): rule for each in self._acts if (rule := _similar(each))}
-        return Grant(Reach.SIMILAR, _WILDCARD, self._candidates(opened) if opened else [])
+        return Grant(Reach.SIMILAR, _WILDCARD, self._candidates(self._lookups | opened) if opened else [])
 
     def kind(self) -> Grant:
         opened = {id(each): f"{each.name} *" for each in self._acts if _takes_any_arguments(each)}
@@ -119,7 +140,7 @@ class _Ladder:
         catch = (
             "It only reads, but from anywhere." if reads else "That includes --admin and other repositories."
         )
-        return Grant(Reach.KIND, catch, self._candidates(opened) if opened else [])
+        return Grant(Reach.KIND, catch, self._candidates(self._lookups | opened) if opened else [])
 
     def _candidates(self, opened: dict[int, str]) -> list[Texts]:
         """A command that only reads, or a redirect, gets a rule only if the call needs that too."""
@@ -129,7 +150,8 @@ class _Ladder:
         )
         edits = tuple(filter(None, (self._subject.path_rule("Edit", path) for path in outputs)))
         candidates: list[Texts] = []
-        for wordings in (self._needed, self._every):
+        for unordered in (self._needed, self._every):
+            wordings = sorted(unordered, key=lambda each: each not in self._acts)
             contents = [
                 opened.get(id(each)) or (None if _why_no_rule(each) else each.rule()) for each in wordings
             ]
@@ -139,7 +161,7 @@ class _Ladder:
         return candidates
 
 
-def _catch(wording: Wording) -> str | None:
+def _catch(subject: Subject, wording: Wording) -> str | None:
     """What an exact rule lets through besides the call."""
     command = wording.command
     inline = any(word in ("-c", "-e", "-f", "-Q", "-i", "--eval") for word in command.words)
@@ -148,6 +170,8 @@ def _catch(wording: Wording) -> str | None:
         return f"It also lets {command.program} run with any input, such as < other-file."
     if command.name == "git push" and command.operands[1:] in ([], ["HEAD"]):
         return "It pushes whichever branch is checked out."
+    if subject.throwaway_input(command):
+        return "Claude can put anything into the temporary file that it reads."
     if is_script(command):
         return "Claude can edit the script that it runs."
     return None

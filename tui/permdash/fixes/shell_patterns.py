@@ -46,11 +46,21 @@ def _for_files(subject: Subject, act: Act) -> Iterator[str]:
     if not act.command or act.via or (act.command.words and act.command.program not in GENERAL_PROGRAMS):
         return
     command, folder = subject.wording(act.command, act).command, subject.folder_of(act)
-    written = command.outputs + (command.operands if command.program == "tee" else [])
+    written = [*command.outputs, *filter(None, [edited_file(command)])]
+    if command.program in FILE_WRITERS and Effect.SELF in command.effects:
+        written += command.operands[-1:]
     rules = [subject.path_rule("Edit", path, folder) for path in written]
     if read := read_file(command):
         rules.append(subject.path_rule("Read", read, folder))
     yield from filter(None, rules)
+
+
+def edited_file(command: Command) -> str | None:
+    """The one file that `tee` or `sed -i` changes."""
+    operands = [word for word in command.operands if word]
+    if command.program == "tee" and len(operands) == 1:
+        return operands[0]
+    return operands[1] if command.program == "sed" and command.flags and len(operands) == 2 else None
 
 
 def read_file(command: Command) -> str | None:
@@ -93,6 +103,11 @@ def _on_its_target(wording: Wording) -> Iterator[str]:
         yield f"{name} *{destination.name}*"
     if command.runs_its_input:
         return
+    settings = [
+        word.exact for word in wording.words[: command.lead] if word.kind is WordKind.PLAIN and word.exact
+    ]
+    if Effect.BYPASS in command.effects and not command.flags and len(settings) == command.lead > 0:
+        yield _ended(f"{' '.join(settings)} {name}")
     words = _leading_arguments(wording)
     if command.name == "git push" and not command.flags:
         remote_and_branch = [word for word in words if not word.startswith("-")][:2]
@@ -105,11 +120,9 @@ def _on_its_target(wording: Wording) -> Iterator[str]:
         gap = "*" if words and command.arguments[0].startswith("-") else ""
         yield _ended(f"{name} {gap}{' '.join(words)}".strip())
     says_enough = [
-        word for word in words if word in command.flags or (word[0] != "-" and re.search(r"\w", word))
+        word for word in words if word in command.flags or (word[:1] != "-" and re.search(r"\w", word))
     ]
-    if command.program in GENERAL_PROGRAMS:
-        says_enough = [word for word in says_enough if word[0] != "-"]
-    if says_enough or command.program not in GENERAL_PROGRAMS:
+    if command.program not in GENERAL_PROGRAMS or any(word[:1] != "-" for word in says_enough):
         last = words.index(says_enough[-1]) + 1 if says_enough else 0
         yield _ended(" ".join((name, *words[:last])))
 
@@ -128,7 +141,7 @@ def _remote_command(subject: Subject, act: Act, wording: Wording) -> Iterator[st
     destination = next(destinations_in(wording.command), None)
     inner = subject.wording(act.command) if act.command else None
     if destination and inner and inner.name:
-        yield f"{wording.name} *{destination.name} *{_name(inner)}*"
+        yield f"{wording.name} *{destination.name} *{_name(inner)}{' ' * bool(inner.command.arguments)}*"
 
 
 def _of_its_kind(wording: Wording) -> Iterator[str]:
@@ -145,6 +158,8 @@ def _of_its_kind(wording: Wording) -> Iterator[str]:
         yield f"{name} *{destination.name}*"
     if command.runs_its_input and command.arguments[:1] in (("-c",), ("-e",), ("-",)):
         yield f"{name} {command.arguments[0]} *"
+    if command.runs_its_input:
+        return
     if command.name == "git push" and command.operands[:1] == ["origin"] and "origin" in spelt:
         yield f"{name} *origin *"
     yield _ended(name)

@@ -13,12 +13,13 @@ from permdash.fixes.action_phrases import described, is_script
 from permdash.fixes.drafts import Deed, Subject
 from permdash.fixes.model import NoFix, Reach
 from permdash.fixes.pushes import push_sentences
-from permdash.fixes.shell_patterns import GENERAL_PROGRAMS, read_file
+from permdash.fixes.shell_patterns import GENERAL_PROGRAMS, edited_file, read_file
 from permdash.fixes.tool_drafts import OPEN, file_sentences
 from permdash.fixes.wording import Wording
-from permdash.fixes.words import WordKind, is_plain, only_reads
+from permdash.fixes.words import SafeWord, WordKind, is_plain, only_reads
 
 _CLOUD_ID = re.compile(r"(?:vol|snap|ami|vpc|subnet|eni|eipalloc|nat|igw|rtb)-\*")
+_NAMES_WHICH = re.compile(r"[A-Za-z]{3}[^/]*\*|(?:te?mp|cache|runs|builds?|previews?|scratch|worktrees)/\*")
 _NEVER_OPEN = effects("secret store grant foreign persist repoint kill")
 
 
@@ -52,10 +53,10 @@ class _SentenceWriter:
 
     @property
     def _written_file(self) -> str | None:
-        """For `echo … > FILE` and `tee FILE`, what matters is the file."""
+        """For `echo … > FILE`, `tee FILE` and `sed -i … FILE`, what matters is the file."""
         command = self._command
-        if command.program == "tee":
-            return next(iter(command.operands), None)
+        if edited := edited_file(command):
+            return edited
         prints = (
             command.program in INERT
             or not command.words
@@ -83,6 +84,8 @@ class _SentenceWriter:
         sentences = self._spelt_out()
         if command.program in WEB_CLIENTS and not act.feeders:
             sentences |= self._requests(spelt=bool(sentences))
+        if not sentences and (numbered := self._for_any_number()):
+            sentences[Reach.SIMILAR] = self._described(numbered, OPEN)
         if command.program == "git" and act.effects == {Effect.READ} and self._wording.name:
             sentences[Reach.KIND] = described(command, self._wording.name) + ", with any arguments,"
         if command.name in ("gh pr merge", "glab mr merge") and Effect.BYPASS not in act.effects:
@@ -96,21 +99,29 @@ class _SentenceWriter:
             return {}
         return {Reach.CALL: f"Installing and importing the package `{sources[0]}`"}
 
+    def _for_any_number(self) -> str | None:
+        """In `gh issue close "$n"`, the variable can only be a number."""
+        command = self._command
+        takes_a_number = re.fullmatch(r"(?:gh|glab) (?:pr|mr|issue|run) (?!delete)\w+", command.name)
+        if not takes_a_number or not "".join(command.arguments[:1]).startswith("$"):
+            return None
+        words = list(self._wording.words)
+        words[len(words) - len(command.arguments)] = SafeWord(WordKind.ID, None, "*")
+        return Wording(command, words).prose(opened=True)
+
     def _runs_unseen_code(self) -> bool:
         """Code that is written for the occasion: inline, in a here-document or in a temporary file."""
         command, document = self._command, self._act.document
         if document is not None and not (only_reads(document) or WordKind.MESSAGE in self._wording.kinds):
+            return True
+        if is_script(command) and self._subject.is_throwaway(self._subject.folder_of(self._act)):
             return True
         if command.runs_its_input and not any(Effect.FETCH in each.effects for each in self._act.feeders):
             return True
         opens_a_shell = command.inner_start is not None or (
             Effect.QUERY in command.effects and self._is_interactive()
         )
-        temporary = Effect.RUN in command.effects and any(map(self._is_throwaway, command.words))
-        return (opens_a_shell and not self._act.feeders) or temporary
-
-    def _is_throwaway(self, path: str) -> bool:
-        return is_temporary(path) and not path.startswith(f"{self._subject.places.project}/")
+        return (opens_a_shell and not self._act.feeders) or bool(self._subject.throwaway_input(command))
 
     def _is_interactive(self) -> bool:
         command = self._command
@@ -158,7 +169,7 @@ class _SentenceWriter:
         if not act.effects.isdisjoint(_NEVER_OPEN - {Effect.KILL}) or act.feeders:
             return False
         opened = [word.opened or "" for word in self._wording.words if word.opened != word.exact]
-        return all(re.search(r"[A-Za-z]{3}", word) and not _CLOUD_ID.fullmatch(word) for word in opened)
+        return all(_NAMES_WHICH.search(word) and not _CLOUD_ID.fullmatch(word) for word in opened)
 
     def _requests(self, *, spelt: bool) -> dict[Reach, str]:
         """By method and address, for a host that strangers do not share."""
@@ -194,9 +205,12 @@ class _SentenceWriter:
         file = self._written_file or (read_file(command) if Effect.SECRET in command.effects else None)
         if file and (path := self._subject.shown_path(file, folder=self._subject.folder_of(self._act))):
             return f"{'Editing' if self._written_file else 'Reading'} `{path}`"
-        if not name or any(map(self._is_throwaway, command.head)):
+        if not name or self._subject.throwaway_input(command) in command.head:
             return f"Running `{command.program}`" if is_plain(command.program) else "Running commands"
-        return described(command, name) + (f" against {self._destination.name}" if self._destination else "")
+        flags = [word.exact for word in self._wording.words if word.exact in command.flags]
+        options = [flag for flag in flags if flag and flag.startswith("-")]
+        spelt = self._wording.beginning() or " ".join((name, *options[:1]))
+        return described(command, spelt) + (f" against {self._destination.name}" if self._destination else "")
 
 
 def label_for(wording: Wording) -> str:

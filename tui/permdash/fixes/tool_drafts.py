@@ -82,8 +82,9 @@ class ToolDrafts:
 
     def _refuse(self) -> None:
         self._subject.refuse_to_loosen(self._act)
-        if self._tool == "Grep" and self._subject.reads_credentials(self._act):
-            raise NoFix("It only searched the credentials, and this would let them be read in full.")
+        is_partial = self._tool == "Grep" or "limit" in self._call.input
+        if is_partial and self._is_for_a_file and self._subject.reads_credentials(self._act):
+            raise NoFix("It read only a part of the credentials, and this would let them be read in full.")
         if self._tool == "WebFetch":
             host, destination = host_of(self._call.target) or "", destination_of(self._call)
             if is_shared(host) or not (destination.trustable if destination else "." not in host):

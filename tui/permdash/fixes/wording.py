@@ -6,16 +6,19 @@ from dataclasses import dataclass
 from itertools import chain
 
 from permdash.denials.act.commands import ASSIGNMENT, Command, read_command
+from permdash.denials.act.effects import effects
 from permdash.denials.act.knowledge import names_a_credential
 from permdash.denials.act.patterns import open_word
 from permdash.fixes.words import SafeWord, WordKind, is_plain, safe_words
-from permdash.shell.outline import split, unquoted
+from permdash.shell.outline import outline, split, unquoted
 
 _MOST_VALUES = 8
+_ONLY_LISTS = effects("read inspect build")
 _UNSPELLABLE = {
     WordKind.SECRET: "holds a value that could be a secret, and no rule may hold one",
     WordKind.ID: "holds an id that could be a secret, and no rule may hold one",
     WordKind.VARIABLE: "uses a value that is only known when it runs",
+    WordKind.PATTERN: "holds a pattern or a substitution, which a rule cannot spell",
     WordKind.QUERY: "holds a query, and a rule cannot tell one that reads from one that writes",
     WordKind.TEXT: "holds code or free text of Claude's, which is never copied into a rule",
 }
@@ -56,8 +59,8 @@ class Wording:
     def prose(self, *, opened: bool = False) -> str | None:
         """For a sentence: with its redirects, and without wrappers such as `timeout 5`."""
         lead = self.command.lead
-        kept = [at for at, word in enumerate(self.command.written[:lead]) if _changes_meaning(word)]
-        kept += range(lead, len(self.words))
+        matters = any(map(_changes_meaning, self.command.written[:lead]))
+        kept = list(range(0 if matters else lead, len(self.words)))
         if self.command.words[:2] == ("git", "-C"):
             # The sentence names the folder in its own words.
             kept = [at for at in kept if at - lead not in (1, 2)]
@@ -70,6 +73,11 @@ class Wording:
             elif operator == "<<<":
                 return None
         return " ".join(filter(None, spelt)) if all(spelt) else None
+
+    def beginning(self) -> str:
+        """From the program on, up to the first word that cannot be spelt."""
+        words = [word.exact for word in self.words[self.command.lead :]]
+        return " ".join(filter(None, words[: words.index(None)])) + " …" if None in words else ""
 
     @property
     def name(self) -> str | None:
@@ -88,7 +96,28 @@ def wording_of(command: Command, secrets: Sequence[str], bindings: Sequence[str]
     if any("$" in word for word in words):
         values = _values_of(bindings)
         command = read_command(" ".join(_filled_word(word, values) for word in words))
-    return Wording(command, safe_words(command, secrets))
+    judged = safe_words(command, secrets)
+    for at, word in enumerate(judged):
+        if word.kind is WordKind.VARIABLE and (listed := _listing(command.written[at], secrets, bindings)):
+            judged[at] = SafeWord(WordKind.PATTERN, listed, listed)
+    return Wording(command, judged)
+
+
+def _listing(word: str, secrets: Sequence[str], bindings: Sequence[str]) -> str | None:
+    """For `$(lsof -ti :80)`, or a variable that holds or loops over that, the substitution itself."""
+    text = word.strip('"')
+    if name := re.fullmatch(r"\$\{?(\w+)\}?", text):
+        bound = (re.fullmatch(rf'(?:for {name[1]} in |{name[1]}=)"?(.*?)"?', each) for each in bindings)
+        text = next((found[1] for found in bound if found), "")
+    if not (text.startswith("$(") and text.endswith(")")) or "$" in text[2:]:
+        return None
+    segments = outline(text[2:-1]).segments
+    commands = [read_command(segment.text) for segment in segments]
+    is_one_pipeline = bool(segments) and all(segment.piped for segment in segments[1:])
+    if not is_one_pipeline or not all(each.effects <= _ONLY_LISTS for each in commands):
+        return None
+    spelt = [wording_of(command, secrets).prose() for command in commands]
+    return f"$({' | '.join(filter(None, spelt))})" if all(spelt) else None
 
 
 def _values_of(bindings: Sequence[str]) -> dict[str, str]:

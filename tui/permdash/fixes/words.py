@@ -13,6 +13,7 @@ from permdash.denials.act.effects import Effect
 from permdash.denials.act.knowledge import is_known, names_a_credential, of_code
 from permdash.denials.act.patterns import open_arguments, open_word
 from permdash.denials.act.programs import DATABASE_CLIENTS, is_message_command, takes_message, takes_text
+from permdash.phrases import word_set
 from permdash.shell.outline import unquoted
 from permdash.text import could_be_secret
 
@@ -26,6 +27,12 @@ _READING_QUERY = re.compile(r"(?is)\s*(?:(?:select|show|describe|explain|with)\b
 _WRITING_QUERY = re.compile(
     r"(?i)\b(?:insert|update|delete|drop|alter|create|truncate|grant|into|copy|call|pg_terminate\w*)\b"
 )
+_SEARCHERS = word_set("grep egrep rg sed jq yq cut awk tr find pkill pgrep select-string")
+_ENVIRONMENT_VARIABLE = re.compile(r"\$\{?[A-Z]+(?:_[A-Z]+)+\}?")
+_PLAIN_SETTING = re.compile(
+    r"[a-z_.]{1,30}=(?:v?\d{1,4}(?:\.\d{1,4})*|true|false|dev|staging|prod(?:uction)?|main)"
+)
+_NAMES_A_PLACE = word_set("-a -n -R --app --namespace --repo --name --project --profile --region --secret-id")
 _MOST_BARE_WORDS = 3
 _LONGEST = 300
 
@@ -40,6 +47,8 @@ class WordKind(Enum):
     """A database query that only reads."""
     SECRET = auto()
     """The value of an option or a variable that may be a credential."""
+    PATTERN = auto()
+    """A search pattern or a substitution that a sentence can quote, but a rule cannot."""
     VARIABLE = auto()
     TEXT = auto()
     """Code, a payload or prose, on which it depends what the command does."""
@@ -60,6 +69,13 @@ def is_plain(word: str) -> bool:
     return bool(_PLAIN.fullmatch(word)) and not _SENTENCE.search(word) and not could_be_secret(word)
 
 
+def _is_short_pattern(value: str) -> bool:
+    """Too short to hold a sentence, and with nothing generated in it."""
+    names = re.findall(r"[\w-]+", value)
+    is_short = bool(re.fullmatch(r"[ -_a-~]{1,60}", value)) and value.count(" ") < 2 and len(names) <= 5
+    return is_short and not _SENTENCE.search(value) and not any(map(could_be_secret, names))
+
+
 def only_reads(query: str) -> bool:
     return bool(_READING_QUERY.match(query)) and not _WRITING_QUERY.search(query) and not of_code(query)
 
@@ -68,7 +84,8 @@ def safe_words(command: Command, secrets: Sequence[str]) -> list[SafeWord]:
     """One for each written word. `secrets` are those that were recognised anywhere in the call."""
     values = list(map(unquoted, command.written))
     first_argument = len(values) - len(command.arguments)
-    opened = [*map(open_word, values[:first_argument]), *open_arguments(command)]
+    opened = [*values[: command.lead], *map(open_word, values[command.lead : first_argument])]
+    opened += open_arguments(command)
     judge, words, length = _WordJudge(command, secrets), [], 0
     for at, (written, value) in enumerate(zip(command.written, values, strict=True)):
         if at - command.lead in command.places:
@@ -99,13 +116,19 @@ class _WordJudge:
         self._past_login |= bool(_BEFORE_A_SECRET.fullmatch(before)) and not before.startswith("-")
         label, option, content = self._taken_apart(before, value)
         if kind := self._by_position(option, content, is_argument):
+            label += content.partition("=")[0] + "=" if re.match("(?:body|title)=", content) else ""
             stand_in = None if kind is WordKind.TEXT or not is_plain(label or "x") else f"{label}…"
             return SafeWord(kind, stand_in, stand_in)
-        if self.is_safe(value):
+        if self.is_safe(value) or not value:
             return SafeWord(WordKind.PLAIN, written, written if opened == value else opened)
-        if "$" in value and not written.startswith("'"):
+        if (option or self._queries) and _ENVIRONMENT_VARIABLE.fullmatch(content) and is_plain(label or "x"):
+            return SafeWord(WordKind.PATTERN, label + content, label + content)
+        if re.search(r"\$[\w({]", value) and not written.startswith("'"):
             return SafeWord(WordKind.VARIABLE, None, None)
         recognised = any(secret in value for secret in self._secrets)
+        selects = self._program in _SEARCHERS or option in ("--query", "--jq", "--format", "--filter")
+        if selects and not recognised and _is_short_pattern(value):
+            return SafeWord(WordKind.PATTERN, written, written)
         # Half of an unrecognised secret is still too much, so all of the generated name has to be open.
         if _PLAIN.fullmatch(value) and not recognised and "*" in opened and self._is_bare_pattern(opened):
             return SafeWord(WordKind.ID, None, opened)
@@ -140,14 +163,18 @@ class _WordJudge:
             return WordKind.QUERY
         if option and takes_message(self._program, option, is_message_command(self._command.name)):
             return WordKind.MESSAGE
+        if self._program in ("gh", "glab") and option and content.startswith(("body=", "title=")):
+            return WordKind.MESSAGE
         if option and self._is_credential(option, content, is_argument):
             return WordKind.SECRET
+        if (option in _NAMES_A_PLACE and self._program != "redis-cli") or _PLAIN_SETTING.fullmatch(content):
+            return None
         if option and takes_text(self._program, option) and not re.match(r"(?:\w+=)?@", content):
             return (
                 WordKind.SECRET if self._stores or option in ("-H", "--header", "-u", "-a") else WordKind.TEXT
             )
         names_a_key = re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+|/?[a-z]+(?:/[a-z_-]+)+", content)
-        if is_argument and (self._stores or self._past_login) and not names_a_key:
+        if is_argument and (self._stores or (self._past_login and not option)) and not names_a_key:
             return WordKind.TEXT
         return None
 

@@ -7,12 +7,14 @@ can afford it for every denial, and it accepts any text. What a rule matches is 
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from permdash.phrases import word_set
 
 LONGEST = 1_000_000
 MOST_SEGMENTS = 600
+_MOST_MARKS = 20 * MOST_SEGMENTS
 _DEEPEST = 3
 _MOST_DOCUMENTS = 100
 _KEYWORDS = word_set("if then elif else fi do done while until ! { } esac")
@@ -54,8 +56,6 @@ class Segment(NamedTuple):
 class Outline(NamedTuple):
     segments: list[Segment]
     documents: list[Document]
-    complete: bool
-    """Whether the text is within the limits of length and number of commands."""
 
 
 class Redirection(NamedTuple):
@@ -89,7 +89,8 @@ def _patterns() -> _Patterns:
 
 
 def outline(text: str) -> Outline:
-    whole, text = len(text), text[:LONGEST]
+    """What lies past the limits of length and number of commands is left out."""
+    text = text[:LONGEST]
     documents = _documents(text) if "<<" in text else []
     if documents:
         pieces: list[str] = []
@@ -100,12 +101,12 @@ def outline(text: str) -> Outline:
         text = "".join(pieces) + text[shown_to:]
     segments: list[Segment] = []
     _read(text, 0, 0, segments)
-    return Outline(segments, documents, whole <= LONGEST and len(segments) < MOST_SEGMENTS)
+    return Outline(segments, documents)
 
 
 def _read(text: str, offset: int, depth: int, segments: list[Segment]) -> None:
     piped, brackets, function = False, 0, None
-    for found in _patterns().segment.finditer(text):
+    for found in islice(_patterns().segment.finditer(text), _MOST_MARKS):
         if len(segments) >= MOST_SEGMENTS:
             return
         if found[1] is None:
@@ -184,14 +185,16 @@ def _document(text: str, opener: re.Match[str], start: int) -> Document | None:
 
 def word_matches(command: str) -> Iterator[re.Match[str]]:
     """The words and redirect operators of a segment, with their places."""
-    return (found for found in _patterns().word.finditer(command) if found[0] != "\\\n")
+    words = islice(_patterns().word.finditer(command), _MOST_MARKS)
+    return (found for found in words if found[0] != "\\\n")
 
 
 def split(command: str) -> tuple[list[str], list[Redirection]]:
     """A segment's words as written, and its redirects."""
-    tokens = _patterns().word.findall(command)
-    if "\\\n" in command:
-        tokens = [token for token in tokens if token != "\\\n"]
+    if "\\\n" in command or len(command) > _MOST_MARKS:
+        tokens = [found[0] for found in word_matches(command)]
+    else:
+        tokens = _patterns().word.findall(command)
     if "<" not in command and ">" not in command:
         return tokens, []
     words, redirections = [], []

@@ -55,6 +55,8 @@ class Command:
     redirections: tuple[Redirection, ...]
     """Those that read or write something: not `2>&1` or `>/dev/null`."""
     effects: frozenset[Effect]
+    diverts_output: bool
+    """Its standard output goes to a file or to /dev/null."""
 
     @property
     def lead(self) -> int:
@@ -150,7 +152,8 @@ def _read(text: str) -> Command:
             found |= paths.of_writing(unquoted(target))
         elif operator == "<":
             found |= paths.of_reading([unquoted(target)])
-    return Command(tuple(written), words, places, kept, frozenset(found))
+    diverts = any(each.operator in (">", ">>", "1>", "&>", ">|") for each in redirections)
+    return Command(tuple(written), words, places, kept, frozenset(found), diverts)
 
 
 _cached = lru_cache(4096)(_read)
@@ -163,7 +166,7 @@ def _effects(words: tuple[str, ...], places: tuple[int, ...], settings: str) -> 
         return {Effect.SECRET} if any(map(names_a_credential, shown)) else set()
     head = [program, *(words[place] for place in places[1:])]
     # Behind a runner or an interpreter, what counts is the program that it starts.
-    name, last = " ".join(head), _last_program(head)
+    name, last = " ".join(head), _last_program(head) if len(head) > 1 else 0
     arguments = words[places[-1] + 1 :]
     found = effects_of([program_of(head[last]), *head[last + 1 :]], arguments, settings)
     if last and found <= {Effect.RUN, Effect.INSTALL} and _FETCHING_RUNNER.match(name):
@@ -172,7 +175,7 @@ def _effects(words: tuple[str, ...], places: tuple[int, ...], settings: str) -> 
         found.add(Effect.FOREIGN)
     if Effect.REMOTE in found and program not in ("ssh", "mosh"):
         found |= _inside_container(arguments)
-    if "sudo" in settings:
+    if "sudo" in settings and not found.isdisjoint((Effect.WRITE, Effect.RUN)):
         found.add(Effect.OUTSIDE)
     if "--help" in arguments:
         return {Effect.BUILD}

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from permdash.denials.act.commands import Command, read_command
+from permdash.denials.act.effects import Effect
 from permdash.denials.act.knowledge import riskiest_line
-from permdash.denials.act.programs import DATABASE_CLIENTS, takes_text
+from permdash.denials.act.programs import takes_text
 from permdash.phrases import count
 from permdash.shell.outline import Document, Outline, outline, unquoted, word_matches
 from permdash.text import mask
@@ -48,7 +49,7 @@ def _is_message(command: Command, before: str, word: str) -> bool:
         return False
     if command.program in ("echo", "printf"):
         return "\n" in word or len(word) > _LONGEST_GIST
-    if command.program in DATABASE_CLIENTS:
+    if Effect.QUERY in command.effects:
         return False
     option = word.partition("=")[0] if word.startswith("--") else before
     return bool(_MESSAGE_OPTION.fullmatch(option)) and takes_text(command.program, option)
@@ -57,7 +58,7 @@ def _is_message(command: Command, before: str, word: str) -> bool:
 def one_line(command: Command, document: str | None) -> str:
     """A command on one line. `document` is the body of its here-document."""
     words = []
-    query = command.program in DATABASE_CLIENTS
+    query = Effect.QUERY in command.effects
     for before, word in zip(("", *command.written), command.written, strict=False):
         if len(word) > _LONGEST_MESSAGE or "\n" in word:
             word = _compact(command, before, word, document)
@@ -79,7 +80,7 @@ def _compact(command: Command, before: str, word: str, document: str | None) -> 
         option = word.partition("=")[0] + "=" if word.startswith("--") else ""
         return f"{option}‹{size_of(unquoted(word[len(option) :]))}›"
     if len(word) > _LONGEST_WORD or (word.count("\n") > 2 and command.runs_its_input):
-        return gist_of(unquoted(word), query=command.program in DATABASE_CLIENTS)
+        return gist_of(unquoted(word), query=Effect.QUERY in command.effects)
     return re.sub(r"\s*\\?\n\s*", " ", word)
 
 

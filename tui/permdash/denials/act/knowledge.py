@@ -54,7 +54,7 @@ _BY_VERB = {
             "rm rmi rb remove delete destroy drop terminate uninstall prune purge flush truncate wipe",
         ),
         ("delete", "reset unpublish yank nuke cleanup fresh"),
-        ("kill", "kill stop restart down cancel drain"),
+        ("kill", "kill stop restart reload down cancel drain"),
         ("deploy", "deploy apply rollout promote rollback ship up"),
         ("deploy change", "migrate migration upgrade downgrade seed backfill"),
         ("publish", "publish release upload share"),
@@ -95,7 +95,7 @@ def effects_of(head: Sequence[str], arguments: Sequence[str], settings: str) -> 
     if found is None:
         found = _by_family(program, arguments, line)
     if found is None:
-        found = of_verbs(" ".join(head), remote=program in CLOUD_CLIENTS) or {Effect.RUN}
+        found = of_verbs(" ".join(head), remote=program in CLOUD_CLIENTS) or _of_unknown(arguments)
     if Effect.SEND in found and program not in WEB_CLIENTS:
         found |= paths.of_reading(word for word in arguments[-2:-1] if ":" not in word) - {Effect.READ}
     if program in CLOUD_CLIENTS or program == "security":
@@ -103,6 +103,12 @@ def effects_of(head: Sequence[str], arguments: Sequence[str], settings: str) -> 
     if program not in FILE_READERS and _BYPASS.search(f"{settings} {line}"):
         found.add(Effect.BYPASS)
     return found
+
+
+def _of_unknown(arguments: Sequence[str]) -> set[Effect]:
+    """A first argument such as `deploy` is a warning, but one such as `list` is no promise."""
+    verb = arguments[0] if arguments and arguments[0].isalpha() else ""
+    return {Effect.RUN} | (_BY_VERB.get(verb, frozenset()) - {Effect.INSPECT, Effect.BUILD})
 
 
 def _by_table(program: str, line: str) -> set[Effect] | None:
@@ -172,6 +178,16 @@ def riskiest_line(code: str) -> str | None:
             start = code.rfind("\n", 0, found.start()) + 1
             return code[start : start + 2000].partition("\n")[0].strip()
     return None
+
+
+def switches_off_a_check(word: str) -> bool:
+    return bool(_BYPASS.search(word))
+
+
+def risky_start(line: str) -> int:
+    """Where the words begin that make a line of code risky."""
+    starts = (found.start() for pattern, _ in _RISKY_CODE if (found := _compiled(pattern).search(line)))
+    return next(starts, 0)
 
 
 def is_known(program: str) -> bool:

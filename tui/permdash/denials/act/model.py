@@ -1,17 +1,17 @@
 """A part of a call that could have drawn a block."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from permdash.denials.act.commands import Command
 from permdash.denials.act.effects import Effect
 from permdash.denials.act.patterns import key_of
-from permdash.text import mask
+from permdash.text import mask, mask_part, secrets_in
 
 Span = tuple[int, int]
 
 
-@dataclass
+@dataclass(repr=False)
 class Act:
     text: str
     """One line without `2>&1` and the like, with long messages folded. Raw, so show `masked`."""
@@ -31,19 +31,26 @@ class Act:
     filters: tuple[Command, ...] = ()
     """The commands that its output is piped through, such as `grep` and `head`."""
     captured: bool = False
-    """Its output goes to a variable, a file or another program instead of being shown."""
-    document: str | None = field(default=None, repr=False)
+    """Its output goes to a variable, a file or another program, or it looks up a piped credential."""
+    document: str | None = None
     """The body of its here-document."""
     folder: str = ""
     """Where earlier `cd` commands led, as written."""
     bindings: tuple[str, ...] = ()
     """The loop headers and assignments that set its variables, such as `for p in 41 42`."""
-    subject: str = field(default="", repr=False)
+    subject: str = ""
     """For a call that is no shell command, what its key is made of."""
+    source: str = ""
+    """The whole command. It may take all of it to tell that a word is a secret."""
+
+    def __repr__(self) -> str:
+        return f"Act({self.masked!r})"
 
     @cached_property
     def masked(self) -> str:
-        return mask(self.text)
+        if self.source in ("", self.text):
+            return mask(self.text)
+        return mask_part(self.text, self.source) if secrets_in(self.source) else self.text
 
     @property
     def statement(self) -> str:
@@ -59,4 +66,6 @@ class Act:
         """
         if self.command is None:
             return mask(self.subject)
-        return key_of(self.command, self.via, None if self.masked == self.text else self.masked)
+        masked = None if self.masked == self.text else self.masked
+        sources = [key_of(each, None, masked) for each in self.feeders[:1] if each.effects]
+        return " | ".join((*sources, key_of(self.command, self.via, masked)))

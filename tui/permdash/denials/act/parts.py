@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from permdash.denials.act.commands import ASSIGNMENT, Command, read_command
-from permdash.denials.act.effects import Effect, effects
+from permdash.denials.act.effects import DESTRUCTIVE, Effect, effects
 from permdash.denials.act.folding import one_line
 from permdash.denials.act.knowledge import of_code
 from permdash.denials.act.model import Act, Span
@@ -15,11 +15,12 @@ from permdash.shell.outline import Segment, outline, unquoted
 
 _DEEPEST = 2
 _MOST_BINDINGS = 4
-_MOST_STAGES = 6
+_LONGEST_TEXT = 4000
 _PLAIN_OUTPUT = re.compile(r"(?:echo|printf|sleep)\b[^$>`]*")
 _FILTERS = frozenset(("grep", "egrep", "rg", "jq", "awk", "sed", "cut", "wc", "select-string"))
 _ONLY_READS = effects("read")
-_TAKES_INPUT = effects("send query persist")
+_LOOKS = effects("read inspect build run")
+_TAKES_INPUT = effects("send query persist deploy change store post")
 
 
 @dataclass(slots=True)
@@ -41,7 +42,12 @@ class Part:
     """Nothing else is run by its `via`."""
 
     def feeders(self) -> "list[Part]":
-        return [*self.before.feeders(), self.before] if self.before else []
+        found: list[Part] = []
+        source = self.before
+        while source:
+            found[:0] = source, *source.filters
+            source = source.before
+        return found
 
     def stages(self) -> "list[Part]":
         """What its text shows. A filter says something only about a read of credentials."""
@@ -52,12 +58,14 @@ class Part:
         if self.via and self.alone and self.via.document is None and len(whole := self.via.text()) < 300:
             return whole
         text = " | ".join(one_line(stage.command, stage.document) for stage in self.stages())
+        if len(text) > _LONGEST_TEXT:
+            text = f"… | {one_line(self.command, self.document)}"
         if not self.via:
             return text
         outer = self.via.command
         return f"{' '.join(outer.written[: outer.lead + (outer.inner_start or 0)])} … {text}"
 
-    def act(self, *, matters: bool = True, likely: bool = True) -> Act:
+    def act(self, source: str, *, matters: bool = True, likely: bool = True) -> Act:
         stages, outer, text = self.stages(), self.via, self.text()
         while outer and outer.via:
             outer = outer.via
@@ -75,6 +83,7 @@ class Part:
             document=self.document,
             folder=self.folder,
             bindings=self._bindings(text) if "$" in text else (),
+            source=source,
         )
 
     def _bindings(self, text: str) -> tuple[str, ...]:
@@ -152,7 +161,7 @@ class _PartReader:
         command = read_command(text)
         part = Part(command, (segment.start, segment.end), command.effects, self._folder, self._variables)
         part.via = self._via
-        part.captured = segment.nested or (">" in text and bool(re.search(r"(?<!2)>(?!&)", text)))
+        part.captured = segment.nested or command.diverts_output
         for document in self._outline.documents:
             if segment.start <= document.opener < segment.end:
                 part.document = self._text[document.start : document.end]
@@ -198,18 +207,20 @@ def _joins(source: Part, part: Part) -> bool:
     """Ties the two ends of a pipe where one explains the other. True if `part` is no act of its own."""
     command = part.command
     if command.program in FILE_READERS and not command.outputs and Effect.WRITE not in part.effects:
-        if len(source.filters) < _MOST_STAGES:
-            source.filters.append(part)
+        source.filters.append(part)
         if source.effects:
             source.effects |= part.effects - _ONLY_READS
         return bool(source.effects) or part.effects <= _ONLY_READS
     source.captured = True
+    # `printf 'host=…' | git credential fill` is limited by an input that its text leaves out.
+    part.captured |= Effect.SECRET in part.effects
     runs = command.runs_its_input and not any(word in ("-c", "-e") for word in command.words)
-    lists = "xargs" in command.written[: command.lead] and source.effects <= _ONLY_READS
+    # `xargs` and PowerShell's cmdlets take their targets from the pipe.
+    lists = "xargs" in command.written[: command.lead] or not part.effects.isdisjoint(DESTRUCTIVE)
     writes = bool(command.outputs) and command.program in FILE_READERS
-    if (runs or lists or writes or part.effects & _TAKES_INPUT) and len(source.feeders()) < _MOST_STAGES:
+    if (runs or lists or writes or part.effects & _TAKES_INPUT) and source.command.program != "yes":
         part.before = source
-        part.effects |= source.effects - _ONLY_READS
+        part.effects |= source.effects - _LOOKS
         if runs and Effect.FETCH in source.effects:
             part.effects |= {Effect.FOREIGN}
         if command.program in DATABASE_CLIENTS:

@@ -11,7 +11,7 @@ _VARYING = re.compile(
     r"(?a)(?<![a-zA-Z0-9])(?:"
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
     r"|(?<=-)(?=[a-z]*\d)[a-z0-9]{8,10}-[a-z0-9]{5}$"
-    r"|v?\d+(?:[-._:T]\d+)*Z?"
+    r"|v?\d+(?:[-._:T]\d+)*[Zsmhd]?"
     r"|(?=[a-f]*\d)[0-9a-f]{7,64}"
     r"|(?=[a-zA-Z]*\d+[a-zA-Z]+\d)[a-zA-Z0-9]{4,40}|(?!sha)(?=[a-zA-Z]*\d{3})[a-zA-Z0-9]{5,40}"
     r")(?![a-zA-Z0-9])"
@@ -34,7 +34,7 @@ def open_word(word: str) -> str:
     """With `*` for each number, id and date in it. A host keeps its digits."""
     host = _ADDRESS.match(word)
     kept = host.end() if host else 0
-    opened = re.sub(r"\*(?:[-_.]\*)+", "*", _VARYING.sub("*", word[kept:]))
+    opened = re.sub(r"\*(?:[-_.]?\*)+", "*", _VARYING.sub("*", word[kept:]))
     return word[:kept] + re.sub(r"\{([^{},]*)(?:,\1)+\}", r"\1", opened)
 
 
@@ -72,8 +72,10 @@ def open_arguments(command: Command) -> list[str]:
 
 
 def _open_value(program: str, option: str, word: str) -> str:
-    if option.startswith("-") and takes_text(program, option):
+    if option.startswith("-") and takes_text(program, option) and not re.fullmatch(r"\w+=[\w.]+", word):
         return "*"
+    if not word:
+        return word
     word = re.sub(r"\?.*|\$\{[^}]*\}|\$\w+", "*", word[:400])
     return open_word(word) if _PLAIN.fullmatch(word) else "*"
 

@@ -44,7 +44,7 @@ _BY_PROGRAM = {
     "npm pnpm yarn bun pip pip3 pipx uv poetry cargo gem go brew conda apt apt-get dnf yum winget choco": (
         (r"config set.*registry|.*--(?:registry|(?:extra-)?index-url)\b(?<!publish)", "install repoint"),
         (r"(?:\w+ )?(?:install|add|i|get)\b.*(?:git\+|github[:.]|https?://|--git)", "install foreign"),
-        (r"(?:ci|sync|install|i)(?: -\S+)*$", "build"),
+        (r"(?:ci|sync|install|i|update)(?: -\S+)*$", "build"),
         (r"(?:\w+ )?(?:install|add|i|get|upgrade|update|remove|uninstall)\b", "install"),
     ),
     "docker podman docker-compose": (
@@ -62,7 +62,7 @@ _BY_PROGRAM = {
         (r"(?:drain|cordon|taint|delete pods?)\b", "kill delete change"),
     ),
     "helm": ((r"install|upgrade|rollback", "deploy"),),
-    "vercel netlify": ((r"(?:.* )?--prod|$", "deploy"), (r"env pull", "secret")),
+    "vercel netlify": ((r"build|pull", "build"), (r"(?:.* )?--prod|$", "deploy"), (r"env pull", "secret")),
     "vault op doppler": (
         (r"(?:\w+ )?(?:read|get|download)\b", "secret"),
         (r"(?:kv )?(?:put|write)", "store"),
@@ -105,7 +105,7 @@ _BY_PROGRAM = {
     "mkdir tar zip unzip gzip pytest tsc eslint ruff mypy jest vitest prettier black gcc rustc": (
         ("", "build"),
     ),
-    "ls tree stat file du df ps pgrep lsof ss netstat fd dig nslookup ping get-childitem dir": (
+    "ls tree stat file du df ps pgrep lsof ss netstat fd dig nslookup ping get-childitem get-process dir": (
         ("", "read"),
     ),
 }

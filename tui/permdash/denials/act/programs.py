@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from permdash.phrases import word_set
 
@@ -76,6 +77,7 @@ _GROUPS = {
         ("claude", "mcp config plugin"),
         ("mise nx turbo", "run"),
         ("dotnet", "nuget ef"),
+        ("brew", "services"),
         ("npm pnpm yarn bun", "run config"),
     )
     for program in programs.split()
@@ -90,8 +92,8 @@ _VALUELESS_OPTIONS = word_set("""
     --locked --no-project --no-install --isolated --script -r --recursive
 """)
 _TEXT_OPTION = re.compile(
-    r"--(?:message|body|title|notes|description|comment|reason|subject|text|value|data(?:-\S+)?|header"
-    r"|user|secret-string|from-literal|set(?:-\S+)?|cookie|command|query|eval|env|var|build-arg|\S*-message)"
+    r"--(?:message|body|title|notes|description|comment|reason|subject|body-file|text|value|data(?:-\S+)?|header"
+    r"|user|secret-string|from-literal|set(?:-\S+)?|cookie|command|eval|env|var|build-arg|\S*-message)"
     r"|-m|-var"
 )
 _SHORT_TEXT_OPTIONS = {
@@ -103,8 +105,10 @@ _SHORT_TEXT_OPTIONS = {
     "docker": re.compile("-e"),
 }
 _MOST_RUNNERS = 20
+_RUNNER_PROGRAMS = frozenset(runner.partition(" ")[0] for runner in RUNNERS)
 
 
+@lru_cache(64)
 def program_of(word: str) -> str:
     """A program's name without its folder, case, version or `.exe`."""
     name = word.rpartition("/")[2].rpartition("\\")[2].lower()
@@ -120,6 +124,8 @@ def head_places(words: Sequence[str], start: int = 0) -> list[int]:
         return places
     if program in INTERPRETERS:
         return places + _script_places(words, start + 1)
+    if program not in _DEPTHS and program not in _RUNNER_PROGRAMS:
+        return places
     head, place = [program], start + 1
     while place < len(words):
         word, runner = words[place], " ".join(head) in RUNNERS
@@ -168,6 +174,8 @@ def _subcommand_depth(head: Sequence[str]) -> int:
 
 def takes_text(program: str, option: str) -> bool:
     """Whether this option's value is a message, a payload or a credential."""
+    if program == "find" or program in FILE_READERS:
+        return False
     short = _SHORT_TEXT_OPTIONS.get(program)
     return bool(_TEXT_OPTION.fullmatch(option) or (short and short.fullmatch(option)))
 

@@ -21,7 +21,7 @@ def act_of(call: Call, label: str | None = None, reason: str = "") -> Act:
     """The part of a call that most likely drew its block. Every call has one."""
     if call.main_field != "command":
         return tool_act(call)
-    return _ranked(call.target, label, reason)[0][1].act()
+    return _ranked(call.target, label, reason)[0][1].act(call.target)
 
 
 def acts_of(call: Call, label: str | None = None, reason: str = "") -> list[Act]:
@@ -31,8 +31,10 @@ def acts_of(call: Call, label: str | None = None, reason: str = "") -> list[Act]
     ranked = _ranked(call.target, label, reason)
     acts: dict[str, Act] = {}
     for score, part in ranked:
-        likely = not acts or (score >= max(NOTABLE, ranked[0][0] - _AS_LIKELY) and _weight(part) > 2)
-        act = part.act(matters=likely or _weight(part) >= NOTABLE, likely=likely)
+        likely = not acts or (
+            score >= max(NOTABLE, ranked[0][0] - _AS_LIKELY) and _weight(part, on_its_own=True) > NOTABLE
+        )
+        act = part.act(call.target, matters=likely or _weight(part) >= NOTABLE, likely=likely)
         acts.setdefault(act.statement, act)
         if len(acts) == _MOST_ACTS:
             break
@@ -57,13 +59,17 @@ def _idle_part(text: str) -> Part:
     return Part(read_command(segment.text), (segment.start, segment.end), frozenset())
 
 
-def _weight(part: Part) -> int:
-    return max(map(WEIGHTS.__getitem__, part.effects), default=0)
+def _weight(part: Part, *, on_its_own: bool = False) -> int:
+    effects = part.command.effects if on_its_own and part.via else part.effects
+    return max(map(WEIGHTS.__getitem__, effects), default=0)
 
 
 def _score(part: Part, topics: Topics) -> float:
     words = part.command.words
     score: float = _weight(part)
+    if part.via:
+        # All that runs on a host is remote, so what tells its parts apart is what they do there.
+        score += _weight(part, on_its_own=True) / 3
     if not topics.labelled.isdisjoint(part.effects):
         score += _LABEL_BONUS
     if topics.words:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 from enum import IntEnum
 
-from permdash.denials.act.commands import read_command
-from permdash.denials.act.knowledge import INERT
-from permdash.denials.act.programs import takes_text
+from permdash.denials.act.commands import Command, read_command
+from permdash.denials.act.effects import Effect
+from permdash.denials.act.knowledge import INERT, risky_start, switches_off_a_check
+from permdash.denials.act.programs import FILE_READERS, takes_text
 from permdash.shell.outline import word_matches
 
 _GAP = "…"
@@ -35,48 +36,68 @@ def roles_in(text: str) -> list[tuple[str, Role]]:
     roles: list[Role] = []
     stage: list[str] = []
     for word in (*(each[0] for each in found), "|"):
-        if word in ("|", _GAP):
-            roles += (*_roles_of_stage(stage), Role.VERB)
-            stage = []
-        else:
+        if word not in ("|", _GAP):
             stage.append(word)
+            continue
+        is_filter = bool(roles and stage) and words[len(roles) - 1] == "|" and stage[0] in FILE_READERS
+        if is_filter:
+            roles[-1] = Role.OPERAND
+        roles += [Role.OPERAND] * len(stage) if is_filter else _roles_of_stage(stage)
+        roles.append(Role.VERB)
+        stage = []
     for place, word in enumerate(words):
         if word.startswith("‹"):
-            roles[place] = Role.OPERAND if re.search(r"^‹[+-] |: |^‹[^\d+-]", word) else Role.TEXT
+            roles[place] = _role_of_hint(word)
     return list(zip(words, roles, strict=False))
+
+
+def _role_of_hint(hint: str) -> Role:
+    """A bare size says little, an edit's gist more, and a script's riskiest line is what it does."""
+    if re.match(r"‹[+-] ", hint):
+        return Role.OPERAND
+    return Role.TEXT if re.fullmatch(r"‹[+-]?[\d,]+ \w+›", hint) else Role.TARGET
 
 
 def _roles_of_stage(words: list[str]) -> list[Role]:
     end = next((at for at, word in enumerate(words) if re.fullmatch(r"[\d&]?[<>]+", word)), len(words))
     command = read_command(" ".join(words[:end]))
-    roles = [Role.SETTING] * end + [Role.TARGET] * (len(words) - end)
+    # A redirect is the target of `echo` or `cat`. For other programs it is mostly a log.
+    redirect = Role.TARGET if command.effects <= {Effect.READ} or "<" in words else Role.TEXT
+    roles = [Role.SETTING] * end + [redirect] * (len(words) - end)
     if not command.places or len(command.written) != end:
         return roles
-    lead, flags, operands = command.lead, command.flags, []
-    for place, word in enumerate(command.words):
-        before = command.words[place - 1]
-        if place in command.places or word in flags:
-            role = Role.VERB
-        elif place < command.places[-1] or (word[:1] == "-" and "://" in word):
-            role = Role.TARGET if "://" in word else Role.SETTING
-        elif word.startswith("-"):
-            role = Role.OPTION
-        elif command.program in INERT or (before.startswith("-") and takes_text(command.program, before)):
-            role = Role.OPERAND if word.startswith(("@", "$")) else Role.TEXT
-        elif set(word) == {"_"}:
-            role = Role.TEXT
-        else:
-            role = Role.OPERAND
-            operands.append(place)
-        roles[lead + place] = role
+    own = [_role_of_word(command, place) for place in range(len(command.words))]
+    operands = [place for place, role in enumerate(own) if role is Role.OPERAND]
     for place in _targets(command.words, operands, command.inner_start):
-        roles[lead + place] = Role.TARGET
+        own[place] = Role.TARGET
+    lead = command.written[: command.lead]
+    roles[:end] = [*(Role.VERB if switches_off_a_check(word) else Role.SETTING for word in lead), *own]
     return roles
+
+
+def _role_of_word(command: Command, place: int) -> Role:
+    word, before = command.words[place], command.words[place - 1]
+    if place in command.places or word in command.flags:
+        return Role.VERB
+    if place < max(command.places[-1], (command.inner_start or 0) - 1 if command.program == "ssh" else 0):
+        return Role.TARGET if "://" in word else Role.SETTING
+    if word.startswith("-"):
+        return Role.TARGET if "://" in word else Role.OPTION
+    if command.program in INERT or (before.startswith("-") and takes_text(command.program, before)):
+        return Role.OPERAND if word.startswith(("@", "$")) else Role.TEXT
+    is_a_count = (
+        word.lstrip("+").isdigit() and len(before) > 2 and before[0] == "-" and before not in command.flags
+    )
+    return Role.TEXT if set(word) == {"_"} or is_a_count else Role.OPERAND
 
 
 def _targets(words: tuple[str, ...], operands: list[int], inner_start: int | None) -> list[int]:
     if inner_start is not None:
         return [place for place in (inner_start - 1, inner_start) if place in operands]
+    if "exec" in words[:5] and operands:
+        # The container, and the program that runs in it.
+        inner = words.index("--") + 1 if "--" in words else 0
+        return [operands[0], inner] if inner in operands else operands[:2]
     if addresses := [place for place in operands if "://" in words[place]]:
         return addresses[-1:]
     free = [place for place in operands if not words[place - 1].startswith("-")] or operands
@@ -91,8 +112,9 @@ def shorten(text: str, width: int, measure: Callable[[str], int] = len) -> str:
         return text
     line = _Line(roles_in(text[:4000]), width, measure)
     line.show(Role.VERB, 18, always=True)
-    line.show(Role.TARGET, 12, always=True)
-    line.widen(Role.TARGET, 20)
+    line.show(Role.TARGET, 5, always=True)
+    line.complete_verbs()
+    line.widen(Role.TARGET, 22)
     line.show(Role.OPTION, 3, clip=False)
     line.show(Role.OPERAND, 10, clip=False)
     line.widen(Role.TARGET, width)
@@ -116,7 +138,9 @@ class _Line:
         joined = re.sub(rf"(?<!\S){_GAP}(?: {_GAP}(?!\S))+", _GAP, " ".join(self._shown))
         # One ellipsis does for a gap and the cut word beside it.
         joined = re.sub(rf"(?<!\S){_GAP} (?={_GAP})|(?<={_GAP}) {_GAP}(?!\S)", "", joined)
-        return joined.removeprefix(f"{_GAP} ")
+        joined = joined.removeprefix(f"{_GAP} ")
+        ends_cut = self._measure(joined) > self._width and _GAP in joined[:-2].rpartition(" ")[2]
+        return joined.removesuffix(f" {_GAP}") if ends_cut else joined
 
     def _room(self) -> int:
         return self._width - self._measure(self.text())
@@ -129,7 +153,16 @@ class _Line:
                 if not always and self._room() < 0:
                     self._shown[at] = _GAP
 
+    def complete_verbs(self) -> None:
+        """A long subcommand says more than the ellipsis at the end, unlike a script's folder."""
+        for at, (word, role) in enumerate(self._words):
+            if role is Role.VERB and "/" not in word and (before := self._shown[at]) != word:
+                self._shown[at] = word
+                if self._room() < 0:
+                    self._shown[at] = before
+
     def widen(self, role: Role, most: int) -> None:
+        """Gives the room that is left to the cut words of this role."""
         for at, (word, each) in enumerate(self._words):
             if each is role and self._shown[at] not in (_GAP, word) and (room := self._room()) > 0:
                 before = self._shown[at]
@@ -142,7 +175,12 @@ def _clipped(word: str, width: int, measure: Callable[[str], int]) -> str:
     """A URL keeps its host, a path its end, and anything else mostly its start."""
     if measure(word) <= width:
         return word
+    if word.startswith("‹") and not re.match(r"‹[+-]", word):
+        gist = re.sub(r"^‹(?:[\d,]+ \w+: )?|›$", "", word)
+        return f"‹{_cut_middle(gist[risky_start(gist) :], width - 2, measure, 1)}›"
     if " " in word and not re.match(r"""["'](?:[/~]|\w:)""", word):
+        return _cut_middle(word, width, measure, 1)
+    if word.startswith("--") and "=" not in word:
         return _cut_middle(word, width, measure, 1)
     if "://" in word:
         return _cut_middle(word.strip("\"'").partition("://")[2].removeprefix("www."), width, measure, 1)

@@ -30,7 +30,9 @@ def worded(hint: Binding, selected: Item | None, rows: Sequence[Item]) -> Bindin
         return _for_offer(hint, selected)
     if hint.action == CHOOSE:
         numbers = [row.number for row in rows if isinstance(row, Numbered)] or [1]
-        return replace(hint, key_display=f"{numbers[0]}–{numbers[-1]}")
+        is_a_run = len(numbers) > 2 and numbers[-1] - numbers[0] == len(numbers) - 1
+        shown = f"{numbers[0]}–{numbers[-1]}" if is_a_run else " ".join(map(str, numbers))
+        return replace(hint, action=f"number({numbers[0]})", key_display=shown)
     return replace(
         hint, description={"open": "retry", "edit": "go to rule"}.get(hint.action, hint.description)
     )
