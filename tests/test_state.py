@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import stat
+import sys
 from contextlib import closing
 
 import pytest
@@ -15,7 +16,7 @@ def test_state_is_private_and_shared_between_panes(world):
     world.state.shelf("preferences").put("theme", "nord\ud800")
     assert world.state.shelf("preferences").get("theme") == "nord\ud800"
     modes = [stat.S_IMODE(path.stat().st_mode) for path in (world.storage.state, world.state.path)]
-    assert modes == [0o700, 0o600]
+    assert modes == [0o700, 0o600] or sys.platform == "win32"
 
 
 def test_a_shelf_drops_its_oldest(world):

@@ -55,10 +55,10 @@ async def test_a_call_too_long_to_show_cannot_be_confirmed(world):
 
 async def test_a_long_change_is_saved_only_after_its_end_was_in_view(world):
     rules = [f"Bash(tool{number})" for number in range(40)]
-    world.write("user", {"permissions": {"allow": rules}})
+    world.write("user", {"permissions": {"deny": rules}})
     async with open_pane(world) as pane:
-        await pane.press("2", "A", "d", "enter")
+        await pane.press("4", "A", "d", "enter")
         await pane.see("- Bash(tool39)")
-        assert world.read("user")["permissions"]["allow"] == rules
+        assert world.read("user")["permissions"]["deny"] == rules
         await pane.press("enter")
-        await pane.see("No allow rules")
+        await pane.see("No deny rules")
