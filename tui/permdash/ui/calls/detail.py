@@ -102,7 +102,8 @@ def detail(
     source = rule.entry.file.scope if rule and rule.entry else "built-in"
     causes = {
         "Retry": None if row.has_run else row.outcome,
-        "Next": None if row.has_run else why.remedy or why.must_name,
+        "Next": None if row.has_run else why.remedy,
+        "Note": None if row.has_run else why.must_name,
         "Rule": rule and f"{rule.label} ({source} {rule.section})",
     }
     if permission:
