@@ -25,7 +25,7 @@ SIDE = (48, 30)
 # Each is a size, a theme, the keys to press, and a text that shows when it is ready.
 SHOTS = {
     "wide": ((124, 26), "dark", ["j"], "Likely"),
-    "fix": (SIDE, "dark", [*"jjf22"], "gh pr merge *"),
+    "fix": (SIDE, "dark", [*"jjf22"], "gh pr merge * --squash"),
     "auto-mode": (SIDE, "dark", [*"5jjjjj"], "even against"),
     "rules": (SIDE, "light", [*"2P"], "3 projects"),
     "checks": (SIDE, "light", ["!"], "Add $defaults"),
@@ -34,7 +34,7 @@ CONVERSATION_WIDTH = 66
 ASKED = """
  > fix the cart rounding
 
- ● Each line was rounded by itself. The total is now rounded once.
+ ● Each line was rounded by itself. Now only the total is.
 
  ● Bash(npm test -- cart)
    └ 41 passed
@@ -101,6 +101,7 @@ async def animate():
     with (
         patch.object(Story, "push", lambda _, session: box.append(session)),
         patch.multiple(ModCarrier, carry=carry, holds=lambda *_: True),
+        patch("permdash.retry.navigation.focus", lambda _: True),
         demo_scene() as scene,
     ):
         session, session.clock = box.pop(), None
@@ -117,8 +118,9 @@ async def animate():
             await frame(3.5, "It ran on retry", ASKED + BLOCKED + RAN)
     pictures, durations = zip(*frames, strict=True)
     pictures[1].save(
-        FOLDER / "retry.png",
+        FOLDER / "retry.gif",
         save_all=True,
+        loop=0,
         append_images=[*pictures[2:], pictures[0]],
         duration=[*durations[1:], durations[0]],
     )

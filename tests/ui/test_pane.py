@@ -117,3 +117,12 @@ async def test_a_dialog_can_open_at_once_after_a_search_is_cleared(world):
             await pane.see("esc close")
             await pane.press("escape")
             await pane.see("built-ins on")
+
+
+async def test_every_theme_can_be_drawn(world):
+    Transcript(world.config, world.project).denied("make x")
+    async with open_pane(world) as pane:
+        for name in pane.app.available_themes:
+            pane.app.theme = name
+            await pane.pilot.pause()
+            await pane.see("make x")

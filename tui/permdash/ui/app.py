@@ -87,6 +87,7 @@ class Pane(BaseApp, inherit_bindings=False):
     def on_ready(self) -> None:
         from permdash.live.feeds import Feeds, Listener
 
+        self.has_painted = True
         gc.freeze()
         gc.enable()
         if sys.platform != "win32" and not self.is_headless:

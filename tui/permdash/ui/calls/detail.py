@@ -76,9 +76,9 @@ def _reason(row: CallRow, found: "CallDetail", *, whole: bool) -> list[Para]:
 
 def opening(row: CallRow, found: "CallDetail | None", *, whole: bool = False) -> list[Para]:
     """The act, the reason, the verdict and what the person asked for; then the call, if it holds more."""
-    act = para(shortened(row.headline, _EXCERPT_CELLS), "marked")
     if not found or not row.event.tool:
-        return [act]
+        return [para(row.headline, "marked")]
+    act = para(shortened(row.headline, _EXCERPT_CELLS), "marked")
     call, prompt = found.context.call, found.context.prompt
     asked = _fields({"You": prompt and f"“{prompt if whole else _excerpt(prompt)}”"})
     summary = [*_reason(row, found, whole=whole), *_verdict(row, found), *asked]

@@ -31,13 +31,17 @@ DECISIONS: dict[str, tuple[str, str, Role]] = {
 @lru_cache(maxsize=256)
 def shortened(act: str, width: int) -> str:
     """Cut in the middle, so that the verb and the target stay."""
+    if cell_len(act) <= width:
+        return act
     from permdash.denials.act import shorten
 
     return shorten(act, width, cell_len)
 
 
 class CallRow(Item):
-    def __init__(self, row: Row, tracked: "Tracked | None" = None) -> None:
+    def __init__(self, row: Row, tracked: "Tracked | None" = None, *, hasty: bool = False) -> None:
+        """A `hasty` row cuts a long act at its end, which needs no import."""
+        self._shorten = None if hasty else shortened
         self.row, self.event = row, row.event
         self.outcome = tracked.outcome if tracked else None
         self.difference = tracked.difference if tracked else ""
@@ -93,7 +97,7 @@ class CallRow(Item):
         return (event.act or f"{event.tool} {event.target}").replace(f" {event.project}/", " ", 1)
 
     def act_span(self, role: Role) -> Span:
-        return Span(self.headline, role, shorten=shortened)
+        return Span(self.headline, role, shorten=self._shorten)
 
     def shows_whole(self, call: Call, width: int) -> bool:
         """Whether the row, drawn this wide, holds all that the call does."""

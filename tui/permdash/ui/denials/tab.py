@@ -74,7 +74,8 @@ class DeniedTab(CallList[Listing]):
 
     def items(self, loaded: Listing) -> Sequence[Item]:
         rows, selected = loaded.rows, self.rows.selected
-        items = [CallRow(row, self._outcomes.by_id.get(row.event.id)) for row in rows]
+        outcomes, hasty = self._outcomes.by_id, not self.app.has_painted
+        items = [CallRow(row, outcomes.get(row.event.id), hasty=hasty) for row in rows]
         if len(rows) < self.view.limit:
             # With everything loaded, new rows belong in view again.
             self.view = replace(self.view, oldest=False)

@@ -54,6 +54,7 @@ class BaseApp(InternalsApp, inherit_bindings=False):
         self.streaks: Mapping[str, Streak] = {}
         self.last_input = float("-inf")
         """When the person last used the pane, unless they have left it since."""
+        self.has_painted = False
         self.notice: Para | None = None
         self._notice_timer: Timer | None = None
         self._inputs: deque[Callable[[], Awaitable[object]]] = deque()

@@ -10,28 +10,30 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from textual import events, getters
+from textual.color import Color
 from textual.geometry import Region
-from textual.markup import parse_style
 from textual.message import Message
 from textual.strip import Strip
+from textual.style import Style as ThemeStyle
 from textual.widget import Widget
 
 from permdash.ui.textual_internals import InternalsApp
 from permdash.ui.widgets.markup import Role, Span
 
-_ROLES: dict[Role, str] = {
-    "plain": "",
-    "strong": "bold",
-    "muted": "$muted",
-    "accent": "$text-primary",
-    "good": "$text-success",
-    "warning": "$text-warning",
-    "bad": "$text-error",
-    "key": "bold $text-accent",
-    "code": "$text-primary",
-    "marked": "bold $text-primary",
-    "gone": "strike $muted",
-    "active": "bold underline $text-primary",
+# The theme's colour, and the attributes. Parsing these from markup would delay the first paint by a tenth.
+_ROLES: dict[Role, tuple[str | None, ThemeStyle]] = {
+    "plain": (None, ThemeStyle()),
+    "strong": (None, ThemeStyle(bold=True)),
+    "muted": (None, ThemeStyle()),
+    "accent": ("text-primary", ThemeStyle()),
+    "good": ("text-success", ThemeStyle()),
+    "warning": ("text-warning", ThemeStyle()),
+    "bad": ("text-error", ThemeStyle()),
+    "key": ("text-accent", ThemeStyle(bold=True)),
+    "code": ("text-primary", ThemeStyle()),
+    "marked": ("text-primary", ThemeStyle(bold=True)),
+    "gone": (None, ThemeStyle(strike=True)),
+    "active": ("text-primary", ThemeStyle(bold=True, underline=True)),
 }
 
 
@@ -144,13 +146,17 @@ class Canvas(Widget):
 
     def _role_style(self, role: Role, selected: bool) -> Style:
         if (role, selected) not in self._role_styles:
-            variables = self.app.theme_variables
-            ansi = self.app.current_theme.ansi
-            text = _ROLES[role].replace("$muted", "dim" if ansi else "$foreground 68%")
-            style = self.visual_style
+            variables, ansi = self.app.theme_variables, self.app.current_theme.ansi
+            style, (colour, attributes) = self.visual_style, _ROLES[role]
+            ink = Color.parse(variables[colour or "foreground"])
             if selected:
-                style += parse_style("bold" if ansi else "on $foreground 14%", variables)
-            self._role_styles[role, selected] = (style + parse_style(text, variables)).rich_style
+                tint = Color.parse(variables["foreground"]).with_alpha(0.14)
+                style += ThemeStyle(bold=True) if ansi else ThemeStyle(background=tint)
+            if role in ("muted", "gone"):
+                style += ThemeStyle(dim=True) if ansi else ThemeStyle(foreground=ink.with_alpha(0.68))
+            elif colour:
+                style += ThemeStyle(foreground=ink)
+            self._role_styles[role, selected] = (style + attributes).rich_style
         return self._role_styles[role, selected]
 
     def clickable(self, region: Region, action: str) -> None:
