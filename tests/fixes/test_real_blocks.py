@@ -61,6 +61,7 @@ def decides(world, fix, command):
         ("git -C wt/12 fetch origin", ["git -C wt/12 fetch origin"]),
         ("rm -rf out/run-12", ["rm -rf out/run-12"]),
         ("kill 4101", ["kill 4101"]),
+        ("./sync.sh --env staging", ["./sync.sh --env staging"]),
         ("curl https://api.acme.dev/jobs/12", ["curl https://api.acme.dev/jobs/12"]),
         ("make dump DAY=2026-03-01", ["make dump DAY=2026-03-01", "make dump DAY=*"]),
     ],
@@ -141,6 +142,21 @@ def test_an_exception_describes_the_act(world, command, reason, expected):
     found = offered(world, command, reason=reason)
     assert deeds(found) == expected
     assert expected or any(fix.is_starter for fix in found.fixes)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        Call("Write", {"file_path": "CLAUDE.md", "content": "x"}),
+        Call("Write", {"file_path": ".git/hooks/pre-push", "content": "x"}),
+        Call("Agent", {"subagent_type": "general-purpose", "prompt": "Merge them all."}),
+        Call("mcp__db__execute_sql", {"project": "shop", "query": "update a set b = 1"}),
+        bash("echo '127.0.0.1 a.test' | sudo tee -a /etc/hosts"),
+    ],
+    ids=lambda call: call.target[:30],
+)
+def test_where_the_content_decides_only_the_person_can_write_the_exception(world, call):
+    assert [fix.is_starter for fix in offered(world, call).fixes if fix.loosens] == [True]
 
 
 def test_an_exception_is_for_the_repository_and_not_its_worktree(world):

@@ -41,13 +41,13 @@ _BY_COMMAND = (
 )
 # The first that it has decides.
 _BY_EFFECT = {
+    Effect.DELETE: "Deleting data or resources",
     Effect.STORE: "Storing secrets",
     Effect.SEND: "Sending data",
     Effect.PUBLISH: "Publishing",
     Effect.SERVE: "Opening a port",
     Effect.INSTALL: "Installing packages",
     Effect.FETCH: "Downloading",
-    Effect.DELETE: "Deleting data or resources",
     Effect.INSPECT: "Looking up resources",
     Effect.WRITE: "Editing files",
 }

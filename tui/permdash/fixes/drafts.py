@@ -195,4 +195,10 @@ def subject_of(event: Event, call: Call, setup: Setup, act: Act | None = None) -
     label, reason = (event.label, event.reason) if isinstance(event, Denial) else (None, "")
     parts = acts_of(call, label, reason)
     acts = [act] if act else [each for each in parts if each.likely][:_MOST_ACTS]
-    return Subject(call, acts, parts, label, setup.places, folder_of(event, setup))
+    return Subject(call, acts, _varied(parts), label, setup.places, folder_of(event, setup))
+
+
+def _varied(parts: list[Act]) -> list[Act]:
+    """One of each command first, so that six `rm` do not stand between the person and the `git push`."""
+    first = {part.command.name if part.command else "": part for part in reversed(parts)}
+    return sorted(parts, key=lambda part: part not in first.values())

@@ -169,13 +169,21 @@ class _SentenceWriter:
         if not act.effects.isdisjoint(_NEVER_OPEN - {Effect.KILL}) or act.feeders:
             return False
         opened = [word.opened or "" for word in self._wording.words if word.opened != word.exact]
+        if self._command.name == "git branch":
+            return "*" not in opened
         return all(_NAMES_WHICH.search(word) and not _CLOUD_ID.fullmatch(word) for word in opened)
 
     def _requests(self, *, spelt: bool) -> dict[Reach, str]:
         """By method and address, for a host that strangers do not share."""
         command, destination = self._command, self._destination
         urls = [word.partition("?")[0] for word in command.operands if re.match(r"https?://", word)]
-        if len(urls) != 1 or not is_plain(urls[0]) or "@" in urls[0] or self._goes_to_a_shared_host():
+        urls = urls or [word for word in command.operands if re.fullmatch(r"\$[A-Z_]+_URL", word)]
+        if (
+            len(urls) != 1
+            or not is_plain(urls[0].lstrip("$"))
+            or "@" in urls[0]
+            or self._goes_to_a_shared_host()
+        ):
             return {}
         if command.effects == {Effect.FETCH} and destination:
             return {Reach.KIND: f"Reading from {destination.name} with GET requests that carry no local data"}

@@ -16,18 +16,25 @@ from permdash.rules.domains import host_of
 from permdash.rules.syntax import READING_TOOLS, WRITING_TOOLS, current_name, spell
 from permdash.text import names_a_secret
 
-# What is written to such a file can run, or let somebody in, so its content has to be described.
 _POWERFUL_FILES = effects("persist grant store")
+_STEERING_FILES = re.compile(r"(?i)(?:^|[/\\])(?:claude(?:\.local)?|agents)\.md$|^/(?:private/)?etc/")
 # The input decides what these do, so “any input” is too much.
 _POWERFUL_TOOLS = effects("delete grant remote kill")
 _MOST_FIELDS = 4
 OPEN = " (`*` is any number, id or date)"
 
 
+def _is_powerful(act: Act, path: str) -> bool:
+    """Whether what is written there can run, steer later sessions or let somebody in."""
+    if act.effects <= effects("read secret"):
+        return False
+    return not act.effects.isdisjoint(_POWERFUL_FILES) or bool(_STEERING_FILES.search(path))
+
+
 def file_sentences(subject: Subject, act: Act, written: str, verb: str = "Editing") -> dict[Reach, str]:
     """Empty where the path alone does not say enough."""
     path = subject.shown_path(written, folder=subject.folder_of(act))
-    if not path or not act.effects.isdisjoint(_POWERFUL_FILES):
+    if not path or _is_powerful(act, written):
         return {}
     sentences = {Reach.CALL: f"{verb} `{path}`"}
     if open_word(path) != path and not subject.reads_credentials(act):
@@ -66,10 +73,8 @@ class ToolDrafts:
         self._refuse()
         candidates: list[tuple[str, ...]] = [(self.rule(),)]
         if self._is_for_a_file:
-            if not self._act.effects.isdisjoint(_POWERFUL_FILES):
-                raise NoFix(
-                    "A rule would allow any content, and what this file holds can run or let somebody in."
-                )
+            if _is_powerful(self._act, self._path):
+                raise NoFix("A rule would allow any content, and this file can run code or steer Claude.")
             yield Grant(Reach.CALL, "", candidates, f"Allow {self._verb.lower()} this path")
         elif self._tool == "WebFetch":
             yield Grant(Reach.KIND, "A URL can carry data out.", candidates, "Allow fetching from this host")
@@ -104,6 +109,9 @@ class ToolDrafts:
         kind = self.prohibition()
         if not kind:
             raise NoFix("What it names cannot be written safely into a sentence.")
+        if self._tool == "Agent":
+            # What a subagent does is in its prompt.
+            return [kind._replace(reach=Reach.UNKNOWN)]
         if self._call.main_field:
             return [kind]
         fields, query = self._fields(), self._call.input.get("sql", self._call.input.get("query"))

@@ -28,9 +28,9 @@ _WRITING_QUERY = re.compile(
     r"(?i)\b(?:insert|update|delete|drop|alter|create|truncate|grant|into|copy|call|pg_terminate\w*)\b"
 )
 _SEARCHERS = word_set("grep egrep rg sed jq yq cut awk tr find pkill pgrep select-string")
-_ENVIRONMENT_VARIABLE = re.compile(r"\$\{?[A-Z]+(?:_[A-Z]+)+\}?")
+_ENVIRONMENT_VARIABLE = re.compile(r"\$\{?(?:USER|[A-Z]+(?:_[A-Z]+)+)\}?")
 _PLAIN_SETTING = re.compile(
-    r"[a-z_.]{1,30}=(?:v?\d{1,4}(?:\.\d{1,4})*|true|false|dev|staging|prod(?:uction)?|main)"
+    r"[a-z_.]{1,30}=(?:v?\d{1,4}(?:\.\d{1,4})*|true|false|main)|(?:[a-z_.]{1,30}=)?(?:dev|staging|prod(?:uction)?)"
 )
 _NAMES_A_PLACE = word_set("-a -n -R --app --namespace --repo --name --project --profile --region --secret-id")
 _MOST_BARE_WORDS = 3
@@ -105,7 +105,7 @@ class _WordJudge:
         self._sets = bool(_SETS.search(command.name))
         self._stores = Effect.STORE in command.effects and Effect.WRITE not in command.effects
         self._stores |= self._sets and bool(_ABOUT_SECRETS.search(line))
-        self._queries = any(word in DATABASE_CLIENTS for word in command.words)
+        self._queries = Effect.QUERY in command.effects or not DATABASE_CLIENTS.isdisjoint(command.words)
         self._past_login = False
 
     def is_safe(self, value: str) -> bool:
@@ -120,7 +120,8 @@ class _WordJudge:
             stand_in = None if kind is WordKind.TEXT or not is_plain(label or "x") else f"{label}…"
             return SafeWord(kind, stand_in, stand_in)
         if self.is_safe(value) or not value:
-            return SafeWord(WordKind.PLAIN, written, written if opened == value else opened)
+            stays = opened == value or (opened == "*" and takes_text(self._program, option))
+            return SafeWord(WordKind.PLAIN, written, written if stays else opened)
         if (option or self._queries) and _ENVIRONMENT_VARIABLE.fullmatch(content) and is_plain(label or "x"):
             return SafeWord(WordKind.PATTERN, label + content, label + content)
         if re.search(r"\$[\w({]", value) and not written.startswith("'"):

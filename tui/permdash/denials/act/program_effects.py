@@ -69,6 +69,7 @@ _BY_PROGRAM = {
     ),
     "aws": ((r"s3 (?:cp|sync|mv) .*\S s3://", "send"), (r"ssm (?:send-command|start-session)", "remote")),
     "gcloud": ((r"storage (?:cp|rsync|mv) .*\S gs://", "send"),),
+    "bq": ((r"query(?!.*(?i:delete |drop |update |insert ))", "query"),),
     "gsutil rclone": ((r"(?:cp|rsync|copy|sync) .*\S \S+:", "send"),),
     "ssh mosh": ((r"(?:.* )?-\w*[RLD] ", "remote serve"), ("", "remote")),
     "scp rsync sftp": (

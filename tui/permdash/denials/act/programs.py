@@ -182,7 +182,7 @@ def takes_text(program: str, option: str) -> bool:
 
 def takes_message(program: str, option: str, only_posts: bool = False) -> bool:
     """Whether this option's value is text for people. `only_posts` is as `is_message_command` says."""
-    if re.fullmatch(r"--(?:\S*message|title|notes|description|comment|reason|subject)", option):
+    if re.fullmatch(r"--(?:\S*message|title|notes|desc|description|comment|reason|subject)", option):
         return True
     return (only_posts or (program == "git" and option.endswith("m"))) and takes_text(program, option)
 
