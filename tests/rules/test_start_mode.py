@@ -97,3 +97,11 @@ def test_whether_the_sandbox_approves_follows_the_release(world, release, chosen
     world.write("user", {"sandbox": {"enabled": True, **chosen}})
     verdict = Matcher(world.setup()).decide(Call("Bash", {"command": "make"}), mode=mode)
     assert ("sandbox" in verdict.consequence) == unasked
+
+
+@pytest.mark.parametrize(("scope", "is_outside"), [("project", True), ("local", False)])
+def test_a_shared_file_cannot_widen_what_a_block_leaves_open(world, scope, is_outside):
+    world.trust()
+    world.write("user", {"permissions": {"blockReadsOutsideWorkingDirectories": True}})
+    world.write(scope, {"permissions": {"additionalDirectories": ["~"]}})
+    assert Matcher(world.setup()).decide(Call("Read", {"file_path": "~/a.txt"})).is_outside == is_outside

@@ -51,7 +51,7 @@ def _final(headline: str, remedy: str) -> Explanation:
 
 
 _NO_FAULT = "Try again. No rule is at fault."
-_ADD_FOLDER = "If the folder belongs to the work, add it to additionalDirectories, or with /add-dir."
+_ADD_FOLDER = "If the folder is part of the work, add it with /add-dir, or in user or local settings."
 _SEE_HOOKS = "See /hooks in the session."
 _BY_OBSTACLE = {
     Obstacle.OUTAGE: Explanation("No verdict: the classifier was unavailable.", Prospect.RETRY, _NO_FAULT),

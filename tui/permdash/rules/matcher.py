@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from permdash.claude.calls import SHELL_TOOLS, Call
-from permdash.rules.directories import directories
+from permdash.rules.directories import Directory, directories
 from permdash.rules.matching.file_calls import judge_file_call
 from permdash.rules.matching.match_context import MatchContext
 from permdash.rules.matching.other_calls import judge_other_call
@@ -27,6 +27,7 @@ from permdash.rules.switches import (
     start_mode,
 )
 from permdash.rules.syntax import FILE_TOOLS, TOOLS, WRITING_TOOLS, current_name
+from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
 
 _FIRST_TO_REVIEW_IN_SANDBOX = (2, 1, 345)
@@ -51,8 +52,13 @@ class Matcher:
             name for name in (BLOCK_READS, BLOCK_WRITES, DENY_INSTEAD) if restricting_file(setup, name)
         }
         self._sandbox_approves = sandbox_approves(setup)
-        folders = [setup.places.project, *(each.path for each in directories(setup) if not each.ignored)]
-        self._workspace = tuple({form(path): None for path in folders for form in (str, os.path.realpath)})
+        added = [each for each in directories(setup) if not each.ignored]
+        self._workspace = _with_links(setup, added)
+        self._confines = self._workspace
+        if self._restrictions:
+            self._confines = _with_links(
+                setup, [each for each in added if each.file.scope is not Scope.PROJECT]
+            )
 
     def _in_effect(self, behavior: str) -> list[PermissionRule]:
         return [rule for rule in self.rules if rule.behavior == behavior and not rule.ignored]
@@ -77,6 +83,7 @@ class Matcher:
             home=str(places.home),
             cwd=str(cwd or places.project),
             workspace=self._workspace,
+            confines=self._confines,
             blocks_reads=BLOCK_READS in self._restrictions,
             blocks_writes=BLOCK_WRITES in self._restrictions,
         )
@@ -136,6 +143,12 @@ class Matcher:
         if never_asks and at.mode not in _LEFT_TO:
             return _NEVER_ASKS
         return _LEFT_TO.get(at.mode, f"It is left to {at.mode} mode, which asks where approval is needed.")
+
+
+def _with_links(setup: Setup, added: list[Directory]) -> tuple[str, ...]:
+    """The project and these directories, each also with its links resolved."""
+    folders = [setup.places.project, *(each.path for each in added)]
+    return tuple({form(path): None for path in folders for form in (str, os.path.realpath)})
 
 
 def _noting_suspension(verdict: Verdict, unsuspended: Verdict) -> Verdict:

@@ -39,6 +39,8 @@ def hazard(command: SimpleCommand) -> str | None:
         return "the program's name cannot be read off the command"
     if name in ("time", "timeout", "nohup", "nice") and arguments:
         return f"these arguments of {name} hide what it runs"
+    if " " in name and {"nohup", "time"} & set(command.words[: -len(words)]):
+        return "a program's name with a space cannot be read behind nohup or time"
     if name == "find" and (action := next((each for each in arguments if each in _FIND_ACTIONS), None)):
         return f"find {action} can run commands or change files"
     if name in _PROGRAMMABLE and any(map(_PROGRAMMABLE[name].search, arguments)):

@@ -124,7 +124,11 @@ def spellings_to_restrict(command: SimpleCommand) -> tuple[str, ...]:
 @lru_cache(CACHED_COMMANDS)
 def raw_spellings(command: SimpleCommand) -> tuple[str, ...]:
     """The texts as typed, within each wrapper. The client tries these in some contexts only."""
-    total = len(command.assignments) + len(command.words)
-    starts = (max(total - len(layer), len(command.assignments)) for layer in _layers(command.words))
-    typed = " ".join([word.raw for word in command.arguments]) if command.assignments else command.text
-    return tuple(dict.fromkeys((command.text, typed, *map(command.written, starts))))
+    typed = [word.raw for word in command.arguments]
+    texts = [command.text]
+    for layer in _layers(command.words):
+        start = max(len(typed) - len(layer), 0)
+        texts.append(command.written(len(command.assignments) + start))
+        if typed[start] != command.words[start]:
+            texts.append(" ".join(typed[start:]))
+    return tuple(dict.fromkeys(texts))

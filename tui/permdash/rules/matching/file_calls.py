@@ -46,7 +46,7 @@ def _refused(grant: PermissionRule | None, setting: str) -> Verdict:
 def _read(tool: str, paths: tuple[str, ...], at: MatchContext) -> Verdict:
     if rule := at.matching_any(at.deny.reads, paths):
         return by_rule(rule)
-    if at.blocks_reads and not at.in_workspace(paths):
+    if at.blocks_reads and not at.in_confines(paths):
         return _refused(at.read_grant(paths), BLOCK_READS)
     if rule := at.matching_any(at.ask.reads, paths):
         return by_rule(rule)
@@ -67,7 +67,7 @@ def _write(tool: str, paths: tuple[str, ...], at: MatchContext) -> Verdict:
         return by_rule(rule)
     if rule := at.matching_any(at.deny.reads, paths) or at.deny.whole_tool("Read"):
         return by_rule(rule, "What may not be read may not be written either.")
-    if at.blocks_writes and not at.in_workspace(paths):
+    if at.blocks_writes and not at.in_confines(paths):
         return _refused(at.edit_grant(paths), BLOCK_WRITES)
     if rule := at.matching_any(at.ask.edits, paths):
         return by_rule(rule)

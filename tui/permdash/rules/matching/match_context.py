@@ -23,8 +23,10 @@ class MatchContext:
     cwd: str
     workspace: tuple[str, ...]
     """The project and the additional directories, also with their links resolved."""
+    confines: tuple[str, ...]
+    """The workspace without the directories that the project's shared file adds."""
     blocks_reads: bool = False
-    """A setting refuses reads outside the workspace, despite any allow rule."""
+    """A setting refuses reads outside the confines, despite any allow rule."""
     blocks_writes: bool = False
     _located: dict[tuple[str, str], tuple[str, ...]] = field(default_factory=dict)
 
@@ -42,7 +44,10 @@ class MatchContext:
         return self._located[key]
 
     def in_workspace(self, paths: tuple[str, ...]) -> bool:
-        return all(any(below(path, folder) is not None for folder in self.workspace) for path in paths)
+        return _within(paths, self.workspace)
+
+    def in_confines(self, paths: tuple[str, ...]) -> bool:
+        return _within(paths, self.confines)
 
     def leads_out(self, paths: tuple[str, ...]) -> bool:
         """Whether this is a link from inside the working directories to outside them."""
@@ -56,7 +61,7 @@ class MatchContext:
     def may_read(self, paths: tuple[str, ...]) -> bool:
         """For a shell command, which no Edit rule lets read."""
         if self.blocks_reads:
-            return self.in_workspace(paths)
+            return self.in_confines(paths)
         return all(self.in_workspace((path,)) or self.allow.reads.match(path, (self.cwd,)) for path in paths)
 
     def matching_all(self, rules: PathRules, paths: tuple[str, ...]) -> PermissionRule | None:
@@ -74,3 +79,7 @@ class MatchContext:
 
     def edit_grant(self, paths: tuple[str, ...]) -> PermissionRule | None:
         return self.matching_all(self.allow.edits, paths)
+
+
+def _within(paths: tuple[str, ...], folders: tuple[str, ...]) -> bool:
+    return all(any(below(path, folder) is not None for folder in folders) for path in paths)

@@ -141,14 +141,14 @@ class PathCheck:
 
     def may_read_outside(self) -> bool:
         """Whether it names a path outside the working directories, or runs code that cannot be checked."""
-        if self._opaque:
+        if self._opaque or self.git_beside_cd:
             return True
         for command in self._script.commands:
             program = "".join(effective_words(command)[:1])
             runs_code = hazard(command) or is_runner(program) or program in _SCRIPTED
             if runs_code or command.expands or command.assignments:
                 return True
-        return not self.at.in_workspace(self._anywhere(self._named()[0]))
+        return not self.at.in_confines(self._anywhere(self._named()[0]))
 
     def may_lose_track(self) -> bool:
         """Whether the client may refuse to check a read against the Read deny rules, because of a cd."""
