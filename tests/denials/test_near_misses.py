@@ -29,11 +29,11 @@ from support.denials import bash, explained
     ],
 )
 def test_another_spelling_is_pointed_out(world, rule, command, cause):
-    rule, command = (each.format(home=world.home, project=world.project) for each in (rule, command))
+    rule, command = (
+        each.format(home=world.home.as_posix(), project=world.project.as_posix()) for each in (rule, command)
+    )
     world.write("user", {"permissions": {"allow": [f"Bash({rule})"]}})
-    notes = [
-        note for note in explained(world, bash(command.replace("\\", "/"))).notes if "does not match" in note
-    ]
+    notes = [note for note in explained(world, bash(command)).notes if "does not match" in note]
     assert len(notes) == bool(cause) and all(cause in note for note in notes)
 
 

@@ -71,7 +71,7 @@ def _spelt_differently(call: Call, matcher: Matcher, cwd: Path) -> Iterator[str]
         if not commands or patterns.match(spellings_to_allow(commands[-1])):
             continue
         for text, difference in respellings(
-            read_command(segment.text), str(matcher.setup.places.home), str(cwd)
+            read_command(segment.text), matcher.setup.places.home.as_posix(), cwd.as_posix()
         ):
             if rule := patterns.match([text]):
                 notes[f"{rule.text} does not match, because {difference}."] = None

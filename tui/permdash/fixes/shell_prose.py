@@ -114,7 +114,8 @@ class _SentenceWriter:
         command, document = self._command, self._act.document
         if document is not None and not (only_reads(document) or WordKind.MESSAGE in self._wording.kinds):
             return True
-        if is_script(command) and self._subject.is_throwaway(self._subject.folder_of(self._act)):
+        folders = (self._act.folder, self._subject.folder_of(self._act))
+        if is_script(command) and any(map(self._subject.is_throwaway, folders)):
             return True
         if command.runs_its_input and not any(Effect.FETCH in each.effects for each in self._act.feeders):
             return True
