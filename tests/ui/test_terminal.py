@@ -31,12 +31,14 @@ def test_ctrl_z_suspends_and_fg_resumes(world):
         terminal = tmux.open("bash --norc")
         terminal.type(f"{PERMDASH}\n")
         terminal.wait_for("0 live")
+        terminal.press("?")
+        terminal.wait_for("esc close")
         terminal.press("C-z")
         terminal.wait_for("Stopped")
         assert terminal.ask("alternate_on") == "0"
         terminal.type("fg\n")
-        terminal.wait_for("0 live")
-        terminal.press("2")
+        terminal.wait_for("esc close")
+        terminal.press("q", "2")
         terminal.wait_for("No allow rules")
 
 

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from textual import events
-from textual.binding import Binding
 from textual.screen import Screen
 
 from permdash.live.services import Services
@@ -20,6 +19,7 @@ from permdash.ui.frame.page import Page, Tab
 from permdash.ui.frame.terminal import survive_a_closed_terminal
 from permdash.ui.frame.themes import DARK, LIGHT, first_theme
 from permdash.ui.widgets.header import TabName
+from permdash.ui.widgets.keys import alias
 from permdash.ui.widgets.markup import Span
 
 _HANG_UP_CHECK_SECONDS = 2.5
@@ -65,7 +65,7 @@ class Pane(BaseApp, inherit_bindings=False):
     TITLE = "permdash"
     ENABLE_COMMAND_PALETTE = False
     CSS_PATH = "pane.tcss"
-    BINDINGS = [Binding("ctrl+c", "quit", show=False), Binding("ctrl+z", "suspend_process", show=False)]
+    BINDINGS = [alias("ctrl+c", "quit"), alias("ctrl+z", "suspend_process")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (22, "-tall")]
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (70, "-medium"), (100, "-wide")]
 

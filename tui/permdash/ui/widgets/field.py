@@ -12,6 +12,7 @@ from textual.widgets.text_area import Edit, EditResult
 
 from permdash.text import editable, from_editable, visible
 
+_EDITING_KEYS = ("left", "right", "home", "end", "delete", "ctrl+c", "ctrl+z")
 _ACTIONS = {binding.key: binding.action for binding in Binding.make_bindings(TextArea.BINDINGS)}
 
 
@@ -68,7 +69,7 @@ class Field(TextArea):
     def check_consume_key(self, key: str, character: str | None = None) -> bool:
         if key == "enter":
             return self._entered is not None
-        return key in ("left", "right", "home", "end", "delete") or super().check_consume_key(key, character)
+        return key in _EDITING_KEYS or super().check_consume_key(key, character)
 
     async def on_event(self, event: events.Event) -> None:
         await super().on_event(event)
