@@ -1,44 +1,32 @@
 """The fields of a transcript row that permdash reads. A field of an unexpected shape counts as absent."""
 
+import json
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
-from typing import Annotated, Any, TypeVar
+from datetime import datetime
+from typing import Annotated, Any
 
-from pydantic import (
-    AwareDatetime,
-    BaseModel,
-    ConfigDict,
-    Field,
-    GetPydanticSchema,
-    OnErrorOmit,
-    ValidationError,
-)
-from pydantic.alias_generators import to_camel
-from pydantic_core import core_schema
+import msgspec
+from msgspec import Meta, Struct
 
 from permdash.claude.calls import Call
 
-T = TypeVar("T")
-_Maybe = Annotated[
-    T | None,
-    GetPydanticSchema(
-        lambda source, build: core_schema.with_default_schema(build(source), default=None, on_error="default")
-    ),
-]
-_Id = Annotated[str, Field(min_length=1, max_length=200)]
-_Folder = Annotated[str, Field(max_length=4096, pattern=r"^[^\x00]+$")]
-_Time = Annotated[
-    AwareDatetime, Field(gt=datetime(1971, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))
-]
+_Id = Annotated[str, Meta(min_length=1, max_length=200)]
+_Folder = Annotated[str, Meta(max_length=4096, pattern=r"^[^\x00]+$")]
+_Time = Annotated[datetime, Meta(tz=True)]
 
 VALUE_LIMIT = 500_000
+_DEEPEST = 200
+# The years 1971 to 2999, in seconds.
+_EARLIEST, _LATEST = 31_536_000, 32_503_680_000
+_MOST_SECONDS = 2e10
+"""A time that is written as a larger number is in milliseconds."""
 _STRING = rb'"(?:[^"\\]++|\\.)*+"?'
 _ROW_START = b'{"parentUuid"'
 _ESCAPES = r"(?i)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})"
 
 
-class _Text(BaseModel):
+class _Text(Struct, gc=False):
     text: str
 
 
@@ -46,90 +34,91 @@ def _joined(content: str | list[_Text] | None) -> str:
     return "\n".join(part.text for part in content) if isinstance(content, list) else content or ""
 
 
-class Block(BaseModel):
-    type: _Maybe[str] = None
-    text: _Maybe[str] = None
-    id: _Maybe[_Id] = None
-    name: _Maybe[str] = None
-    input: _Maybe[dict[str, Any]] = None
-    tool_use_id: _Maybe[_Id] = None
-    is_error: _Maybe[bool] = None
-    content: _Maybe[str | list[OnErrorOmit[_Text]]] = None
+class Block(Struct, gc=False):
+    type: str | None = None
+    text: str | None = None
+    id: _Id | None = None
+    name: str | None = None
+    input: dict[str, Any] | None = None
+    tool_use_id: _Id | None = None
+    is_error: bool | None = None
+    content: str | list[_Text] | None = None
 
     @property
     def output(self) -> str:
         return _joined(self.content)
 
 
-class _Message(BaseModel):
-    id: _Maybe[str] = None
-    stop_reason: _Maybe[str] = None
-    content: str | list[OnErrorOmit[Block]]
+class _Message(Struct, gc=False):
+    content: str | list[Block]
+    id: str | None = None
+    stop_reason: str | None = None
 
 
-class _CamelCase(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel)
+class _Decision(Struct, gc=False, rename="camel"):
+    decision: str | None = None
+    source: str | None = None
+    reason_type: str | None = None
+    reason_code: str | None = None
+    classifier_category: str | None = None
 
 
-class _Decision(_CamelCase):
-    decision: _Maybe[str] = None
-    source: _Maybe[str] = None
-    reason_type: _Maybe[str] = None
-    reason_code: _Maybe[str] = None
-    classifier_category: _Maybe[str] = None
+class _Refusal(Struct, gc=False):
+    lead: str | None = None
+    advice: str | None = None
 
 
-class _Refusal(BaseModel):
-    lead: _Maybe[str] = None
-    advice: _Maybe[str] = None
-
-
-class _Origin(BaseModel):
+class _Origin(Struct, gc=False):
     kind: str
 
 
-class _Attachment(_CamelCase):
+class _Attachment(Struct, gc=False, rename="camel"):
     type: str
-    prompt: _Maybe[str | list[OnErrorOmit[_Text]]] = None
-    origin: _Maybe[_Origin] = None
-    is_meta: _Maybe[bool] = None
+    prompt: str | list[_Text] | None = None
+    origin: _Origin | None = None
+    is_meta: bool | None = None
 
     @property
     def text(self) -> str:
         return _joined(self.prompt)
 
 
-class TranscriptRow(_CamelCase):
-    type: _Maybe[str] = None
-    subtype: _Maybe[str] = None
-    timestamp: _Maybe[_Time] = None
-    cwd: _Maybe[_Folder] = None
-    session_id: _Maybe[_Id] = None
-    request_session_id: _Maybe[str] = None
+class TranscriptRow(Struct, gc=False, rename="camel"):
+    type: str | None = None
+    subtype: str | None = None
+    timestamp: _Time | float | None = None
+    cwd: _Folder | None = None
+    session_id: _Id | None = None
+    request_session_id: str | None = None
     forked_from: Any = None
-    message: _Maybe[_Message] = None
+    message: _Message | None = None
 
     tool_denial_kind: Any = None
-    tool_denial_by_person: _Maybe[bool] = None
-    tool_refusal: _Maybe[_Refusal] = None
-    tool_denial_note: _Maybe[_Text] = None
-    permission_decision: _Maybe[_Decision] = None
-    sandboxed: _Maybe[bool] = None
+    tool_denial_by_person: bool | None = None
+    tool_refusal: _Refusal | None = None
+    tool_denial_note: _Text | None = None
+    permission_decision: _Decision | None = None
+    sandboxed: bool | None = None
 
-    permission_mode: _Maybe[str] = None
-    origin: _Maybe[_Origin] = None
-    is_meta: _Maybe[bool] = None
-    is_compact_summary: _Maybe[bool] = None
-    attachment: _Maybe[_Attachment] = None
-    operation: _Maybe[str] = None
-    content: _Maybe[str] = None
-    commands: _Maybe[list[OnErrorOmit[str]]] = None
-    ai_title: _Maybe[str] = None
-    custom_title: _Maybe[str] = None
+    permission_mode: str | None = None
+    origin: _Origin | None = None
+    is_meta: bool | None = None
+    is_compact_summary: bool | None = None
+    attachment: _Attachment | None = None
+    operation: str | None = None
+    content: str | None = None
+    commands: list[str] | None = None
+    ai_title: str | None = None
+    custom_title: str | None = None
 
     @property
     def time(self) -> float | None:
-        return self.timestamp.timestamp() if self.timestamp else None
+        moment = self.timestamp or 0
+        if isinstance(moment, datetime):
+            moment = moment.timestamp()
+        elif moment > _MOST_SECONDS:
+            moment /= 1000
+        return moment if _EARLIEST < moment < _LATEST else None
 
     @property
     def message_id(self) -> str | None:
@@ -138,26 +127,34 @@ class TranscriptRow(_CamelCase):
 
     @property
     def calls(self) -> dict[str, Call]:
-        blocks = self._blocks("assistant", "tool_use")
-        return {block.id: Call(block.name, block.input or {}) for block in blocks if block.id and block.name}
+        return {
+            block.id: Call(block.name, block.input or {})
+            for block in self._blocks("assistant")
+            if block.type == "tool_use" and block.id and block.name
+        }
 
     @property
     def results(self) -> dict[str, Block]:
         return {
-            block.tool_use_id: block for block in self._blocks("user", "tool_result") if block.tool_use_id
+            block.tool_use_id: block
+            for block in self._blocks("user")
+            if block.type == "tool_result" and block.tool_use_id
         }
 
     @property
     def user_text(self) -> str:
         if self.type == "user" and self.message and isinstance(self.message.content, str):
             return self.message.content
-        return "\n".join(block.text for block in self._blocks("user", "text") if block.text)
+        return "\n".join(block.text for block in self._blocks("user") if block.type == "text" and block.text)
 
-    def _blocks(self, row_type: str, block_type: str) -> list[Block]:
+    def _blocks(self, row_type: str) -> list[Block]:
         # Rows of other types quote these blocks.
         if self.type != row_type or not self.message or isinstance(self.message.content, str):
             return []
-        return [block for block in self.message.content if block.type == block_type]
+        return self.message.content
+
+
+_decode = msgspec.json.Decoder(TranscriptRow).decode
 
 
 def parse(data: bytes) -> TranscriptRow | None:
@@ -168,11 +165,34 @@ def parse(data: bytes) -> TranscriptRow | None:
 def parse_whole(data: bytes) -> TranscriptRow | None:
     if _has_too_many_values(data):
         return None
-    with suppress(ValidationError):
-        return TranscriptRow.model_validate_json(data)
-    with suppress(ValidationError):
-        return TranscriptRow.model_validate_json(_well_formed(data))
+    try:
+        row = _decode(data)
+    except (ValueError, RecursionError, msgspec.DecodeError):
+        return _parse_odd(data)
+    return None if _is_too_deep(row) else row
+
+
+def _parse_odd(data: bytes) -> TranscriptRow | None:
+    """For a row with broken text, a NaN or a field of an unexpected shape."""
+    from permdash.claude.lenient import fitting_parts
+
+    with suppress(ValueError, RecursionError):
+        row: TranscriptRow | None = fitting_parts(json.loads(_well_formed(data)), TranscriptRow)
+        return None if row is None or _is_too_deep(row) else row
     return None
+
+
+def _is_too_deep(row: TranscriptRow) -> bool:
+    """Whether a value that is passed on as it is could overflow the stack of what walks it."""
+    level = [row.tool_denial_kind]
+    for block in row._blocks("assistant"):
+        level += block.input.values() if block.input else ()
+    for _ in range(_DEEPEST):
+        nested = [each for each in level if isinstance(each, (dict, list))]
+        if not nested:
+            return False
+        level = [item for each in nested for item in (each.values() if isinstance(each, dict) else each)]
+    return True
 
 
 def salvage(data: bytes) -> TranscriptRow | None:
