@@ -4,7 +4,6 @@ import hashlib
 import math
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
@@ -35,9 +34,8 @@ _REQUEST_LOG = b'{"type":"api-request'
 _TIMED = b'"timestamp"'
 _MODE = b'"permissionMode"'
 _PROMPT_MARKERS = (b'"user"', b'"queued_command"')
+_PLAIN_RUN = re.compile(r"[\w-]{1,100}", re.ASCII)
 _LONGEST_PROMPT_WAIT = 86400
-
-
 LATE_CALL_REACH = 1 << 20
 """At a session's start, 2.1.198 can write a call after its result."""
 
@@ -48,8 +46,7 @@ class Placed(NamedTuple):
     end: int
 
 
-@dataclass(frozen=True, slots=True)
-class Exchange:
+class Exchange(NamedTuple):
     """A call with its result."""
 
     id: str
@@ -73,8 +70,9 @@ class Opening(NamedTuple):
 
 
 def parsed(lines: Iterable[FileLine]) -> Iterator[Placed]:
-    wanted = (line for line in lines if not line.data.startswith(_REQUEST_LOG))
-    return (Placed(row, line.start, line.end) for line in wanted if (row := parse(line.data)))
+    for start, end, data in lines:
+        if not data.startswith(_REQUEST_LOG) and (row := parse(data)):
+            yield Placed(row, start, end)
 
 
 def _prompts_in(lines: Iterable[FileLine]) -> Iterator[tuple[Placed, str]]:
@@ -91,7 +89,7 @@ def marker_for(call: Call) -> bytes:
 
 
 def marker_for_id(call_id: str) -> bytes:
-    return max(re.findall(r"[\w-]{1,100}", call_id, re.ASCII), key=len, default="tool_use").encode()
+    return max(_PLAIN_RUN.findall(call_id), key=len, default="tool_use").encode()
 
 
 class TranscriptReader(Lines):

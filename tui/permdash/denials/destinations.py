@@ -48,10 +48,18 @@ def destinations_of(call: Call) -> Iterator[Destination]:
 
 def destinations_in(command: Command) -> Iterator[Destination]:
     """Those of one simple command. Behind `uv run` or `python -m`, the program that follows decides."""
-    programs = [(program_of(command.words[place]), place) for place in command.places]
-    program, place = next((each for each in programs if each[0] in _READERS), (command.program, 0))
-    if f"{program} " not in _TEXT_PROGRAMS:
-        yield from filter(None, _READERS.get(program, _any_program)(command.words[place + 1 :]))
+    words = command.words
+    for place in command.places:
+        if reader := _READERS.get(program_of(words[place])):
+            break
+    else:
+        reader, place = _any_program, 0
+    # Most commands end here: these readers know only addresses with a colon.
+    if reader in (_any_program, _git, _packages) and ":" not in "".join(words):
+        return iter(())
+    if reader is _any_program and f"{command.program} " in _TEXT_PROGRAMS:
+        return iter(())
+    return filter(None, reader(words[place + 1 :]))
 
 
 def _in_fields(call: Call) -> Found:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from permdash.claude.calls import Call
 from permdash.claude.decisions import RecordedDecision, Rejected
@@ -15,7 +15,8 @@ from permdash.claude.transcripts import agent_name, agent_of, main_transcript, s
 from permdash.denials.act import act_of, acts_of
 from permdash.denials.destinations import destination_of
 from permdash.denials.model import Denial, Event, Location, Ran
-from permdash.history.records import Sighting
+from permdash.history.records import Sighting, encode
+from permdash.history.tables import filter_columns
 from permdash.settings.worktrees import checkout_of
 from permdash.text import clip_json, mask, mask_json
 
@@ -23,6 +24,26 @@ UNKNOWN_CALL = Call("unknown", {})
 _TEXT_LIMIT = 400
 _NAME_LIMIT = 120
 _KEPT_INPUT_LIMIT = 4000
+_sorted_json = json.JSONEncoder(sort_keys=True).encode
+
+
+class _CallForms(NamedTuple):
+    """Where a step changes nothing, its result is the same object."""
+
+    raw: Call
+    clipped: Call
+    masked: Call
+    """Clipped, then masked."""
+
+
+def _forms_of(exchange: Exchange) -> _CallForms:
+    raw = exchange.call or UNKNOWN_CALL
+    clipped = _with_input(raw, clip_json(raw.input))
+    return _CallForms(raw, clipped, _with_input(clipped, mask_json(clipped.input)))
+
+
+def _with_input(call: Call, tool_input: dict[str, Any]) -> Call:
+    return call if tool_input == call.input else Call(call.tool, tool_input)
 
 
 class Describer:
@@ -33,33 +54,40 @@ class Describer:
         self._reader, self._prefers = reader, prefers
 
     def event(self, exchange: Exchange) -> Event:
-        return self.sighting(exchange).event
+        return self._event(exchange, _forms_of(exchange))
 
     def sighting(self, exchange: Exchange) -> Sighting:
-        call, verdict = exchange.call or UNKNOWN_CALL, exchange.verdict
-        clipped = Call(call.tool, clip_json(call.input))
-        masked = Call(call.tool, mask_json(clipped.input))
-        # A secret may be known only by what stands around it, so the whole call is masked first if it can be.
-        event = self._event(exchange, clipped, masked, masked if clipped == call else call)
+        call = _forms_of(exchange)
+        event = self._event(exchange, call)
         kept = None
-        if isinstance(event, Denial) and len(event.reason) < _TEXT_LIMIT and clipped == call:
-            kept = json.dumps(masked.input)
+        if isinstance(event, Denial) and len(event.reason) < _TEXT_LIMIT and call.clipped is call.raw:
+            kept = json.dumps(call.masked.input)
             kept = kept if len(kept) <= _KEPT_INPUT_LIMIT else None
-        identity = [
-            event.session,
-            _cause(verdict),
-            event.tool,
-            call.stable_input if exchange.call else event.id,
-        ]
+        return Sighting(
+            event.id,
+            exchange.result.end,
+            event.time,
+            encode(event),
+            filter_columns(event),
+            self._fold(exchange, event, call),
+            self._is_copy(exchange, event.time),
+            kept,
+        )
+
+    def _fold(self, exchange: Exchange, event: Event, call: _CallForms) -> int:
+        stable = call.raw.stable_input
+        identity = [event.session, _cause(exchange.verdict), event.tool, stable if exchange.request else event.id]
         key = b""
-        if masked.stable_input != call.stable_input:
+        if call.masked is not call.raw and call.masked.stable_input != stable:
             # A short secret could be guessed from its plain hash. This key is in the transcript alone.
             key = self._session_opening.digest or os.urandom(16)
-        digest = hashlib.blake2b(json.dumps(identity, sort_keys=True).encode(), digest_size=8, key=key)
-        fold = int.from_bytes(digest.digest(), signed=True)
-        return Sighting(event, fold, self._is_copy(exchange, event.time), kept)
+        digest = hashlib.blake2b(_sorted_json(identity).encode(), digest_size=8, key=key)
+        return int.from_bytes(digest.digest(), signed=True)
 
-    def _event(self, exchange: Exchange, clipped: Call, masked: Call, whole: Call) -> Event:
+    def _event(self, exchange: Exchange, call: _CallForms) -> Event:
+        raw, clipped, masked = call
+        # A secret may be known only by what stands around it, so the whole call is masked first if it can be.
+        whole = masked if clipped is raw else raw
         verdict, row, request = exchange.verdict, exchange.result.row, exchange.request
         destination = destination_of(clipped)
         cwd = (request and request.row.cwd) or row.cwd or self._project or ""
@@ -80,7 +108,7 @@ class Describer:
         if not isinstance(verdict, Rejected):
             return Ran(*fields, verdict.by, act=self._act(whole), **named)
         label, reason = verdict.label and _name(verdict.label), shown(verdict.reason, _TEXT_LIMIT)
-        act = self._act(whole, label, reason) if exchange.call else ""
+        act = self._act(whole, label, reason) if request else ""
         return Denial(*fields, verdict.kind, label, reason, verdict.obstacle, act=act, **named)
 
     def _act(self, call: Call, label: str | None = None, reason: str = "") -> str:

@@ -55,4 +55,4 @@ def _ran_in(file: Listed, since: float, meter: Meter) -> Iterator[Sighting]:
         for exchange in reader.exchanges_since(since):
             meter.reached(max(0, file.size - exchange.result.start))
             if accepted := acceptance_in(exchange.verdict):
-                yield describer.sighting(replace(exchange, verdict=accepted))
+                yield describer.sighting(exchange._replace(verdict=accepted))

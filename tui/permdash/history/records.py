@@ -2,14 +2,23 @@
 
 import json
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from permdash.claude.decisions import Kind, Obstacle
 from permdash.denials.model import Denial, Event, Location, Ran
 
+_POSITIONAL = {each: attrgetter(*each.__match_args__) for each in (Denial, Ran)}
+
 
 class Sighting(NamedTuple):
-    event: Event
+    """An event as the tables hold it. Plain values, since they pass from a worker process to its parent."""
+
+    id: str
+    end: int
+    time: float
+    record: str
+    filter_columns: tuple[str, ...]
     fold: int
     """Shared by the repeats of a call with one cause in one session."""
     is_copy: bool
@@ -51,7 +60,7 @@ class Reading:
 
 def encode(event: Event) -> str:
     at = event.location
-    positional = [getattr(event, name) for name in event.__match_args__]
+    positional = _POSITIONAL[type(event)](event)
     return json.dumps([(at.path, at.start, at.end, at.call_start), event.act, event.checkout, *positional])
 
 

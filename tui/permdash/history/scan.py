@@ -16,7 +16,7 @@ _FILE_COST = 64 << 10
 """What opening a file is worth in bytes read, for the estimate of progress."""
 _BULK_STEP_SECONDS = 0.2
 _WORTH_WORKERS = 200 << 20
-_BATCH_BYTES = 32 << 20
+_BATCH_BYTES = 16 << 20
 
 _Task = tuple[str, Cursor | None]
 
@@ -95,7 +95,11 @@ class Scan:
 
     def finish(self) -> None:
         """For a caller with nothing else to do and no other thread: a large backlog takes every core."""
-        if self._remaining > _WORTH_WORKERS:
+        is_long = self._remaining > _WORTH_WORKERS
+        # A small history takes long too if it is full of denials.
+        if not is_long and self.step(_BULK_STEP_SECONDS):
+            is_long = self._remaining > self._total * 3 / 4
+        if is_long:
             self._delegate()
         while self.step(_BULK_STEP_SECONDS):
             pass

@@ -12,7 +12,7 @@ from sqlite3 import Connection
 
 from permdash.claude.transcripts import storable
 from permdash.denials.model import Denial, Event, Ran
-from permdash.history.records import Sighting, decode, encode
+from permdash.history.records import Sighting, decode
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (
@@ -77,22 +77,21 @@ def add_events(db: Connection, file: int, sightings: list[Sighting], *, seen: bo
         return
     # A row that is read again may have gained its call.
     reread = f"FROM events WHERE file = ? AND end IN {_GIVEN}"
-    place = file, json.dumps([each.event.location.end for each in sightings])
+    place = file, json.dumps([each.end for each in sightings])
     folds = {fold for (fold,) in db.execute(f"SELECT fold {reread}", place)} if not seen else set()
     if folds:
         db.execute(f"DELETE {reread}", place)
-    records = [encode(each.event) for each in sightings]
     db.executemany(
         """INSERT OR IGNORE INTO events VALUES
         (NULL, ?1, ?2, ?3, ?4, NOT EXISTS (SELECT 1 FROM events WHERE id = ?1), ?5, ?6,
         ?7 OR EXISTS (SELECT 1 FROM marks WHERE id = ?1), ?8, ?9)""",
         [
-            (event.id, file, event.location.end, is_copy, fold, event.time, seen, record, masked_input)
-            for (event, fold, is_copy, masked_input), record in zip(sightings, records, strict=True)
+            (each.id, file, each.end, each.is_copy, each.fold, each.time, seen, each.record, each.masked_input)
+            for each in sightings
         ],
     )
-    folds |= {each.fold for each in sightings} | _choose_copies(db, [each.event.id for each in sightings])
-    _refold(db, folds, {record: each.event for record, each in zip(records, sightings, strict=True)})
+    folds |= {each.fold for each in sightings} | _choose_copies(db, [each.id for each in sightings])
+    _refold(db, folds, {each.record: each.filter_columns for each in sightings})
 
 
 def remove_events(db: Connection, file: int) -> None:
@@ -137,8 +136,8 @@ def _choose_copies(db: Connection, ids: list[str]) -> set[int]:
     return {fold for _, fold in changed}
 
 
-def _refold(db: Connection, folds: Iterable[int], at_hand: Mapping[str, Event]) -> None:
-    """`at_hand` has events by their record, which then need no decoding."""
+def _refold(db: Connection, folds: Iterable[int], at_hand: Mapping[str, tuple[str, ...]]) -> None:
+    """`at_hand` has the filter columns of some records, which then need no decoding."""
     given = (json.dumps(list(folds)),)
     db.execute(f"DELETE FROM folds WHERE fold IN {_GIVEN}", given)
     summaries = db.execute(
@@ -153,13 +152,13 @@ def _refold(db: Connection, folds: Iterable[int], at_hand: Mapping[str, Event]) 
         (time, fold, count, unseen, newest, words, kind, project, folder, rule, destination, session)
         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         [
-            (*summary, *_filter_columns(at_hand.get(record) or decode(record)))
+            (*summary, *(at_hand.get(record) or filter_columns(decode(record))))
             for *summary, record in summaries
         ],
     )
 
 
-def _filter_columns(event: Event) -> tuple[str, ...]:
+def filter_columns(event: Event) -> tuple[str, ...]:
     kind, label, reason, obstacle = "", None, None, None
     if isinstance(event, Denial):
         kind, label, reason, obstacle = event.kind.value, event.label, event.reason, event.obstacle
@@ -169,4 +168,4 @@ def _filter_columns(event: Event) -> tuple[str, ...]:
     place = (event.project, event.checkout, event.agent_name, event.agent)
     words = " ".join(words_in(" ".join(filter(None, (*call, label, reason, *place, kind, obstacle)))))
     folders = folder_key(event.main_project), folder_key(event.project)
-    return words, kind, *folders, label or obstacle or kind, event.destination or "", event.session
+    return words, kind, *folders, str(label or obstacle or kind), event.destination or "", event.session

@@ -90,7 +90,7 @@ def _open_calls(path: str, session: Session) -> list[Event]:
 
 
 def _event_of(describer: Describer, call_id: str, placed: Placed) -> Event:
-    event = describer.sighting(Exchange(call_id, Accepted("unknown"), placed, placed)).event
+    event = describer.event(Exchange(call_id, Accepted("unknown"), placed, placed))
     match placed.row.calls[call_id].tool, placed.row.calls[call_id].input:
         case "AskUserQuestion", {"questions": [{"question": str(question)}, *_]}:
             return replace(event, act=mask(question)[:_LONGEST_QUESTION])

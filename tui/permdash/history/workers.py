@@ -5,31 +5,40 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import suppress
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _MOST_WORKERS = 8
+_jobs: list[Callable[[], Any]] = []
+"""In a worker, all the work there is. A forked one inherits it, so nothing large is pickled."""
 
 
-def map_in_workers(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+def map_in_workers(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
     """Results in order. They stop short on a single core, if workers cannot start, or if one is killed."""
     workers = min(os.cpu_count() or 1, _MOST_WORKERS)
     if workers == 1:
         return
     with suppress(BrokenExecutor, OSError, NotImplementedError):
-        pool = ProcessPoolExecutor(workers, initializer=_start_worker)
+        jobs = [partial(work, task) for task in tasks]
+        pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(jobs,))
         try:
-            yield from pool.map(work, tasks)
+            yield from pool.map(_do_job, range(len(jobs)))
         finally:
             pool.shutdown(cancel_futures=True)
 
 
-def _start_worker() -> None:
+def _do_job(number: int) -> Any:
+    return _jobs[number]()
+
+
+def _start_worker(jobs: list[Callable[[], Any]]) -> None:
+    _jobs[:] = jobs
     # Collecting would copy every page that a forked worker shares with its parent.
     gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)

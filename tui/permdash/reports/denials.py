@@ -1,6 +1,7 @@
 """`permdash denials`: every denied call, newest first."""
 
 import json
+import re
 import time
 from datetime import datetime
 from functools import cache, lru_cache
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from permdash.rules.permissions import PermissionRule
 
 _masked = lru_cache(maxsize=256)(mask)
+_USUAL_ID = re.compile(r"toolu_[A-Za-z0-9]{24}")
 
 
 def report(request: Request, *, since: float | None, kinds: list[str] | None, here: bool) -> int:
@@ -60,30 +62,29 @@ def _deny_rules(request: Request) -> "DenyRules":
 
 def _as_json(denial: Denial, masked_input: str | None, rule: "PermissionRule | None") -> str:
     """Masking twice would take most of the time, so this masks only what the index holds raw."""
+    reason = denial.reason
     if masked_input is None:
         from permdash.denials.context import exchange_of
 
         whole = exchange_of(denial)
-        tool_input, reason = mask_json(whole.call.input) if whole.call else {}, mask(whole.reason)
-    else:
-        tool_input, reason = json.loads(masked_input), denial.reason
-    return json.dumps(
-        {
-            "id": mask(denial.id),
-            "time": iso_time(denial.time),
-            "kind": denial.kind,
-            "tool": denial.tool,
-            "input": tool_input,
-            "act": denial.act or None,
-            "reason": reason,
-            "label": denial.label,
-            "rule": rule and _masked(rule.text),
-            "source": rule and _masked(rule.file.source),
-            "session": _masked(denial.session),
-            "agent": denial.agent and _masked(denial.agent),
-            "project": _masked(denial.project),
-        }
-    )
+        masked_input, reason = json.dumps(mask_json(whole.call.input) if whole.call else {}), mask(whole.reason)
+    fields = {
+        "id": denial.id if _USUAL_ID.fullmatch(denial.id) else mask(denial.id),
+        "time": iso_time(denial.time),
+        "kind": denial.kind,
+        "tool": denial.tool,
+        "input": None,
+        "act": denial.act or None,
+        "reason": reason,
+        "label": denial.label,
+        "rule": rule and _masked(rule.text),
+        "source": rule and _masked(rule.file.source),
+        "session": _masked(denial.session),
+        "agent": denial.agent and _masked(denial.agent),
+        "project": _masked(denial.project),
+    }
+    # The input is JSON already. A quote inside a string is escaped, so only the field itself matches.
+    return json.dumps(fields).replace('"input": null', f'"input": {masked_input}', 1)
 
 
 def _for_people(denial: Denial, rule: "PermissionRule | None") -> str:
