@@ -1,76 +1,66 @@
 """The part of Claude Code's settings schema that permdash checks without asking the client."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Iterator
+from typing import Any
 
-from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
-from typing_extensions import TypedDict
+from permdash.claude.modes import MODES
 
-from permdash.claude.modes import Mode
+Violation = tuple[tuple[str, ...], str]
 
-_STRICT = ConfigDict(strict=True)
-_Disable = Literal["disable"]
-_EXPECTED = {
-    "list_type": "a list",
-    "dict_type": "an object",
-    "string_type": "a string",
-    "bool_type": "true or false",
-    "int_type": "a whole number",
-    "float_type": "a whole number",
-    "multiple_of": "a whole number",
-    "greater_than": "at least 1",
+_STRINGS = list[str]
+_DISABLE = ("disable",)
+# A type, the allowed values, or the keys of an object. `int` is a whole number from 1 on.
+_SETTINGS = {
+    "autoMode": {
+        **dict.fromkeys(("allow", "soft_deny", "hard_deny", "environment"), _STRINGS),
+        "classifyAllShell": bool,
+    },
+    "permissions": {
+        **dict.fromkeys(("allow", "ask", "deny"), list),
+        "additionalDirectories": _STRINGS,
+        "defaultMode": (*MODES, "manual"),
+        "disableAutoMode": _DISABLE,
+        "disableBypassPermissionsMode": _DISABLE,
+    },
+    "sandbox": {"enabled": bool},
+    "disableAutoMode": _DISABLE,
+    "allowManagedPermissionRulesOnly": bool,
+    "env": dict,
+    "model": str,
+    "apiKeyHelper": str,
+    "cleanupPeriodDays": int,
+    "$schema": str,
 }
+_TYPE_NAMES = {list: "a list", dict: "an object", str: "a string", bool: "true or false"}
 
 
-@with_config(_STRICT)
-class _AutoMode(TypedDict, total=False):
-    allow: list[str]
-    soft_deny: list[str]
-    hard_deny: list[str]
-    environment: list[str]
-    classifyAllShell: bool
-
-
-@with_config(_STRICT)
-class _Permissions(TypedDict, total=False):
-    allow: list[Any]
-    ask: list[Any]
-    deny: list[Any]
-    additionalDirectories: list[str]
-    defaultMode: Literal[Mode, "manual"]
-    disableAutoMode: _Disable
-    disableBypassPermissionsMode: _Disable
-
-
-@with_config(_STRICT)
-class _Sandbox(TypedDict, total=False):
-    enabled: bool
-
-
-@with_config(_STRICT)
-class _Settings(TypedDict, total=False):
-    autoMode: _AutoMode
-    permissions: _Permissions
-    sandbox: _Sandbox
-    disableAutoMode: _Disable
-    allowManagedPermissionRulesOnly: bool
-    env: dict[Any, Any]
-    model: str
-    apiKeyHelper: str
-    cleanupPeriodDays: Annotated[float, Field(gt=0, multiple_of=1)]
-    schema: Annotated[str, Field(alias="$schema")]
-
-
-_SETTINGS = TypeAdapter(_Settings)
-
-
-def first_violation(data: dict[str, Any]) -> tuple[tuple[str, ...], str] | None:
+def first_violation(data: dict[str, Any]) -> Violation | None:
     """The keys of a value that makes the client discard a file, and what it should be."""
-    try:
-        _SETTINGS.validate_python(data)
-    except ValidationError as failure:
-        error = failure.errors(include_input=False)[0]
-        keys = tuple(key for key in error["loc"] if isinstance(key, str))
-        subject = ".".join(keys) if len(keys) == len(error["loc"]) else f"each entry of {'.'.join(keys)}"
-        expected = _EXPECTED.get(error["type"]) or error["msg"].removeprefix("Input should be ")
-        return keys, f"{subject} must be {expected}".replace("'", '"')
-    return None
+    return next(_violations(data, _SETTINGS, ()), None)
+
+
+def _violations(value: Any, wanted: Any, keys: tuple[str, ...]) -> Iterator[Violation]:
+    subject = ".".join(keys)
+    if expected := _expected_instead(value, wanted):
+        yield keys, f"{subject} must be {expected}"
+    elif wanted is _STRINGS and not all(isinstance(item, str) for item in value):
+        yield keys, f"each entry of {subject} must be a string"
+    elif isinstance(wanted, dict):
+        for key in filter(value.__contains__, wanted):
+            yield from _violations(value[key], wanted[key], (*keys, key))
+
+
+def _expected_instead(value: Any, wanted: Any) -> str | None:
+    """None if the value fits, whatever it holds."""
+    if isinstance(wanted, tuple):
+        *others, last = (f'"{choice}"' for choice in wanted)
+        return None if value in wanted else " or ".join(filter(None, (", ".join(others), last)))
+    if wanted is int:
+        if type(value) not in (int, float) or value % 1:
+            return "a whole number"
+        return None if value > 0 else "at least 1"
+    if isinstance(wanted, dict):
+        wanted = dict
+    elif wanted is _STRINGS:
+        wanted = list
+    return None if isinstance(value, wanted) else _TYPE_NAMES[wanted]
