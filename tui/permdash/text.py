@@ -14,18 +14,26 @@ from permdash.masking.source import Span
 
 MASK = "•••"
 _SHORTEST_CARRIED_OVER = 4
+_LONGEST_REMEMBERED = 16_000
 
 _HIDDEN_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Co", "Zl", "Zp", "Zs"})
 # Letters and marks by category, yet they draw nothing.
 _BLANKS = "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0e\uffa0\U000e0100-\U000e01ef]"
 
+_recent_spans = lru_cache(maxsize=32)(secret_spans)
+
+
+def _spans_in(text: str) -> list[Span]:
+    """A call is asked about again for its act, and names recur. The list is shared, so leave it unchanged."""
+    return _recent_spans(text) if len(text) <= _LONGEST_REMEMBERED else secret_spans(text)
+
 
 def secrets_in(text: str) -> list[str]:
-    return [text[start:end] for start, end in secret_spans(text)]
+    return [text[start:end] for start, end in _spans_in(text)]
 
 
 def mask(text: str) -> str:
-    spans = secret_spans(text)
+    spans = _spans_in(text)
     return _masked(text, spans) if spans else text
 
 

@@ -17,7 +17,6 @@ from permdash.rules.syntax import FILE_TOOLS, current_name
 from permdash.settings.setup import Setup
 
 _QUOTING = "'\"\\"
-_UNQUOTE = str.maketrans("", "", _QUOTING)
 _WORD = re.compile(r"\w+", re.ASCII)
 _WHOLE_WORD = re.compile(r"(?<![\w*])\w+(?![\w*])", re.ASCII)
 _LONGEST_PATH = 4096
@@ -42,6 +41,7 @@ class RuleFilter:
         self._paths: list[_Pattern] = []
         self._by_parameter: dict[str, list[int]] = {}
         self._by_tool: dict[str, list[int]] = {}
+        self._real_folders: dict[str, str] = {}
         for position, rule in enumerate(rules):
             self._add(position, rule)
         self._raw_words = _raw_words(rules)
@@ -77,7 +77,7 @@ class RuleFilter:
         for name in call.input:
             found.update(self._by_parameter.get(name, ()))
         if call.tool in BASH_TOOLS and isinstance(command := call.input.get("command"), str):
-            found.update(self._for_command(command.translate(_UNQUOTE), cwd))
+            found.update(self._for_command(_unquoted(command), cwd))
         elif call.tool in FILE_TOOLS and self._paths:
             found.update(_fitting(self._paths, self._places_of(call, cwd)))
         return sorted(found)
@@ -87,10 +87,19 @@ class RuleFilter:
         given = call.input.get(call.main_field or "")
         path = absolute(given.strip() if isinstance(given, str) else ".", self._home, cwd)
         try:
-            real = os.path.realpath(path[:_LONGEST_PATH])
+            real = self._real_path(path[:_LONGEST_PATH])
         except (OSError, ValueError, RecursionError):
             real = ""
         return f"{path} {real} {call.input.get('pattern', '')}".lower()
+
+    def _real_path(self, path: str) -> str:
+        """Files share their folders, whose links are followed once. Windows has more kinds of link."""
+        folder, name = os.path.split(path)
+        if os.name == "nt" or os.path.islink(path):
+            return os.path.realpath(path)
+        if folder not in self._real_folders:
+            self._real_folders[folder] = os.path.realpath(folder)
+        return os.path.join(self._real_folders[folder], name)
 
     def _for_command(self, command: str, cwd: str) -> list[int]:
         if "HOME" in command or "~" in command:
@@ -116,8 +125,14 @@ def _fitting(patterns: list[_Pattern], text: str) -> list[int]:
     return [position for position, words in patterns if all(map(text.__contains__, words))]
 
 
+def _unquoted(text: str) -> str:
+    for mark in _QUOTING:
+        text = text.replace(mark, "")
+    return text
+
+
 def _command_text(rule: PermissionRule) -> str:
-    return (rule.parsed.content or "").removesuffix(":*").translate(_UNQUOTE)
+    return _unquoted((rule.parsed.content or "").removesuffix(":*"))
 
 
 def _bears_on(rule: PermissionRule, tool: str) -> bool:

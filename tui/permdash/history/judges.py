@@ -6,7 +6,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,7 @@ _COVERED = (
 )
 # These fields vary between calls that are judged alike, unless a rule names one.
 _INCIDENTAL = ("description", "timeout", "content", "old_string", "new_string", "offset", "limit", "prompt")
+_as_path = lru_cache(64)(Path)
 
 MatcherFor = Callable[[str], Matcher]
 """Gives the matcher of a project's folder."""
@@ -108,7 +109,7 @@ class Judge(ABC):
         if key not in self._answers:
             if len(self._answers) >= _ANSWERS_KEPT:
                 self._answers.clear()
-            self._answers[key] = self._answer(call, mode, Path(cwd) if cwd else None)
+            self._answers[key] = self._answer(call, mode, _as_path(cwd) if cwd else None)
         return self._answers[key]
 
     @cached_property

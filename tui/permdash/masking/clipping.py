@@ -13,7 +13,19 @@ def clip_json(value: Any, budget: int = 16_000) -> Any:
 
     A long field leaves room for the short ones after it, such as the path of a file to write.
     """
-    return _clip(value, budget, 0)[0]
+    return value if _plainly_fits(value, budget) else _clip(value, budget, 0)[0]
+
+
+def _plainly_fits(value: Any, budget: int) -> bool:
+    """For a text, and for an object without nesting, which most calls are."""
+    if not isinstance(value, dict):
+        return isinstance(value, str) and len(value) <= budget
+    room = budget // 2
+    for name, item in value.items():
+        if len(name) > _SHORT or isinstance(item, (dict, list)):
+            return False
+        room -= len(name) + _ITEM_COST + (len(item) if isinstance(item, str) else 0)
+    return room > 0
 
 
 def _clip(value: Any, budget: int, depth: int) -> tuple[Any, int]:

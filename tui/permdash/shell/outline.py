@@ -6,7 +6,7 @@ can afford it for every denial, and it accepts any text. What a rule matches is 
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -88,7 +88,9 @@ def _patterns() -> _Patterns:
     )
 
 
+@lru_cache(1)
 def outline(text: str) -> Outline:
+    """A call's destination and its act share the result, so leave it unchanged."""
     """What lies past the limits of length and number of commands is left out."""
     text = text[:LONGEST]
     documents = _documents(text) if "<<" in text else []
@@ -109,7 +111,7 @@ def _read(text: str, offset: int, depth: int, segments: list[Segment]) -> None:
     for found in islice(_patterns().segment.finditer(text), _MOST_MARKS):
         if len(segments) >= MOST_SEGMENTS:
             return
-        if found[1] is None:
+        if (written := found[1]) is None:
             mark = found[0]
             piped = mark in ("|", "|&") or (piped and mark[0] in "#(")
             if mark == "()" and segments:
@@ -119,9 +121,9 @@ def _read(text: str, offset: int, depth: int, segments: list[Segment]) -> None:
             elif mark in "()":
                 brackets = max(0, brackets + (1 if mark == "(" else -1))
             continue
-        lead = _LEADING_KEYWORDS.match(found[1])
+        lead = _LEADING_KEYWORDS.match(written)
         skipped = lead.end() if lead else 0
-        command = found[1][skipped:].rstrip()
+        command = written[skipped:].rstrip()
         if command == "}":
             function = None
         if command and command not in _KEYWORDS:

@@ -143,9 +143,7 @@ def _read(text: str) -> Command:
         # A wrapper that takes its command as one string yields words that were not written.
         words = inner if words[len(words) - len(inner) :] == inner else words
     places = tuple(head_places(words)) if words else ()
-    kept = tuple(
-        each for each in redirections if each.operator[-1] != "&" and each.target not in paths.NO_FILES
-    )
+    kept = [each for each in redirections if each.operator[-1] != "&" and each.target not in paths.NO_FILES]
     found = _effects(words, places, " ".join(values[: len(values) - len(words)])) if words else set()
     for operator, target in kept:
         if ">" in operator:
@@ -153,7 +151,7 @@ def _read(text: str) -> Command:
         elif operator == "<":
             found |= paths.of_reading([unquoted(target)])
     diverts = any(each.operator in (">", ">>", "1>", "&>", ">|") for each in redirections)
-    return Command(tuple(written), words, places, kept, frozenset(found), diverts)
+    return Command(tuple(written), words, places, tuple(kept), frozenset(found), diverts)
 
 
 _cached = lru_cache(4096)(_read)

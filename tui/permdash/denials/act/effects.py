@@ -1,6 +1,7 @@
 """The kinds of thing that a call can do, and how likely each is to draw a block."""
 
 from enum import StrEnum
+from functools import cache
 
 
 class Effect(StrEnum):
@@ -54,6 +55,7 @@ class Effect(StrEnum):
     """Changes Claude Code's own settings, hooks or transcripts."""
 
 
+@cache
 def effects(names: str) -> frozenset[Effect]:
     """A set written as words."""
     return frozenset(map(Effect, names.split()))

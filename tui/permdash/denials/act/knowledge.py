@@ -114,7 +114,7 @@ def _of_unknown(arguments: Sequence[str]) -> set[Effect]:
 def _by_table(program: str, line: str) -> set[Effect] | None:
     for pattern, names in PROGRAM_EFFECTS.get(program, ()):
         if _compiled(pattern).match(line):
-            return set(map(Effect, names.split()))
+            return set(effects(names))
     return None
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from functools import lru_cache
 
 from permdash.phrases import word_set
 
@@ -109,6 +110,7 @@ _RUNNER_PROGRAMS = frozenset(runner.partition(" ")[0] for runner in RUNNERS)
 
 
 @lru_cache(64)
+@lru_cache(256)
 def program_of(word: str) -> str:
     """A program's name without its folder, case, version or `.exe`."""
     name = word.rpartition("/")[2].rpartition("\\")[2].lower()
