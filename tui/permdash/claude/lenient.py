@@ -11,7 +11,7 @@ _fields = cache(fields)
 
 
 def fitting_parts(value: Any, wanted: Any) -> Any:
-    """A field that does not fit gets its default, and such an item is dropped. None if nothing can be kept."""
+    """A field that does not fit gets its default, and such an item is dropped. None if nothing fits."""
     with suppress(msgspec.ValidationError):
         return msgspec.convert(value, wanted, strict=False)
     for option in (wanted, *get_args(wanted)):

@@ -4,12 +4,14 @@ import json
 import re
 from contextlib import suppress
 from datetime import datetime
+from itertools import accumulate
 from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
 
 from permdash.claude.calls import Call
+from permdash.claude.lenient import fitting_parts
 
 _Id = Annotated[str, Meta(min_length=1, max_length=200)]
 _Folder = Annotated[str, Meta(max_length=4096, pattern=r"^[^\x00]+$")]
@@ -21,7 +23,8 @@ _DEEPEST = 200
 _EARLIEST, _LATEST = 31_536_000, 32_503_680_000
 _MOST_SECONDS = 2e10
 """A time that is written as a larger number is in milliseconds."""
-_STRING = rb'"(?:[^"\\]++|\\.)*+"?'
+_ALL_BUT_OPENERS = bytes(range(256)).translate(None, b"[{")
+_ALL_BUT_MARKS = bytes(range(256)).translate(None, b'[]{},"')
 _ROW_START = b'{"parentUuid"'
 _ESCAPES = r"(?i)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})"
 
@@ -163,36 +166,15 @@ def parse(data: bytes) -> TranscriptRow | None:
 
 
 def parse_whole(data: bytes) -> TranscriptRow | None:
-    if _has_too_many_values(data):
+    if _is_past_the_limits(data):
         return None
-    try:
-        row = _decode(data)
-    except (ValueError, RecursionError, msgspec.DecodeError):
-        return _parse_odd(data)
-    return None if _is_too_deep(row) else row
-
-
-def _parse_odd(data: bytes) -> TranscriptRow | None:
-    """For a row with broken text, a NaN or a field of an unexpected shape."""
-    from permdash.claude.lenient import fitting_parts
-
+    with suppress(ValueError, RecursionError, msgspec.DecodeError):
+        return _decode(data)
+    # Broken text, a NaN or a field of an unexpected shape.
     with suppress(ValueError, RecursionError):
         row: TranscriptRow | None = fitting_parts(json.loads(_well_formed(data)), TranscriptRow)
-        return None if row is None or _is_too_deep(row) else row
+        return row
     return None
-
-
-def _is_too_deep(row: TranscriptRow) -> bool:
-    """Whether a value that is passed on as it is could overflow the stack of what walks it."""
-    level = [row.tool_denial_kind]
-    for block in row._blocks("assistant"):
-        level += block.input.values() if block.input else ()
-    for _ in range(_DEEPEST):
-        nested = [each for each in level if isinstance(each, (dict, list))]
-        if not nested:
-            return False
-        level = [item for each in nested for item in (each.values() if isinstance(each, dict) else each)]
-    return True
 
 
 def salvage(data: bytes) -> TranscriptRow | None:
@@ -201,11 +183,16 @@ def salvage(data: bytes) -> TranscriptRow | None:
     return parse_whole(data[start:]) if start > 0 else None
 
 
-def _has_too_many_values(data: bytes) -> bool:
-    """A parsed value takes far more memory than its text, and the parser aborts if it gets none."""
-    if len(data) <= VALUE_LIMIT or data.count(b",") <= VALUE_LIMIT:
+def _is_past_the_limits(data: bytes) -> bool:
+    """A parsed value takes far more memory than its text, and deep nesting overflows what walks it."""
+    if len(data) <= VALUE_LIMIT and len(data.translate(None, _ALL_BUT_OPENERS)) <= _DEEPEST:
         return False
-    return re.sub(_STRING, b"", data).count(b",") > VALUE_LIMIT
+    marks = data.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _ALL_BUT_MARKS)
+    structure = re.sub(rb'"[^"]*+"?', b"", marks)
+    if structure.count(b",") > VALUE_LIMIT:
+        return True
+    depths = accumulate(1 if mark in b"[{" else -1 for mark in structure.replace(b",", b""))
+    return any(depth > _DEEPEST for depth in depths)
 
 
 def _well_formed(data: bytes) -> str:

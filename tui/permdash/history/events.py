@@ -76,7 +76,12 @@ class Describer:
 
     def _fold(self, exchange: Exchange, event: Event, call: _CallForms) -> int:
         stable = call.raw.stable_input
-        identity = [event.session, _cause(exchange.verdict), event.tool, stable if exchange.request else event.id]
+        identity = [
+            event.session,
+            _cause(exchange.verdict),
+            event.tool,
+            stable if exchange.request else event.id,
+        ]
         key = b""
         if call.masked is not call.raw and call.masked.stable_input != stable:
             # A short secret could be guessed from its plain hash. This key is in the transcript alone.

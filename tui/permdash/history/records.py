@@ -8,8 +8,6 @@ from typing import NamedTuple
 from permdash.claude.decisions import Kind, Obstacle
 from permdash.denials.model import Denial, Event, Location, Ran
 
-_POSITIONAL = {each: attrgetter(*each.__match_args__) for each in (Denial, Ran)}
-
 
 class Sighting(NamedTuple):
     """An event as the tables hold it. Plain values, since they pass from a worker process to its parent."""
@@ -60,7 +58,7 @@ class Reading:
 
 def encode(event: Event) -> str:
     at = event.location
-    positional = _POSITIONAL[type(event)](event)
+    positional = attrgetter(*event.__match_args__)(event)
     return json.dumps([(at.path, at.start, at.end, at.call_start), event.act, event.checkout, *positional])
 
 

@@ -86,7 +86,17 @@ def add_events(db: Connection, file: int, sightings: list[Sighting], *, seen: bo
         (NULL, ?1, ?2, ?3, ?4, NOT EXISTS (SELECT 1 FROM events WHERE id = ?1), ?5, ?6,
         ?7 OR EXISTS (SELECT 1 FROM marks WHERE id = ?1), ?8, ?9)""",
         [
-            (each.id, file, each.end, each.is_copy, each.fold, each.time, seen, each.record, each.masked_input)
+            (
+                each.id,
+                file,
+                each.end,
+                each.is_copy,
+                each.fold,
+                each.time,
+                seen,
+                each.record,
+                each.masked_input,
+            )
             for each in sightings
         ],
     )

@@ -25,7 +25,7 @@ def map_in_workers(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Ite
     if workers == 1:
         return
     with suppress(BrokenExecutor, OSError, NotImplementedError):
-        jobs = [partial(work, task) for task in tasks]
+        jobs: list[Callable[[], Any]] = [partial(work, task) for task in tasks]
         pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(jobs,))
         try:
             yield from pool.map(_do_job, range(len(jobs)))

@@ -67,7 +67,10 @@ def _as_json(denial: Denial, masked_input: str | None, rule: "PermissionRule | N
         from permdash.denials.context import exchange_of
 
         whole = exchange_of(denial)
-        masked_input, reason = json.dumps(mask_json(whole.call.input) if whole.call else {}), mask(whole.reason)
+        masked_input, reason = (
+            json.dumps(mask_json(whole.call.input) if whole.call else {}),
+            mask(whole.reason),
+        )
     fields = {
         "id": denial.id if _USUAL_ID.fullmatch(denial.id) else mask(denial.id),
         "time": iso_time(denial.time),

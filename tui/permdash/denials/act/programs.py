@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from functools import lru_cache
 
 from permdash.phrases import word_set
 
