@@ -1,5 +1,6 @@
 """One round of the comparison: settings in several scopes, a mode, and calls."""
 
+import shutil
 import subprocess
 from dataclasses import dataclass
 
@@ -59,13 +60,14 @@ class Scenario:
     calls: list
 
 
-def lay_out(world):
+def lay_out(world, links=True):
     """A project, with the files and links that the generated calls name."""
-    subprocess.run(["git", "init", "-q", world.project], check=True)
+    if shutil.which("git"):
+        subprocess.run(["git", "init", "-q", world.project], check=True)
     for name in EXISTING:
         (world.project / name).parent.mkdir(parents=True, exist_ok=True)
         (world.project / name).write_text("x\n")
-    for name, target in LINKS.items():
+    for name, target in LINKS.items() if links else ():
         (world.project / name).unlink(missing_ok=True)
         (world.project / name).symlink_to(target)
     skill = world.config / "skills/deploy/SKILL.md"

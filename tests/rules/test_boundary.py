@@ -3,12 +3,13 @@
 import pytest
 
 from differential.oracle import Oracle
-from differential.scenarios import lay_out
+from differential.scenarios import LINKS, lay_out
 from permdash.claude.calls import Call
 from permdash.rules.matcher import Matcher
 from permdash.rules.suspension import suspension
 from permdash.rules.syntax import spell
 from permdash.settings.setup import load_setup
+from support.world import WINDOWS
 
 COMMIT = "git commit -m \"$(cat <<'EOF'\nFix\n\nBody\nEOF\n)\""
 DECISIONS = {"runs": "allow", "asks": "ask", "blocked": "deny", "prompts": "none"}
@@ -98,7 +99,10 @@ SUSPENDED = {
 
 
 def arrange(world, command, rules):
-    lay_out(world)
+    # Windows may be unable to make links, so there only the cases that name one get them.
+    lay_out(
+        world, links=not WINDOWS or any(name.rpartition("/")[2] in f"{command} {rules}" for name in LINKS)
+    )
     world.write("user", {"permissions": rules})
     return Call("Bash", {"command": command.replace("{project}", world.project.as_posix())})
 

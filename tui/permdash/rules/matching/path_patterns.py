@@ -67,7 +67,10 @@ def path_pattern(content: str, allows: bool) -> PathPattern:
 
 
 def _for_fnmatch(segment: str) -> str:
-    return re.sub(r"\\(.)", lambda found: f"[{found[1]}]" if found[1] in "*?[" else found[1], segment)
+    plain = re.sub(r"\\(.)", lambda found: f"[{found[1]}]" if found[1] in "*?[" else found[1], segment)
+    # fnmatch would search the rest anew for each bracket that is never closed.
+    closed, bracket, rest = plain.rpartition("]")
+    return plain if rest.count("[") < 2 else closed + bracket + rest.replace("[", "[[]")
 
 
 class PathRules:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from permdash.claude.calls import Call
 from permdash.rules.matching.match_context import MatchContext
+from permdash.rules.matching.path_patterns import below, native
 from permdash.rules.matching.rulebook import RuleList
 from permdash.rules.matching.shell_steps import Step, Steps
 from permdash.rules.matching.shell_uncertainty import (
@@ -53,10 +54,16 @@ def judge_shell_call(call: Call, at: MatchContext) -> Verdict:
     return verdict
 
 
+def _without_idle_cd(command: str, cwd: str) -> str:
+    first, chained, rest = command.partition(" && ")
+    is_idle = first.startswith("cd ") and not first.endswith("/") and below(native(first[3:]), cwd) == ""
+    return rest if chained and is_idle else command
+
+
 class _Judge:
     def __init__(self, command: str, tool: str, at: MatchContext) -> None:
         self.command, self.at = command, at
-        self.in_place = command.removeprefix(f"cd {at.cwd} && ")
+        self.in_place = _without_idle_cd(command, at.cwd)
         """Without a cd to where the shell already is, which the client drops."""
         self.script = simple_commands(command, at.home)
         self.blanket = at.allow.whole_tool(tool)

@@ -1,6 +1,7 @@
 """What path rules and the client's own checks say about the files that a shell command touches."""
 
 import os
+import posixpath
 import re
 
 from permdash.rules.matching.match_context import MatchContext
@@ -134,7 +135,7 @@ class PathCheck:
         for words in (unwrapped(each.words) for each in self._script.commands):
             names = [word for word in words[1:] if not word.startswith("-")] if words[:1] == ("ln",) else []
             # A symbolic link's target starts at the link's folder.
-            names += [os.path.join(os.path.dirname(names[-1]), name) for name in names[:-1]]
+            names += [posixpath.join(posixpath.dirname(names[-1]), name) for name in names[:-1]]
             if any(below(own, path) is not None or below(path, own) for path in self._anywhere(names)):
                 return True
         return False
