@@ -74,8 +74,8 @@ def test_reports_run_on_the_demo_without_textual_and_touch_no_real_file(world, c
 def test_the_demo_opens_in_a_terminal_and_quits(world):
     with Tmux(world.root / "tmux") as server:
         pane = server.open(f"COLUMNS=200 {PERMDASH} --demo; echo status $?; cat")
-        pane.wait_for("Git Destructive shop")
-        wait_for(lambda: pane.ask("pane_title") == "(6) permdash")
+        pane.wait_for("Merge Without Review shop")
+        wait_for(lambda: pane.ask("pane_title") == "▲ 1 waiting · (7) permdash")
         pane.press("q")
         pane.wait_for("status 0")
         assert pane.screen.strip() == "status 0"
@@ -85,7 +85,7 @@ def test_no_color_paints_no_colour(world):
     with Tmux(world.root / "tmux") as server:
         pane = server.open(f"NO_COLOR=1 {PERMDASH} --demo", 80, 24)
         for keys, text in (
-            ("k", "approval can clear it"),
+            ("End", "approval may not clear it"),
             ("5", "soft_deny"),
             ("a", "Add an auto mode rule"),
         ):
