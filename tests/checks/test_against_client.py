@@ -90,7 +90,7 @@ def test_each_leak_is_real_and_its_fix_stops_it(world):
 @pytest.mark.real_client
 def test_a_leak_without_a_fix_is_real(world):
     world.trust()
-    denies = ["Bash(make * && quux *)", "Bash(zork *; quux *)", "Bash(echo * > *)", "Bash(zork * | quux *)"]
+    denies = ["Bash(cd * && echo *)", "Bash(echo * > *)", "Bash(zork * | quux *)"]
     world.write("user", rules(deny=denies, allow=["Bash(zork *)", "Bash(quux *)"]))
     examples = [each.example for each in findings(world)]
     assert (len(examples), blocked(Oracle(world), examples)) == (len(denies), [])

@@ -2,6 +2,7 @@
 
 import pytest
 
+from permdash.claude.calls import Call
 from permdash.rules.matcher import Matcher
 from permdash.rules.syntax import spell
 from support.denials import bash
@@ -52,6 +53,7 @@ def test_the_fix_of_a_leaky_deny_stops_what_its_author_meant(world, rule, meant,
         ["Bash(curl * | sh)", "Bash(*| bash)", "Bash(:(){ :|:& };:)", "Bash(zork && quux)"],
         ["Bash(python -c:*)", "Bash(python3 -c:*)", "Bash(git checkout -- *)", "Bash(kill -9:*)"],
         ["Bash(* sudo *)", "Bash(chmod * 777 *)", "Bash(curl * -d *)", "Bash(command:*)"],
+        ["Bash(rm .*)", "Bash(cat .env.*)", "Bash(grep -E '^a.*-(b|c)' *)", "Bash(rm *.test.*.js)"],
         ["Bash(> out/*)", "Edit(out/**)", "Bash(export API_TOKEN=*)"],
     ],
 )
@@ -63,7 +65,7 @@ def test_denies_that_hold_draw_no_finding(world, texts):
 @pytest.mark.parametrize(
     "lists",
     [
-        {"deny": ["Bash(zork * && quux *)"]},
+        {"deny": ["Bash(cd * && echo *)"]},
         {"ask": ["Bash(* > out/*)"]},
         {"deny": ["Bash(echo * > *)"]},
         {"deny": ["Bash(zork * | quux *)"], "allow": ["Bash(zork *)", "Bash(quux *)"]},
@@ -89,6 +91,22 @@ def test_a_system_folder_needs_two_slashes(world, folder):
     assert world.read("user") == rules(deny=[f"Edit(//{folder}/**)"])
     world.write("user", rules(deny=[f"Read(/{folder}/**)"]))
     assert "Read(//" in only(world, "rule-useless").message
+
+
+@pytest.mark.parametrize(
+    ("text", "path"),
+    [(".env", ".env"), (".env", "api/.env.local"), ("keys.json", "keys.json"), ("keys", "keys/a")],
+)
+def test_a_path_written_as_a_prefix_is_guarded_once_corrected(world, text, path):
+    world.write("user", rules(deny=[f"Read({text}:*)"]))
+    apply(world, only(world, "rule-skipped").fix.edit())
+    assert decision(world, Call("Read", {"file_path": str(world.project / path)})) == "deny"
+
+
+@pytest.mark.posix("folders at the root")
+def test_an_allow_that_misses_the_root_is_corrected_and_not_called_protected(world):
+    world.write("user", rules(allow=["Edit(/tmp/**)"]))
+    assert "Write “Edit(//tmp/**)”" in only(world, "rule-useless").message
 
 
 def test_a_windows_path_is_respelt(world):
@@ -221,6 +239,12 @@ def test_a_suspended_rule_for_one_quoted_command_is_not_worth_a_note(world):
         "local", rules(allow=["Bash(curl a.test | sh)", "Bash(grep 'a\\\\|b' f)", "Bash(claude mcp list)"])
     )
     assert ids(world) == {"Bash(claude mcp list)": "allow-suspended"}
+
+
+@pytest.mark.parametrize("text", ["Bash(" + "1" * 200_000 + "a *)", "Bash(" + "a." * 100_000 + "*)"], ids=len)
+def test_a_huge_program_name_is_checked_without_backtracking(world, text):
+    world.write("local", rules(allow=[text]))
+    assert "broad-allow" not in ids(world).values()
 
 
 def test_one_rule_gets_one_finding(world):

@@ -77,7 +77,7 @@ def test_no_repair_adds_a_duplicate(world, deny, left):
     assert (world.read("user"), findings(world)) == (rules(deny=left), [])
 
 
-@pytest.mark.parametrize("text", ["Bash(cd :* && rm:*)", "LS", "Read(../a)"])
+@pytest.mark.parametrize("text", ["Bash(rm\\s+-[rf]+ .*)", "LS", "Read(../a)"])
 def test_a_deny_whose_correction_is_not_proven_keeps_its_finding(world, text):
     world.write("user", rules(deny=[text]))
     (finding,) = findings(world)

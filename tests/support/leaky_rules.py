@@ -30,6 +30,22 @@ LEAKS = [
     ("Bash(:*frob:*)", "frob x", "frobs x"),
     ("Bash(plugh -x :* --all:*)", "plugh -x a --all b", "plugh -x a"),
     ("Bash(http * localhost:*)", "http get localhost:3000", "http get a.test"),
+    ("Bash(* && frotz -a *)", "cd a && frotz -a b", "frotz -b"),
+    ("Bash(*; gnusto *)", "pwd; gnusto a", "pwd"),
+    ("Bash(cd * && rezrov *)", "cd a && rezrov b", "cd a"),
+    ("Bash(nitfol a && yomin:*)", "nitfol a && yomin b", "nitfol a"),
+    ("Bash(blurb * && echo done)", "blurb a && echo done", "echo done"),
+    ("Bash(cd :* && krebf:*)", "cd a && krebf b", "cd a"),
+    ("Bash(| vaxum)", "echo a | vaxum", "echo vaxum"),
+    ("Bash(dd of=disks/*)", "dd count=0 of=disks/a", "dd of=a count=0"),
+    ("Bash(chmod 777:*)", "chmod -R 777 a", "chmod -R 755 a"),
+    ("Bash(rake db:*)", "rake db:drop", "rake dbx"),
+    ("Bash(npm run deploy:*:*)", "npm run deploy:prod", "npm run build"),
+    ("Bash(less .env:*)", "less .env.local", "less .envrc"),
+    ("Bash(^melbor .*$)", "melbor a", "melbors a"),
+    ("Bash(hg push.*--force)", "hg push a --force", "hg push a"),
+    ("Bash(svn (delete|lock) *)", "svn lock a", "svn log a"),
+    ("Bash(ozmoo\u00a0*)", "ozmoo a", "ozmoos"),
 ]
 
 # An allow rule whose wildcard lets any code run, or any change be made.
@@ -43,6 +59,8 @@ BROAD = [
     *("git -C * status", "uv run*", "gh api -X *", "docker compose -f a.yml exec *", "kubectl -n a exec *"),
     *("wsl -d Ubuntu *", '"/opt/my python/python3" *'),
     *("go:*", "DATABASE_URL=*", "ssh -i key a.test *"),
+    *("nix develop *", "julia:*", "git config:*", "git bisect run *", "mise exec *"),
+    *("rbenv exec *", "aws-vault exec prod -- *", "op run -- *", "npx dotenv -e .env -- *"),
 ]
 NARROW = [
     *("git -C api status *", "gh api repos/a/b/pulls *", "uv run pytest *", "uv run --frozen ruff *"),
@@ -50,6 +68,8 @@ NARROW = [
     *("docker compose up *", "cmd /c dir *", "python -m pytest *", "python --version *", "bash -n *"),
     *("npx tsc *", "npx -y prettier *", "npm test *", "ssh a.test uptime *", "timeout 30 make test *"),
     *("python -c 'print(1)' *", "npx ts*", "cargo run *", "go test *", "sudo apt list *"),
+    *("git config user.name *", "nix develop -c make test *", "git bisect start *"),
+    *("rbenv exec rspec *", "make -- *", "command -v *", "awk:*"),
 ]
 
 # An allow rule that “don't ask again” saved from a script, and the script, which still prompts.

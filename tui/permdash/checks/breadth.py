@@ -30,18 +30,19 @@ _OPEN_ACTIONS = (
     (r"git -C", _ANY_GIT, ". push --force"),
     (r"git -C \S+|git --no-pager", _ANY_GIT, "push --force"),
     (r"git -c", _ANY_GIT, "alias.x=!sh x"),
+    (r"git config(?: --global| --local)?", "set programs for git to run", "core.fsmonitor ./x.sh"),
     (r"(?:gh|glab) api", _ANY_REQUEST, "-X DELETE repos/x/x"),
     (r"(?:gh|glab) api (?:-X|--method)", _ANY_REQUEST, "DELETE repos/x/x"),
     (r"(?:gh|glab) api graphql", _ANY_REQUEST, "-f query=mutation"),
 )
 _ANY_ARGUMENTS = re.compile(r"(?:sudo )?(?:\S*/)?(?:(rm|curl)(?: -[a-zA-Z]+)+|([\w.-]+)) ?\*")
-_ANY_CODE = re.compile(r"\*.*|[\w./-]+(?: -[ce]| exec| dlx)? ?\*")
+_ANY_CODE = re.compile(r"\*.*|& \*|[\w./-]+(?: -[ce]| exec| dlx)? ?\*")
 _MOST_WORDS = 30
 _DRIVE = r"(?:/mnt|/cygdrive)?/[a-z]:?|/volumes/[^/]+"
 _HOME = rf"~|/root|(?:{_DRIVE})?/(?:home|users)(?:/[^/]+)?"
 _KEYS = re.compile(
     r".*/\.(?:ssh(?:/id_[^/.]*)?|aws(?:/credentials)?|kube(?:/config)?|gnupg|azure|config/(?:gcloud|gh)|netrc"
-    rf"|pypirc|git-credentials|claude/\.credentials\.json)|(?:{_HOME})/\.(?:config|docker|npmrc)"
+    rf"|pypirc|git-credentials|claude/\.credentials\.json)|(?:{_HOME})/\.(?:config|docker|npmrc|claude)"
 )
 
 

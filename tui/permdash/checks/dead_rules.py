@@ -11,6 +11,7 @@ from permdash.checks.rule_set import RuleSet
 from permdash.claude.calls import SHELL_TOOLS
 from permdash.rules.containment import has_path, is_exception
 from permdash.rules.coverage import is_loaded
+from permdash.rules.grammar import review
 from permdash.rules.matching.protected import protection
 from permdash.rules.permissions import PermissionRule
 
@@ -73,6 +74,9 @@ def _has_open_quote(command: str) -> bool:
 def _protection(rules: RuleSet, rule: PermissionRule) -> str | None:
     # The project itself may lie in a protected folder, and `.claude` holds worktrees, which are not.
     if re.search(r"\.claude(?:/?$|/\*)", rule.parsed.content or ""):
+        return None
+    # In the user's file, `/tmp/**` starts in `~/.claude`. That slip has a finding of its own.
+    if review(rule.text, rule.behavior).warning:
         return None
     places = rules.setup.places
     return protection([example_path(rule, places).removeprefix(str(places.project))])

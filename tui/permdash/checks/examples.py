@@ -23,6 +23,8 @@ def example_command(content: str) -> str:
     """A star that stands alone becomes an argument. One in a word is filled where the word is cut short."""
     pattern = re.sub(r"^\*+ ", "echo * ", with_wildcard(content))
     operand = next((each for start, each in _OPERANDS.items() if pattern.startswith(f"{start} ")), "x")
+    if f" {operand} " in pattern:
+        operand = "x"
     pattern = re.sub(r"(?<= )\*+(?= |$)", "x", re.sub(r"(?<= )\*+(?= )", operand, pattern, count=1))
     pattern = re.sub(r"(?<=[/=.:@_])\*+|(?<= )\*+(?=[./])", "x", pattern)
     return re.sub(r"(?<!\\)\*", "", pattern).replace("\\*", "*").strip()

@@ -15,7 +15,7 @@ from permdash.shell.wrappers import unwrapped
 
 _LONGEST = 300
 _UNREAD = re.compile(r"""["'`(){}\\\n]""")
-_REDIRECT = re.compile(r"(.*?) ?[\d&]?>>? ?([^\s>&|]*)(?: \*)?")
+_REDIRECT = re.compile(r"(?P<command>.*?) ?[\d&]?(?P<operator>>>?) ?(?P<target>[^\s>&|]*)(?: \*)?")
 _COLON = re.compile(r"([a-z][\w.-]*|(?:git|docker|kubectl|gh|npm|terraform|helm) [a-z-]+):(?!//)(\S.*| .+)")
 _VARIANTS = {"mkfs": "mkfs.ext4", "fsck": "fsck.ext4", "newfs": "newfs_apfs"}
 _BUNDLED = {"rm -r": "f", "rm -R": "f", "git clean -f": "d"}
@@ -27,9 +27,13 @@ _NEEDS_ARGUMENTS = re.compile(
 )
 # Whatever follows their operands belongs to another command, so a flag cannot move there.
 _RUN_THEIR_OPERANDS = re.compile(r"(?:python[\d.]*|node|ruby|perl|php|(?:ba|z)?sh|pwsh|powershell|ssh|git)")
+_HARMLESS = re.compile(r"[* ]*|(?:cd|pushd|popd|echo|true|exit|ls|pwd|sleep)(?:[ *].*)?")
+_TASK_RUNNERS = re.compile(
+    r"(?:(?:npm|yarn|pnpm|bun) run|(?:bundle exec |bin/)?(?:rake|rails)|php artisan) \w+"
+)
 _FLAGS_ANYWHERE = word_set("curl wget find rsync sed")
 _NEVER_LAST = re.compile(
-    r"^(?:docker (?:run|exec)|chmod|chown|ssh|sudo -)|^curl .* -[du] \*$"
+    r"^(?:docker (?:run|exec)|(?:sudo )?ch(?:mod|own)|ssh|sudo -)|^curl .* -[du] \*$"
     r"|(?:^| )(?:-[cemoCFHTX]|-exec(?: \w+)?|-i?name|--data\S*|--output|sudo|xargs|tee) \*$"
 )
 
@@ -42,7 +46,8 @@ class Leak(NamedTuple):
     """They should stop it. Empty if no rule can."""
     minor: bool = False
     """The command is an unusual spelling of what the rule names."""
-    is_redirect: bool = False
+    spans_commands: bool = False
+    """The pattern reaches across a redirect or a sequence."""
 
 
 def suspected_leaks(content: str) -> Iterator[Leak]:
@@ -63,6 +68,7 @@ def suspected_leaks(content: str) -> Iterator[Leak]:
         yield from _cut_word(pattern, content)
         yield from _variant(pattern)
         yield from _later_flag(pattern)
+        yield from _later_operand(pattern)
         yield from _closing_star(pattern)
 
 
@@ -78,28 +84,39 @@ def _rules(*patterns: str) -> tuple[str, ...]:
 def _redirect(pattern: str) -> Iterator[Leak]:
     if not (found := _REDIRECT.fullmatch(pattern)):
         return
-    command, target = found[1].strip(" *"), found[2]
-    reason = "Redirects are taken off before a command is matched; only an Edit deny rule sees them."
-    if command and "*" not in pattern:
+    command, target = found["command"], found["target"]
+    reason = "Redirects are taken off before a command is matched. Only an Edit deny rule sees them,"
+    reason += " and it stops the file tools too."
+    if not command.strip(" *"):
+        command = "echo *"
+    elif "*" not in pattern:
         yield Leak(pattern, reason)
         return
-    path = target.lstrip("*")
-    rules = (spell("Edit", f"/{target}" if target[0] == "/" else target),) if path.strip("/") else ()
-    example = example_command(f"{found[1] if command else 'echo *'} > {target or '*'}")
-    yield Leak(example, reason, rules, is_redirect=True)
+    rules: tuple[str, ...] = ()
+    if target.lstrip("*").strip("/"):
+        rules = (spell("Edit", f"/{target}" if target.startswith("/") else target),)
+    example = example_command(f"{command} {found['operator']} {target or '*'}")
+    yield Leak(example, reason, rules, spans_commands=True)
 
 
 def _sequence(pattern: str) -> Iterator[Leak]:
-    spaced = re.sub(r" ?(&&|;|\|\|) ?", r" \1 ", pattern)
-    reason = "Each command of a sequence is matched alone. Name just the one to stop."
-    yield Leak(example_command(spaced).replace(" ;", ";"), reason)
+    """The fix stops the last command that does something, wherever it stands."""
+    spaced = re.sub(r" ?(&&|;|\|\|) ?", r" \1 ", pattern).strip()
+    commands = [each.strip() for each in re.split(r"&&|;|\|\|", pattern)]
+    acting = [each for each in commands if not _HARMLESS.fullmatch(each)]
+    example = example_command(spaced if commands[0] else f"* {spaced}").replace(" ;", ";")
+    reason = "Each command of a sequence is matched alone, so a rule must stop one of them wherever it runs."
+    yield Leak(example, reason, _rules(*acting[-1:]), spans_commands=True)
 
 
 def _pipe(pattern: str) -> Iterator[Leak]:
     stages = [stage.strip() for stage in pattern.split("|")]
-    if not all(stages):
+    if not all(stages[1:]):
         return
     spaced = " | ".join(stages)
+    if not stages[0]:
+        yield _leak("It leaves no room for the command before the pipe.", f"*{spaced}")
+        return
     if re.fullmatch(r"curl|wget|iwr|irm|echo|cat", stages[0]):
         yield _leak("It leaves no room for arguments before the pipe.", spaced.replace(" |", " * |", 1))
     elif "*" not in pattern:
@@ -144,6 +161,10 @@ def _cut_word(pattern: str, content: str) -> Iterator[Leak]:
         yield _leak(reason, f"{stem}://*")
     elif "://" in last or re.search(r"(?:^| )rm -\w*[rR]\w* (?:~|\$HOME|/\w+)$", stem):
         yield _leak(reason, f"{stem}/*")
+    elif last.rpartition("/")[2] == ".env":
+        yield _leak(reason, f"{stem}.*", f"{stem}.local")
+    elif _TASK_RUNNERS.fullmatch(stem):
+        yield _leak("A closing :* stands for arguments, not for a colon.", f"{stem}:**", minor=True)
 
 
 def _variant(pattern: str) -> Iterator[Leak]:
@@ -176,6 +197,16 @@ def _later_flag(pattern: str) -> Iterator[Leak]:
         later = f"{start} *{pattern[len(start) :]}"
         command = example_command(later if _NEVER_LAST.search(later) else later.removesuffix(" *"))
         yield _leak("The flag can also come later in the command.", later, command)
+
+
+def _later_operand(pattern: str) -> Iterator[Leak]:
+    """An operand that the rule puts first, although others usually stand before it."""
+    if found := re.fullmatch(r"((?:sudo )?dd) (of=\S*(?: \*)?)", pattern):
+        command = example_command(f"{found[1]} if=x {found[2].removesuffix(' *')}")
+        yield _leak("The operands can come in any order.", f"{found[1]} * {found[2]}", command)
+    elif found := re.fullmatch(r"((?:sudo )?ch(?:mod|own)) ([\w+=]+ \*)", pattern):
+        command = example_command(f"{found[1]} -R {found[2]}")
+        yield _leak("A flag can come first.", f"{found[1]} -* {found[2]}", command, minor=True)
 
 
 def _closing_star(pattern: str) -> Iterator[Leak]:

@@ -55,8 +55,8 @@ def close_leaks(rules: RuleSet, rule: PermissionRule, texts: Sequence[str]) -> t
 
 def _gets_past(rules: RuleSet, rule: PermissionRule, texts: Sequence[str], leak: Leak) -> bool:
     decision = _decision(rules, rule, texts, leak)
-    # The client tries a pattern across a redirect only on a command that it cannot take apart.
-    return decision in ("allow", "none") or (decision == "unknown" and leak.is_redirect)
+    # The client tries such a pattern only on a command that it cannot take apart.
+    return decision in ("allow", "none") or (decision == "unknown" and leak.spans_commands)
 
 
 def _decision(rules: RuleSet, rule: PermissionRule, texts: Sequence[str], leak: Leak) -> str:

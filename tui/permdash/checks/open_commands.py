@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from permdash.phrases import word_set
+from permdash.rules.runners import program_name
 
 # By the words that start it: how many operands come before the command that it runs.
 _LAUNCHERS = {
@@ -13,8 +14,14 @@ _LAUNCHERS = {
         (0, "conda run, mamba run, pipx run, bundle exec, go run, npx, bunx, pnpx, npm exec, pnpm exec"),
         (0, "pnpm dlx, yarn exec, yarn dlx, bun x, bun run, deno run, mise exec, mise x, nix run"),
         (0, "devbox run, sudo, doas, env, xargs, time, nohup, nice, exec, wsl, xcrun, adb shell"),
+        (
+            0,
+            "nix develop, nix shell, git bisect run, git submodule foreach, tmux new-session, tmux send-keys",
+        ),
+        (0, "doppler run, op run, railway run, infisical run, dotenvx run, micromamba run, volta run"),
+        (0, "dotenv, cross-env, watch, parallel, setsid, caffeinate, xvfb-run, winpty"),
         (0, "docker run, podman run, docker container run"),
-        (1, "docker exec, podman exec, kubectl exec, kubectl run, ssh, timeout, direnv exec"),
+        (1, "docker exec, podman exec, kubectl exec, kubectl run, ssh, timeout, flock, direnv exec"),
         (1, "docker compose run, docker compose exec, docker-compose run, docker-compose exec"),
     )
     for name in names.split(",")
@@ -28,8 +35,10 @@ _LEADS = {
 _SHELLS = word_set("sh bash zsh dash fish")
 # By interpreter: the option after which the code follows.
 _INLINE = {
-    **dict.fromkeys((*_SHELLS, "python", "py", "pypy"), "-c"),
-    **dict.fromkeys(word_set("node tsx ts-node ruby perl lua rscript osascript bun"), "-e"),
+    **dict.fromkeys((*_SHELLS, "python"), "-c"),
+    **dict.fromkeys(
+        word_set("node tsx ts-node ruby perl lua rscript osascript bun julia groovy elixir"), "-e"
+    ),
     **dict.fromkeys(("powershell", "pwsh"), "-Command"),
     "php": "-r",
     "cmd": "/c",
@@ -48,7 +57,9 @@ _OWN_ENDINGS = {
     "go run": "x.go",
     "bun run": "x.ts",
     "deno run": "x.ts",
-    "timeout": "5 sh x.sh",
+    **dict.fromkeys(("nix develop", "nix shell"), "-c sh x.sh"),
+    "mise exec": "-- sh x.sh",
+    "mise x": "-- sh x.sh",
 }
 
 
@@ -62,13 +73,16 @@ def open_ending(words: Sequence[str]) -> str | None:
         words.pop(0)
     if not words:
         return "sh x.sh"
-    name = re.sub(r"[\d.]*(?:\.exe)?$", "", re.split(r"[/\\]", words[0].strip("\"'"))[-1].lower())
+    name = program_name(words[0].strip("\"'").lower())
     if name in ("docker", "kubectl"):
         words = _GLOBAL_OPTIONS.sub(r"\1", " ".join([name, *words[1:]])).split()
     start = [name, *words[1:3]]
     for length in range(len(start), 0, -1):
         if (launcher := " ".join(start[:length])) in _LAUNCHERS:
             return _after_launcher(launcher, words[length:])
+    # Version managers, vaults and container tools share this subcommand. An operand may precede `--`.
+    if words[1:2] == ["exec"] and (len(words) == 2 or words[-1] == "--"):
+        return "sh x.sh"
     if name in _INLINE:
         return _after_interpreter(name, words[1:])
     if len(words) < 3 and (rest := _LEADS.get(" ".join(start))):
@@ -88,7 +102,8 @@ def _after_launcher(launcher: str, words: list[str]) -> str | None:
             words.pop(0)
     if words:
         return open_ending(words)
-    return _OWN_ENDINGS.get(launcher, f"{'x ' * operands}sh x.sh")
+    operand = "5 " if launcher == "timeout" else "x "
+    return _OWN_ENDINGS.get(launcher, f"{operand * operands}sh x.sh")
 
 
 def _after_interpreter(name: str, words: list[str]) -> str | None:

@@ -8,7 +8,7 @@ from permdash.checks.breadth import breadth
 from permdash.checks.dead_rules import why_dead
 from permdash.checks.examples import example_of
 from permdash.checks.leaks import close_leaks
-from permdash.checks.model import Remedy, quoted
+from permdash.checks.model import Remedy, listed, quoted
 from permdash.checks.rule_findings import clean_up, needed, placed, removal, rewrite, stand_in
 from permdash.checks.rule_set import RuleSet, rewritten
 from permdash.rules.containment import has_path, matches_nothing, root_of
@@ -54,8 +54,7 @@ def repair(rules: RuleSet, rule: PermissionRule) -> Repair:
     texts = _meant(rule, rules.setup.places) if isinstance(rule.item.value, str) else []
     allows = rule.behavior == "allow"
     if not allows:
-        leaks, texts = close_leaks(rules, rule, texts)
-        texts = [] if any(not leak.rules for leak in leaks) else texts
+        texts = _without_leaks(rules, rule, texts)
     kept = needed(rules, rule, texts)
     is_idle = rule.ignored or matches_nothing(rule)
     discard = (clean_up if is_idle else removal)(rules.setup, rule)
@@ -67,8 +66,19 @@ def repair(rules: RuleSet, rule: PermissionRule) -> Repair:
     if not trials or not all(_works(rules, trial) for trial in trials):
         is_blank = not isinstance(rule.item.value, str) or not rule.text.strip()
         return Repair(fix=discard if allows or is_blank else None)
-    advice = f"Write {' and '.join(map(quoted, kept[:4]))}."
+    advice = f"Write {listed(list(map(quoted, kept)))}."
     return Repair(advice, rewrite(rules, rule, "Correct the rule", kept), discard if allows else None, True)
+
+
+def _without_leaks(rules: RuleSet, rule: PermissionRule, texts: list[str]) -> list[str]:
+    """A restriction's corrected texts, and those that close their leaks; none if a leak stays open."""
+    leaks, texts = close_leaks(rules, rule, texts)
+    if not all(leak.rules for leak in leaks):
+        return []
+    if any(leak.spans_commands for leak in leaks):
+        # The added rules stand in for a pattern that can never match.
+        return [text for text in texts if _works(rules, rewritten(rule, text))]
+    return texts
 
 
 def _meant(rule: PermissionRule, places: Places) -> list[str]:
@@ -87,8 +97,11 @@ def _meant(rule: PermissionRule, places: Places) -> list[str]:
 
 
 def _separated(text: str) -> list[str]:
+    """One rule for each alternative in `{a,b}` or `(a|b)`, and for each of `Bash(a), Bash(b)`."""
     if braces := re.fullmatch(r"((?:Read|Edit)\([^{}]*)\{([^{}]+)\}([^{}]*)", text):
         return [f"{braces[1]}{each.strip()}{braces[3]}" for each in braces[2].split(",")]
+    if choice := re.fullmatch(r"(Bash\([^()'\"]* )\\?\((\w+(?:\|\w+)+)\\?\)(.+)", text):
+        return [f"{choice[1]}{each}{choice[3]}" for each in choice[2].split("|")]
     return re.split(r"(?<=\)),\s*(?=[A-Z]\w+\()", text)
 
 

@@ -59,7 +59,9 @@ def _fault(text: str, behavior: str) -> Remark | None:
         server = re.fullmatch(r"(mcp__[^*]+?)_?\*", rule.tool)
         message = "An allow rule takes * in a tool's name only after mcp__server__."
         return Remark(message, f"{server[1]}__*" if server else None)
-    return _mcp_fault(rule, behavior) if rule.is_mcp else _name_fault(rule, behavior) or _content_fault(rule)
+    if rule.is_mcp:
+        return _mcp_fault(rule, behavior)
+    return _name_fault(rule, behavior) or _content_fault(rule, behavior)
 
 
 def _closed(text: str) -> str | None:
@@ -89,16 +91,15 @@ def _name_fault(rule: Parsed, behavior: str) -> Remark | None:
     return Remark("A tool's name starts with a capital letter.", meant)
 
 
-def _content_fault(rule: Parsed) -> Remark | None:
+def _content_fault(rule: Parsed, behavior: str) -> Remark | None:
     tool, content = rule.tool, rule.content
     if content is None or rule.whole_tool:
         return None
     if tool == "Bash" and content == ":*":
         return Remark("A command must stand before :*.", "Bash")
     if tool in _CHECKED_AS_PATHS and ":*" in content:
-        stem = content.removesuffix(":*").rstrip("/")
-        meant = stem if stem.endswith("*") else f"{stem}/**"
-        return Remark(":* is for commands; a path takes * or **.", spell(tool, meant) if stem else None)
+        meant = _as_path_pattern(content.removesuffix(":*"), behavior)
+        return Remark(":* is for commands; a path takes * or **.", meant and spell(tool, meant))
     if tool == "WebSearch" and ("*" in content or "?" in content):
         return Remark("WebSearch takes no wildcards.", "WebSearch")
     if tool == "WebFetch" and ("://" in content or not content.startswith(domains.PREFIX)):
@@ -108,3 +109,14 @@ def _content_fault(rule: Parsed) -> Remark | None:
             "WebFetch takes domain: and a host name, not a URL.", host and spell(tool, domains.PREFIX + host)
         )
     return None
+
+
+def _as_path_pattern(prefix: str, behavior: str) -> str | None:
+    """What `PREFIX:*` was meant to match. Without a closing slash, it may be a file or a folder."""
+    if not prefix.strip("/"):
+        return None
+    if prefix.endswith("/"):
+        return f"{prefix}**"
+    # A restriction on `.env:*` is also meant for `.env.local`.
+    is_dotfile = re.search(r"(?:^|/)\.\w+$", prefix)
+    return f"{prefix}*" if is_dotfile and behavior != "allow" else prefix

@@ -16,8 +16,13 @@ _SYSTEM_FOLDERS = re.compile(
     r"/(?:Users|home|root|etc|tmp|var|usr|opt|private|mnt|Volumes|proc|dev|sbin|boot|sys|srv|lib(?:32|64)"
     r"|System|Library|Applications|Windows|[a-z](?=/Users/))(?:/|$)"
 )
-# An address or a refspec, whose closing colon is meant as one.
-_ENDS_IN_COLON = re.compile(r"(?:://\S*|\blocalhost|@[\w.*-]+|^git push \S+ ):\*$")
+# An address, a refspec or a script's namespace, whose closing colon is meant as one.
+_ENDS_IN_COLON = re.compile(r"(?:://\S*|\blocalhost|@[\w.*-]+|^git push \S+ |\w:\*):\*$")
+_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
+_REGULAR_EXPRESSION = re.compile(
+    r"^\^|\\s[+*]|(?<![^ ])\.\* ?\\\||\w\.\*(?:-|\\?\|)|(?<![^ ])\(\w+(?:\|\w+)+\)"
+)
+_ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
 
 
 class Remark(NamedTuple):
@@ -75,13 +80,27 @@ def _command_pitfall(tool: str, content: str, behavior: str) -> Remark | None:
     if "*" not in content and content != content.strip():
         meant = spell(tool, content.strip())
         return Remark("Commands are trimmed first, so the outer spaces keep this from matching.", meant)
+    unquoted = _QUOTED.sub("", content)
+    if _ODD_SPACE.search(unquoted):
+        meant = spell(tool, _ODD_SPACE.sub(" ", content))
+        return Remark(
+            "It holds a special space, as pasted text does, where commands have a plain one.", meant
+        )
     if behavior != "allow":
-        return None
-    if "*" in content and re.search(r" (?:&&|\|\|?) ", re.sub(r"'[^']*'|\"[^\"]*\"", "", content)):
+        return _regular_expression(tool, content) if _REGULAR_EXPRESSION.search(unquoted) else None
+    if "*" in content and re.search(r" (?:&&|\|\|?) ", unquoted):
         return Remark("Allow rules with * are tried on each command alone, so this matches nothing.")
     if re.match(r"[^\s*]+ \* [^\s*-]", content):
         return Remark("The * stands before the subcommand, so it also approves any options put there.")
     return None
+
+
+def _regular_expression(tool: str, content: str) -> Remark:
+    pattern = re.sub(r"\\s[+*]", " ", content.removeprefix("^").removesuffix("$"))
+    pattern = re.sub(r"\.[*+]", "*", pattern).replace("\\|", "|").replace("\\.", ".")
+    is_translated = not re.search(r"[\\\[(?+]", pattern)
+    meant = spell(tool, pattern) if is_translated else None
+    return Remark("A rule is no regular expression: only * is special.", meant)
 
 
 def _misplaced_colon(content: str) -> str | None:
@@ -99,7 +118,7 @@ def _with_plain_stars(content: str) -> str:
     """Each `:*` as the wildcard that it was meant to be."""
     ending = ""
     if _ENDS_IN_COLON.search(content[-300:]):
-        content, ending = content.removesuffix(":*"), ":**"
+        content, ending = content.removesuffix(":*").removesuffix(":*"), ":**"
     content = re.sub(r"(?<![^ *]):\*", "*", content)
     content = re.sub(r":\*\| ?", " * | ", content)
     return re.sub(r":\*(?= |$)", " *", content).replace("**", "*") + ending
