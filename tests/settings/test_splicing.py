@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import random
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 from permdash.editing import auto_edits
 from permdash.settings.document import Document, Unparseable
-from permdash.settings.edits import Insert, Remove, Replace
+from permdash.settings.edits import Insert, Remove, Replace, apply_steps, items_of
 from permdash.settings.places import Scope
 from permdash.settings.planning import strict_json_repair
 from permdash.settings.splicing import canonical, differences, splice, splices_between
@@ -156,3 +157,16 @@ def test_differences_touch_no_more_entries_than_they_must(old, new, changed):
         sum(end - start + new_end - new_start for start, end, new_start, new_end in differences(old, new))
         == changed
     )
+
+
+def test_steps_all_over_a_long_list_name_the_right_entries_and_are_taken_back():
+    chance = random.Random(0)
+    entries = [*map(str, range(500)), *["twin", 1, True] * 5]
+    chance.shuffle(entries)
+    items = items_of(entries)
+    gone = sorted(chance.sample(range(len(items)), 300), key=lambda index: -items[index].occurrence)
+    data = {"list": list(entries)}
+    undoing = apply_steps([Remove(("list",), items[index]) for index in gone], data)
+    assert canonical(data["list"]) == canonical([each for at, each in enumerate(entries) if at not in gone])
+    apply_steps(undoing, data)
+    assert canonical(data["list"]) == canonical(entries)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from permdash.rules.auto_mode import DEFAULTS, Entry, Section, label_of, merge
-from permdash.settings.edits import CannotEdit, Edit, Insert, Remove, Replace, Step, item_at
+from permdash.settings.edits import CannotEdit, Edit, EditedList, Insert, Remove, Replace, Step
 from permdash.settings.places import Scope
 from permdash.settings.setup import FileSteps, Setup
 from permdash.settings.splicing import differences
@@ -85,15 +85,16 @@ def rewrite(setup: Setup, section: str, texts: Sequence[str], title: str) -> Edi
     """Make the user's list hold these texts, touching only the entries that differ."""
     user, keys = setup.file_for(Scope.USER), ("autoMode", section)
     items = user.items(*keys)
-    entries = [item.value for item in items]
+    edited = EditedList([item.value for item in items])
     steps: list[Step] = []
     # From the end, so that no step changes the occurrence that a later one names.
-    for start, end, new_start, new_end in reversed([*differences([*map(str, entries)], texts)]):
-        steps += [Remove(keys, item) for item in reversed(items[start:end])]
-        del entries[start:end]
+    for start, end, new_start, new_end in reversed([*differences([*map(str, edited.entries)], texts)]):
+        for index in reversed(range(start, end)):
+            steps.append(Remove(keys, items[index]))
+            edited.pop(index)
         for index, text in enumerate(texts[new_start:new_end], start):
-            steps.append(Insert(keys, text, item_at(entries, index) if index < len(entries) else None))
-            entries.insert(index, text)
+            steps.append(Insert(keys, text, edited.following(index)))
+            edited.insert(index, text)
     if not steps:
         raise CannotEdit("Nothing has changed.")
     return setup.edit(title, *((user, step) for step in steps))

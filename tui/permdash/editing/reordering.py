@@ -1,18 +1,18 @@
 """Moving an entry of any list up or down within its file."""
 
-from permdash.settings.edits import CannotEdit, Edit, Insert, Keys, ListEntry, Remove, item_at
+from permdash.settings.edits import CannotEdit, Edit, EditedList, Insert, Keys, ListEntry, Remove
 from permdash.settings.files import SettingsFile
 from permdash.settings.setup import Setup
 
 
 def shift(setup: Setup, file: SettingsFile, keys: Keys, item: ListEntry, by: int) -> Edit:
     setup.writable_path(file)
-    entries = [each.value for each in file.items(*keys)]
-    index = item.index_in(entries)
-    if index is None or not 0 <= index + by < len(entries):
+    edited = EditedList([each.value for each in file.items(*keys)])
+    index = edited.find(item)
+    if index is None or not 0 <= index + by < len(edited.entries):
         raise CannotEdit(f"It is already {'first' if by < 0 else 'last'} in its file's list.")
-    del entries[index]
-    before = item_at(entries, index + by) if index + by < len(entries) else None
+    edited.pop(index)
+    before = edited.following(index + by)
     return setup.edit(
         f"Reorder {keys[-1]}", (file, Remove(keys, item)), (file, Insert(keys, item.value, before))
     )

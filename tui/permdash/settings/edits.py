@@ -1,5 +1,8 @@
 """Changes to settings as small values. Entries are named by value and occurrence, never by index."""
 
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -24,19 +27,6 @@ class ListEntry:
         """Dismissed findings are stored under a hash of this text, so it must not change."""
         return f"Item(value={self.value!r}, occurrence={self.occurrence})"
 
-    def index_in(self, entries: list[Any]) -> int | None:
-        index = -1
-        try:
-            for _ in range(self.occurrence + 1):
-                index = entries.index(self.value, index + 1)
-        except ValueError:
-            return None
-        return index
-
-
-def item_at(entries: list[Any], index: int) -> ListEntry:
-    return ListEntry(entries[index], entries[:index].count(entries[index]))
-
 
 def items_of(entries: list[Any]) -> list[ListEntry]:
     met: dict[str, int] = {}
@@ -48,6 +38,54 @@ def items_of(entries: list[Any]) -> list[ListEntry]:
     return items
 
 
+class EditedList:
+    """A list under change. A step costs its distance from the previous one, not the list's length."""
+
+    def __init__(self, entries: list[Any]) -> None:
+        self.entries = entries
+        self._texts = list(map(canonical, entries))
+        self._counts = Counter(self._texts)
+        self._cursor = 0
+
+    def find(self, item: ListEntry) -> int | None:
+        text = canonical(item.value)
+        if self._counts[text] <= item.occurrence:
+            return None
+        if self._counts[text] == 1:
+            return self._nearest(text)
+        index = -1
+        for _ in range(item.occurrence + 1):
+            index = self._texts.index(text, index + 1)
+        return index
+
+    def _nearest(self, text: str) -> int:
+        reach = 8
+        while True:
+            with suppress(ValueError):
+                return self._texts.index(text, max(0, self._cursor - reach), self._cursor + reach)
+            reach *= 4
+
+    def item_at(self, index: int) -> ListEntry:
+        text = self._texts[index]
+        earlier = self._texts[:index].count(text) if self._counts[text] > 1 else 0
+        return ListEntry(self.entries[index], earlier)
+
+    def following(self, index: int) -> ListEntry | None:
+        """What an `Insert` at this index names as the entry that follows it."""
+        return self.item_at(index) if index < len(self.entries) else None
+
+    def insert(self, index: int, value: Any) -> None:
+        self.entries.insert(index, value)
+        self._texts.insert(index, canonical(value))
+        self._counts[self._texts[index]] += 1
+        self._cursor = index
+
+    def pop(self, index: int) -> Any:
+        self._counts[self._texts.pop(index)] -= 1
+        self._cursor = index
+        return self.entries.pop(index)
+
+
 @dataclass(frozen=True)
 class Insert:
     """Add to a list, which is created if need be: before an entry if it is still there, else last."""
@@ -57,12 +95,12 @@ class Insert:
     before: ListEntry | None = None
     step: Literal["insert"] = "insert"
 
-    def apply(self, data: dict[str, Any]) -> "Step":
-        entries = _list(data, self.keys)
-        index = self.before.index_in(entries) if self.before else None
-        index = len(entries) if index is None else index
-        entries.insert(index, self.value)
-        return Remove(self.keys, item_at(entries, index))
+    def apply(self, edited: EditedList) -> "Step":
+        index = edited.find(self.before) if self.before else None
+        if index is None:
+            index = len(edited.entries)
+        edited.insert(index, self.value)
+        return Remove(self.keys, edited.item_at(index))
 
 
 @dataclass(frozen=True)
@@ -71,11 +109,9 @@ class Remove:
     item: ListEntry
     step: Literal["remove"] = "remove"
 
-    def apply(self, data: dict[str, Any]) -> "Step":
-        entries = _list(data, self.keys)
-        index = _find(self.item, entries)
-        value = entries.pop(index)
-        return Insert(self.keys, value, item_at(entries, index) if index < len(entries) else None)
+    def apply(self, edited: EditedList) -> "Step":
+        index = _find(self.item, edited)
+        return Insert(self.keys, edited.pop(index), edited.following(index))
 
 
 @dataclass(frozen=True)
@@ -85,11 +121,11 @@ class Replace:
     value: Any
     step: Literal["replace"] = "replace"
 
-    def apply(self, data: dict[str, Any]) -> "Step":
-        entries = _list(data, self.keys)
-        index = _find(self.item, entries)
-        entries[index] = self.value
-        return Replace(self.keys, item_at(entries, index), self.item.value)
+    def apply(self, edited: EditedList) -> "Step":
+        index = _find(self.item, edited)
+        edited.pop(index)
+        edited.insert(index, self.value)
+        return Replace(self.keys, edited.item_at(index), self.item.value)
 
 
 @dataclass(frozen=True)
@@ -149,6 +185,21 @@ class Edit:
     """What else the person must read and say yes to."""
 
 
+def apply_steps(steps: Iterable[Step], data: dict[str, Any]) -> list[Step]:
+    """Changes `data`. Gives the steps that take that back."""
+    lists: dict[Keys, EditedList] = {}
+    undoing = []
+    for step in steps:
+        if isinstance(step, Assign):
+            lists.clear()
+            undoing.append(step.apply(data))
+            continue
+        if step.keys not in lists:
+            lists[step.keys] = EditedList(_list(data, step.keys))
+        undoing.append(step.apply(lists[step.keys]))
+    return undoing[::-1]
+
+
 def held_at(data: Any, keys: Keys) -> tuple[Any, ...]:
     """The value under these keys, in the form that `Assign` takes."""
     for key in keys:
@@ -179,8 +230,8 @@ def _list(data: dict[str, Any], keys: Keys) -> list[Any]:
     return entries
 
 
-def _find(item: ListEntry, entries: list[Any]) -> int:
-    index = item.index_in(entries)
+def _find(item: ListEntry, edited: EditedList) -> int:
+    index = edited.find(item)
     if index is None:
         raise CannotEdit("That entry has been changed or removed meanwhile.")
     return index

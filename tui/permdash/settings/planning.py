@@ -7,7 +7,7 @@ from pathlib import Path
 
 from permdash.phrases import short_path
 from permdash.settings.document import MAX_BYTES, Document, Unparseable, lenient_spans
-from permdash.settings.edits import CannotEdit, Edit, FileEdit, Patch, Step, copied
+from permdash.settings.edits import CannotEdit, Edit, FileEdit, Patch, apply_steps, copied
 from permdash.settings.files import Fault, SettingsFile
 from permdash.settings.setup import Setup, reload_setup
 from permdash.settings.splicing import Splice, canonical, splice, splices_between
@@ -114,7 +114,7 @@ def _plan_file(file: SettingsFile, path: Path, part: FileEdit) -> FilePlan:
     if not patch and not part.steps:
         raise CannotEdit(f"{file.short_name} has been changed meanwhile.")
     data = copied(file.data)
-    undoing: list[Step] = [step.apply(data) for step in part.steps]
+    undoing = apply_steps(part.steps, data)
     splices = patch.splices if patch else tuple(splices_between(before.text, file.data, data))
     text, unsplices = splice(before.text, splices)
     after = before.with_text(text)
@@ -123,5 +123,5 @@ def _plan_file(file: SettingsFile, path: Path, part: FileEdit) -> FilePlan:
     if not patch and canonical(after.parse()) != canonical(data):
         raise CannotEdit(f"{file.short_name} cannot hold this text unchanged.")
     unpatch = Patch(after.digest, unsplices, file.document is None)
-    inverse = FileEdit(path, tuple(reversed(undoing)), unpatch, part.project)
+    inverse = FileEdit(path, tuple(undoing), unpatch, part.project)
     return FilePlan(file, path, None if patch and patch.deletes_file else after, splices, inverse)
