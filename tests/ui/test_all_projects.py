@@ -92,10 +92,19 @@ async def test_a_long_clean_up_is_condensed_and_keeps_its_secrets_masked(world, 
     write_rules(folders[1], allow=[f"Bash(curl -u me:{secret} https://example.com/long/path)", *many])
     async with open_pane(world) as pane:
         await pane.press("2", "P", "A", "d")
-        await pane.see("kill 1 · kill 2", "npm test * (4 files)")
+        await pane.see("kill 1 · kill 2", "npm test * (4 files)", "https://example.com/long/path")
         assert "A1b2" not in pane.screen
         await pane.press("v")
         await pane.see("Bash(kill 1)")
+
+
+@pytest.mark.parametrize(("behavior", "tab", "is_cut"), [("allow", "2", True), ("deny", "4", False)])
+async def test_only_allow_rules_that_go_are_ever_shortened(world, behavior, tab, is_cut):
+    write_rules(world.project, **{behavior: [f"Bash(zork {number} {'a' * 60} tail)" for number in range(99)]})
+    async with open_pane(world) as pane:
+        await pane.press(tab, "A", "d")
+        await pane.see("zork 1 a")
+        assert (pane.shows("are shortened"), pane.shows("tail")) == (is_cut, not is_cut)
 
 
 async def test_use_arrives_behind_the_list_and_sorts_it(world, folders, monkeypatch):

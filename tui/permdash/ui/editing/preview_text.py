@@ -1,5 +1,6 @@
 """A preview as paragraphs: the files that it writes, what follows from it, and the changed entries."""
 
+from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -13,7 +14,8 @@ from permdash.ui.widgets.markup import GAP, Para, Role, Span, bullet, caution, p
 _MOST_LINES_APART = 40
 _MOST_FILES_APART = 3
 _MOST_REPEATED = 3
-_LONGEST_REMOVED_ALLOW = 28
+_MOST_REMOVED_CHARACTERS = 4000
+_SHORTENED_LENGTH = 28
 _ROLES: dict[str, Role] = {"+": "good", "-": "bad", " ": "muted"}
 
 
@@ -21,6 +23,12 @@ class _Entry(NamedTuple):
     keys: str
     mark: str
     text: str
+
+    @property
+    def is_removed_grant(self) -> bool:
+        """Whether it is an allow rule that goes, which can let nothing through. A `!` pattern can."""
+        is_exception = self.text.startswith(("Read(!", "Edit(!"))
+        return (self.keys, self.mark) == ("permissions.allow", "-") and not is_exception
 
 
 def describe(shown: Preview, warnings: Sequence[Consequence] = ()) -> list[Para]:
@@ -51,7 +59,7 @@ def _changes(diffs: Sequence[FileDiff], named: Container[str]) -> Iterator[Para]
     """`named` are the entries that a caution has listed already."""
     is_long = sum(len(diff.lines) for diff in diffs) > _MOST_LINES_APART
     if is_long or len(diffs) > _MOST_FILES_APART:
-        yield from _condensed(diffs, named, flowing=is_long)
+        yield from _Condensed(diffs, named, flows=is_long).paragraphs()
         return
     for diff in diffs:
         if len(diffs) > 1:
@@ -65,24 +73,6 @@ def _line(line: DiffLine) -> Para:
     return bullet(line.mark, line.text, _ROLES[line.mark])
 
 
-def _condensed(diffs: Sequence[FileDiff], named: Container[str], *, flowing: bool) -> Iterator[Para]:
-    """A change that is the same in several projects' files is shown once, before those of single files."""
-    entries = [_entries(diff) for diff in diffs]
-    holders: dict[_Entry, set[str]] = {}
-    for diff, own in zip(diffs, entries, strict=True):
-        for entry in own if diff.in_project else ():
-            holders.setdefault(entry, set()).add(diff.name)
-    shared = {entry: len(names) for entry, names in holders.items() if len(names) > 1}
-    if shared:
-        yield para("In several of the projects' files", "strong")
-        yield from _lists(sorted(shared, key=lambda entry: entry[:2]), shared, named, flowing=flowing)
-    for diff, own in zip(diffs, entries, strict=True):
-        rest = [entry for entry in own if not (diff.in_project and entry in shared)]
-        if rest and len(diffs) > 1:
-            yield _file_name(diff)
-        yield from _lists(rest, {}, named, flowing=flowing)
-
-
 def _entries(diff: FileDiff) -> list[_Entry]:
     entries, keys = [], ""
     for line in diff.lines:
@@ -93,40 +83,62 @@ def _entries(diff: FileDiff) -> list[_Entry]:
     return entries
 
 
-def _lists(
-    entries: Sequence[_Entry], files: dict[_Entry, int], named: Container[str], *, flowing: bool
-) -> Iterator[Para]:
-    for keys, of_one_list in groupby(entries, lambda entry: entry.keys):
-        yield para(keys, "muted")
-        for mark, of_one_mark in groupby(of_one_list, lambda entry: entry.mark):
-            alike, label = list(of_one_mark), Span(f"{mark} ", _ROLES[mark])
-            unnamed = [entry for entry in alike if entry.text not in named]
-            if len(alike) - len(unnamed) > _MOST_REPEATED:
-                yield Para([Span(f"{len(alike) - len(unnamed)} of the rules named above", label.role)], label)
-                alike = unnamed
-            yield from _paragraphs(alike, files, label, flows=flowing and keys == "permissions.allow")
+class _Condensed:
+    """Many changes. One that is the same in several projects' files is shown once, before the others.
 
+    With `flows`, allow rules share their lines.
+    """
 
-def _paragraphs(
-    entries: Sequence[_Entry], files: dict[_Entry, int], label: Span, *, flows: bool
-) -> list[Para]:
-    lines = []
-    for entry in entries:
-        where = [Span(f" ({files[entry]} files)", "muted")] if entry in files else []
-        lines.append([_flowing_rule(entry) if flows else Span(entry.text, label.role), *where])
-    if flows and lines:
-        lines = [[span for line in lines for span in (Span(" · ", "muted"), *line)][1:]]
-    return [Para(line, label) for line in lines]
+    def __init__(self, diffs: Sequence[FileDiff], named: Container[str], *, flows: bool) -> None:
+        self._files = [(diff, _entries(diff)) for diff in diffs]
+        self._named, self._flows = named, flows
+        holders = Counter(entry for diff, own in self._files if diff.in_project for entry in set(own))
+        in_order = (entry for _, own in self._files for entry in own)
+        self._shared = {entry: holders[entry] for entry in in_order if holders[entry] > 1}
+        removed = {entry.text for _, own in self._files for entry in own if entry.is_removed_grant}
+        self._shortens = flows and sum(map(len, removed)) > _MOST_REMOVED_CHARACTERS
 
+    def paragraphs(self) -> Iterator[Para]:
+        if self._shortens:
+            yield para("Long allow rules that go are shortened; v shows them whole.", "muted")
+        if self._shared:
+            yield para("In several of the projects' files", "strong")
+            yield from self._lists(sorted(self._shared, key=lambda entry: entry[:2]), self._shared)
+        for diff, own in self._files:
+            rest = [entry for entry in own if not (diff.in_project and entry in self._shared)]
+            if rest and len(self._files) > 1:
+                yield _file_name(diff)
+            yield from self._lists(rest, {})
 
-def _flowing_rule(entry: _Entry) -> Span:
-    """An allow rule that goes lets nothing through, so its start is enough until `v` reveals the rest."""
-    if entry.mark != "-" or entry.text.startswith(("Read(!", "Edit(!")):
-        return Span(entry.text, _ROLES[entry.mark])
-    # Masked before it is cut, since half a secret is no longer recognised.
-    short = " ".join(mask(entry.text).split())
-    if short.startswith("Bash("):
-        short = short.removeprefix("Bash(").removesuffix(")")
-    if len(short) > _LONGEST_REMOVED_ALLOW:
-        short = short[: _LONGEST_REMOVED_ALLOW - 1] + "…"
-    return Span(entry.text, "bad", masked=short)
+    def _lists(self, entries: Sequence[_Entry], files: dict[_Entry, int]) -> Iterator[Para]:
+        for keys, of_one_list in groupby(entries, lambda entry: entry.keys):
+            yield para(keys, "muted")
+            for _, of_one_mark in groupby(of_one_list, lambda entry: entry.mark):
+                yield from self._run(list(of_one_mark), files)
+
+    def _run(self, entries: list[_Entry], files: dict[_Entry, int]) -> Iterator[Para]:
+        """Entries of one list that all come, or all go."""
+        keys, mark, _ = entries[0]
+        label = Span(f"{mark} ", _ROLES[mark])
+        unnamed = [entry for entry in entries if entry.text not in self._named]
+        if (repeated := len(entries) - len(unnamed)) > _MOST_REPEATED:
+            yield Para([Span(f"{repeated} of the rules named above", label.role)], label)
+            entries = unnamed
+        lines = [[self._text(entry)] for entry in entries]
+        for entry, line in zip(entries, lines, strict=True):
+            if entry in files:
+                line.append(Span(f" ({files[entry]} files)", "muted"))
+        if lines and self._flows and keys == "permissions.allow":
+            lines = [[span for line in lines for span in (Span(" · ", "muted"), *line)][1:]]
+        yield from (Para(line, label) for line in lines)
+
+    def _text(self, entry: _Entry) -> Span:
+        if not (self._flows and entry.is_removed_grant):
+            return Span(entry.text, _ROLES[entry.mark])
+        # Masked before it is cut, since half a secret is no longer recognised.
+        short = mask(entry.text)
+        if short.startswith("Bash("):
+            short = short.removeprefix("Bash(").removesuffix(")")
+        if self._shortens and len(short := " ".join(short.split())) > _SHORTENED_LENGTH:
+            short = short[: _SHORTENED_LENGTH - 1] + "…"
+        return Span(entry.text, "bad", masked=short)
