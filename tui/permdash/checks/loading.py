@@ -25,20 +25,15 @@ _NOTHING_COUNTS = "Nothing in the file is in effect, its deny rules included."
 
 
 def client_refuses(setup: Setup) -> Iterator[Finding]:
-    if refusal := setup.refusal:
-        file = next(file for file in reversed(setup.files) if _stops_client(setup, file))
-        message = f"{refusal}. No session starts until that is mended."
+    if file := setup.refused_file:
+        message = f"{setup.refusal}. No session starts until that is mended."
         yield Finding("client-refuses", "error", file, "Claude Code will not start", message)
-
-
-def _stops_client(setup: Setup, file: SettingsFile) -> bool:
-    return (setup.refusal or "").startswith((f"{file.short_name}:", f"{file.short_name} "))
 
 
 def discarded_files(setup: Setup) -> Iterator[Finding]:
     for file in distinct_files(setup):
         problem = file.problem
-        if not problem or _stops_client(setup, file) or _is_boolean_switch(file, problem.keys):
+        if not problem or file is setup.refused_file or _is_boolean_switch(file, problem.keys):
             continue
         if problem.fault is Fault.OUTRANKED:
             message = f"This managed source is {problem}, so nothing in it is in effect."

@@ -94,18 +94,25 @@ class Setup:
         return self.in_scope(scope)[-1]
 
     @property
+    def refused_file(self) -> SettingsFile | None:
+        """The file at which Claude Code would refuse to start."""
+        return next(filter(self._stops_client, self.in_scope(Scope.FLAG, Scope.MANAGED)), None)
+
+    def _stops_client(self, file: SettingsFile) -> bool:
+        fault = file.problem.fault if file.problem else None
+        if file.scope is Scope.MANAGED:
+            is_strict = self.version is None or self.version > _LAST_TO_SKIP_BROKEN_MANAGED_FILES
+            return is_strict and fault is Fault.SYNTAX
+        if fault is Fault.SYNTAX:
+            return not file.path
+        return not file.document or fault is Fault.TOO_LARGE
+
+    @property
     def refusal(self) -> str | None:
         """Why Claude Code would not start with these settings."""
-        strict = self.version is None or self.version > _LAST_TO_SKIP_BROKEN_MANAGED_FILES
-        for file in self.in_scope(Scope.FLAG, Scope.MANAGED):
-            fault = file.problem.fault if file.problem else None
-            if file.scope is Scope.FLAG and not file.document and not fault:
-                return f"{file.short_name} does not exist"
-            if (fault is Fault.SYNTAX and (strict if file.scope is Scope.MANAGED else not file.path)) or (
-                file.scope is Scope.FLAG and fault in (Fault.TOO_LARGE, Fault.UNREADABLE)
-            ):
-                return f"{file.short_name}: {file.problem}"
-        return None
+        if not (file := self.refused_file):
+            return None
+        return f"{file.short_name}: {file.problem}" if file.problem else f"{file.short_name} does not exist"
 
     def edit(self, title: str, *steps: tuple[SettingsFile, Step]) -> Edit:
         """An edit of these files, written in the order of their first mention."""

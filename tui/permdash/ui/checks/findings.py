@@ -70,7 +70,9 @@ class Findings(FindingList):
 
     async def action_fix(self) -> None:
         if not self.finding.fix:
-            raise Refusal("This one has no automatic fix. Press o to open its file.")
+            file = self.finding.file
+            advice = " Press o to open its file." if file and file.scope.editable else ""
+            raise Refusal(f"This one has no automatic fix.{advice}")
         await self.offer(self.finding.fix)
 
     async def action_remove(self) -> None:
