@@ -101,5 +101,5 @@ def _literals(rule: PermissionRule) -> list[str]:
     if rule.parsed.whole_tool:
         return rule.parsed.tool.split("*")
     if has_path(rule):
-        return re.split(r"\[.*\]|[*?/]", _text(rule))
+        return re.split(r"\[[^\[]*\]|[*?/]", _text(rule))
     return [piece.rstrip() for piece in _text(rule).split("*")]
