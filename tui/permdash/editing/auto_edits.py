@@ -1,6 +1,7 @@
 """The edits that the auto mode lists take. New entries go to the user's file, the only one that counts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from permdash.rules.auto_mode import DEFAULTS, Entry, Section, label_of, merge
 from permdash.settings.edits import CannotEdit, Edit, EditedList, Insert, Remove, Replace, Step
@@ -130,7 +131,8 @@ def reset(setup: Setup) -> Edit:
     user = setup.file_for(Scope.USER)
     if "autoMode" not in user.data:
         raise CannotEdit(f"{user.short_name} has no autoMode block.")
-    return setup.edit("Reset auto mode", (user, user.drop(("autoMode",))))
+    edit = setup.edit("Reset auto mode", (user, user.drop(("autoMode",))))
+    return replace(edit, cautions=("This removes all your auto mode rules and classifyAllShell.",))
 
 
 def _needs_marker(setup: Setup, section: Section) -> bool:

@@ -1,6 +1,6 @@
 """The rows of the Auto mode tab."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 
 from permdash.editing import auto_edits
 from permdash.phrases import count
@@ -8,8 +8,8 @@ from permdash.rules.auto_mode import DEFAULTS, Entry, Section, label_of, looks_l
 from permdash.settings.setup import Setup
 from permdash.ui.editing.drafts import SECTION_MEANINGS
 from permdash.ui.editing.settings_tab import WrittenRow, source_fields, source_tag
-from permdash.ui.widgets.markup import GAP, Line, Para, Role, Span, caution, field, para
-from permdash.ui.widgets.rows import Item
+from permdash.ui.widgets.markup import GAP, Line, Para, Span, caution, field, para
+from permdash.ui.widgets.rows import Item, PlainItem
 
 
 def builtins_state(section: Section) -> str:
@@ -26,86 +26,53 @@ class InSection(Item):
     section: Section
 
 
-class HeadingRow(InSection):
+class HeadingRow(PlainItem, InSection):
     def __init__(self, setup: Setup, section: Section) -> None:
-        self._setup, self.section = setup, section
-
-    @property
-    def key(self) -> Hashable:
-        return self.section.name
-
-    @property
-    def text(self) -> str:
-        return self.section.name
-
-    def lines(self) -> Sequence[Line]:
-        on = self.section.builtins_on
-        state = Span("built-ins on", "good") if on else Span("built-ins OFF", "bad")
-        return [Line([Span(self.section.name, "strong")], [state])]
-
-    def detail(self) -> list[Para]:
-        return [
-            para(SECTION_MEANINGS[self.section.name]),
-            GAP,
-            para(f"Built-ins: {builtins_state(self.section)}"),
-            GAP,
-            para(str(self._setup.policy), "muted"),
-        ]
+        self.section = section
+        state = Span("built-ins on", "good") if section.builtins_on else Span("built-ins OFF", "bad")
+        detail = [para(SECTION_MEANINGS[section.name]), GAP, para(f"Built-ins: {builtins_state(section)}")]
+        detail += GAP, para(str(setup.policy), "muted")
+        super().__init__(section.name, Line([Span(section.name, "strong")], [state]), detail)
 
 
-class DefaultsRow(InSection):
+class DefaultsRow(PlainItem, InSection):
     """The built-ins as one row, whether `$defaults` is written, implied or left out."""
 
     ENTER_SHOWS_IT = False
+    text = DEFAULTS
 
     def __init__(self, setup: Setup, section: Section, entry: Entry | None, opened: bool) -> None:
-        self._setup, self.section, self.entry, self._opened = setup, section, entry, opened
-
-    @property
-    def key(self) -> Hashable:
-        return self.section.name, DEFAULTS
-
-    @property
-    def text(self) -> str:
-        return DEFAULTS
-
-    def lines(self) -> Sequence[Line]:
-        builtins, on = self.section.builtins, self.section.builtins_on
-        nouns = ("entry", "entries") if self.section.name == "environment" else ("rule",)
-        size = "cannot be shown" if builtins is None else count(len(builtins), *nouns)
-        left = [Span(f"  {'▾' if self._opened else '▸'} "), Span(DEFAULTS, "accent" if on else "gone")]
-        right = [source_tag(self.entry.file)] if self.entry else [Span("" if on else "left out", "warning")]
-        return [Line([*left, Span(f" · {size}", "muted")], right)]
-
-    def detail(self) -> list[Para]:
-        setup = self._setup
-        if self.section.builtins is None:
+        self.section, self.entry = section, entry
+        if section.builtins is None:
+            size = "cannot be shown"
             about = caution(f"The built-in rules cannot be shown: {setup.unverified}.")
         else:
+            nouns = ("entry", "entries") if section.name == "environment" else ("rule",)
+            size = count(len(section.builtins), *nouns)
             about = para(f"The built-in rules of Claude Code {setup.release}. They update with it.")
-        source = source_fields(setup, self.entry.file, None) if self.entry else []
-        return [about, GAP, field("State", builtins_state(self.section)), *source]
+        detail = [about, GAP, field("State", builtins_state(section))]
+        tag = Span("" if section.builtins_on else "left out", "warning")
+        if entry:
+            detail += source_fields(setup, entry.file, None)
+            tag = source_tag(entry.file)
+        name = Span(DEFAULTS, "accent" if section.builtins_on else "gone")
+        line = Line([Span("  ▾ " if opened else "  ▸ "), name, Span(f" · {size}", "muted")], [tag])
+        super().__init__((section.name, DEFAULTS), line, detail)
 
 
-class BuiltinRow(InSection):
+class BuiltinRow(PlainItem, InSection):
     def __init__(self, setup: Setup, section: Section, text: str) -> None:
-        self._release, self.section, self._text = setup.release, section, text
-
-    @property
-    def key(self) -> Hashable:
-        return self.section.name, self._text
+        self.section, self._text = section, text
+        label = Span(label_of(text), "plain" if section.builtins_on else "gone")
+        detail = [para(text), GAP, field("Source", f"built into Claude Code {setup.release}")]
+        if not section.builtins_on:
+            detail = [caution("Not in effect: the built-ins are off."), GAP, *detail]
+        line = Line([Span("    "), label], [Span("built-in", "muted")])
+        super().__init__((section.name, text), line, detail)
 
     @property
     def text(self) -> str:
         return self._text
-
-    def lines(self) -> Sequence[Line]:
-        role: Role = "plain" if self.section.builtins_on else "gone"
-        return [Line([Span("    "), Span(label_of(self._text), role)], [Span("built-in", "muted")])]
-
-    def detail(self) -> list[Para]:
-        off = [] if self.section.builtins_on else [caution("Not in effect: the built-ins are off."), GAP]
-        return [*off, para(self._text), GAP, field("Source", f"built into Claude Code {self._release}")]
 
 
 class RuleRow(WrittenRow, InSection):

@@ -6,7 +6,6 @@ from typing import cast
 
 from permdash.claude.client import SECTIONS
 from permdash.editing import auto_edits
-from permdash.editing.preview import Consequence
 from permdash.editing.reordering import shift
 from permdash.live.settings import Snapshot
 from permdash.rules.auto_mode import Entry, Rule, Section
@@ -17,7 +16,6 @@ from permdash.ui.auto_mode.critique import offer_critique
 from permdash.ui.auto_mode.environment import environment_page
 from permdash.ui.auto_mode.rows import BuiltinRow, DefaultsRow, HeadingRow, InSection, RuleRow
 from permdash.ui.editing import drafts
-from permdash.ui.editing.review import propose
 from permdash.ui.editing.settings_tab import SettingsRows, SettingsTab
 from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.dialogs import Option, Picker
@@ -96,12 +94,9 @@ class AutoModeTab(SettingsTab):
         section = self.snapshot.sections[rule.section]
         if not rule.entry:
             self._opened.add(rule.section)
-        row = (
-            RuleRow(self.setup, section, rule.entry)
-            if rule.entry
-            else BuiltinRow(self.setup, section, rule.text)
-        )
-        self.show_items(select=row.key)
+            self.show_items(select=BuiltinRow(self.setup, section, rule.text).key)
+        else:
+            self.show_items(select=RuleRow(self.setup, section, rule.entry).key)
 
     @property
     def _section(self) -> Section:
@@ -177,10 +172,7 @@ class AutoModeTab(SettingsTab):
         await offer_critique(self.app)
 
     async def action_reset(self) -> None:
-        warning = Consequence(
-            "This removes all your auto mode rules and classifyAllShell.", needs_confirmation=True
-        )
-        await propose(self.app, auto_edits.reset(self.setup), warnings=[warning])
+        await self.propose(auto_edits.reset(self.setup))
 
     def action_denials(self) -> None:
         selected = self.rows.selected
