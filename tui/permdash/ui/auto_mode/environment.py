@@ -44,16 +44,18 @@ class SlotRow(PlainItem):
     def __init__(self, slot: Slot) -> None:
         self.slot = slot
         state = Span("filled", "good") if slot.entries else Span("default", "muted")
-        state = Span(f"{len(slot.proposals)} proposed", "accent") if slot.proposals else state
+        if slot.proposals:
+            state = Span(f"{len(slot.proposals)} proposed", "accent")
         detail = [
-            field("Yours" if entry.file.scope.editable else "◆ Given", entry.text) for entry in slot.entries
+            field("Yours" if each.file.scope.editable else "◆ Given", each.text) for each in slot.entries
         ]
         detail += [field("Found", f"{each.value} ({each.why})", "accent") for each in slot.proposals]
-        detail += [caution(slot.caution)] if slot.caution else []
+        if slot.caution:
+            detail.append(caution(slot.caution))
+        if detail:
+            detail.append(GAP)
         line = Line([Span("✓ " if slot.entries else "  ", "good"), Span(slot.name)], [state])
-        super().__init__(
-            slot.name, line, [*detail, *([GAP] if detail else []), field("Default", slot.builtin, "muted")]
-        )
+        super().__init__(slot.name, line, [*detail, field("Default", slot.builtin, "muted")])
 
 
 class Slots(Browser[Sequence[Item]]):

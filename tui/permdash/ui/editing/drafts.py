@@ -131,8 +131,7 @@ class Permission(Draft):
         behavior, scope = self.place.value, self._scope
         paragraphs = [_GONE] if self._rule and not _still_there(setup, self._rule) else []
         for each in self._texts(text)[:5]:
-            verdict = review(each, behavior)
-            if not verdict.error:
+            if not review(each, behavior).error:
                 paragraphs.append(para(describe(each, behavior, scope)))
                 paragraphs += rule_cautions(setup, each, behavior)
         return [*paragraphs, para(f"For {SCOPE_MEANINGS[scope]}.", "muted")] if self.scope else paragraphs
@@ -160,13 +159,13 @@ class EveryCopy(Permission):
 
 
 def rule_cautions(setup: Setup, text: str, behavior: str) -> list[Para]:
-    verdict = review(text, behavior)
-    advice = f" Write {verdict.suggestion}" if verdict.suggestion else ""
-    suspended = suspension(text, classifies_all_shell(setup)) if behavior == "allow" else None
-    return [
-        *([caution(f"{verdict.warning}{advice}")] if verdict.warning else []),
-        *([caution(f"Suspended in auto mode: {suspended}.")] if suspended else []),
-    ]
+    cautions = []
+    if (verdict := review(text, behavior)).warning:
+        advice = f" Write {verdict.suggestion}" if verdict.suggestion else ""
+        cautions.append(caution(f"{verdict.warning}{advice}"))
+    if behavior == "allow" and (reason := suspension(text, classifies_all_shell(setup))):
+        cautions.append(caution(f"Suspended in auto mode: {reason}."))
+    return cautions
 
 
 class Folder(Draft):
@@ -186,10 +185,8 @@ class Folder(Draft):
     def explain(self, setup: Setup, text: str) -> list[Para]:
         fault = directory_fault(setup, text.strip()) if text.strip() else None
         meaning = f"Claude may work in it as in the project. For {SCOPE_MEANINGS[Scope(self.scope.value)]}."
-        return [
-            *([caution(f"Claude Code would leave it out: {fault}.")] if fault else []),
-            para(meaning, "muted"),
-        ]
+        cautions = [caution(f"Claude Code would leave it out: {fault}.")] if fault else []
+        return [*cautions, para(meaning, "muted")]
 
     def complete(self, text: str) -> str:
         folder, start = os.path.split(text)

@@ -20,6 +20,8 @@ from permdash.ui.widgets.keys import Refusal, key
 from permdash.ui.widgets.markup import GAP, Line, Para, Span, caution, field, para
 from permdash.ui.widgets.rows import Item, PlainItem
 
+_HOW_TO_MEND = "Press o to open it in your editor, or ! for a fix."
+
 
 class WrittenRow(Item):
     """An entry of a list in a file."""
@@ -43,10 +45,11 @@ class WrittenRow(Item):
         return False
 
     def line(self, mark: Span, flag: str | None, *, ignored: bool) -> Line:
-        text = (
-            Span(self.text, "gone" if ignored else "plain") if self.text.strip() else Span("(blank)", "muted")
-        )
-        return Line([mark, text], [*([Span(f"{flag} ", "warning")] if flag else []), source_tag(self.file)])
+        text = Span(self.text, "gone" if ignored else "plain")
+        if not self.text.strip():
+            text = Span("(blank)", "muted")
+        flags = [Span(f"{flag} ", "warning")] if flag else []
+        return Line([mark, text], [*flags, source_tag(self.file)])
 
 
 def source_tag(file: SettingsFile) -> Span:
@@ -57,10 +60,8 @@ def source_fields(setup: Setup, file: SettingsFile, ignored: str | None) -> list
     paragraphs = [caution(f"Not in effect: {ignored}."), GAP] if ignored else []
     paragraphs.append(field("Source", file.brief_name))
     if file.scope is Scope.MANAGED:
-        paragraphs += (
-            field("Access", "◆ read-only: your organisation sets it"),
-            field("Policy", str(setup.policy)),
-        )
+        paragraphs.append(field("Access", "◆ read-only: your organisation sets it"))
+        paragraphs.append(field("Policy", str(setup.policy)))
     elif file.scope is Scope.FLAG:
         paragraphs.append(field("Access", "◆ read-only: it comes from --settings"))
     return paragraphs
@@ -71,17 +72,11 @@ class TroubleRow(PlainItem):
 
     def __init__(self, setup: Setup, file: SettingsFile, owner: str) -> None:
         """`owner` tells the file from the others that are listed."""
-        self.setup, self.file, refusal = setup, file, setup.refusal
-        detail = [
-            para(f"Nothing in {file.brief_name} is in effect.", "bad"),
-            para(str(file.problem)),
-            *([caution(f"Claude Code will not start: {refusal}.")] if refusal else []),
-            GAP,
-            para(
-                "Press o to open it in your editor, or ! for a fix." if file.scope.editable else "Read-only.",
-                "muted",
-            ),
-        ]
+        self.setup, self.file = setup, file
+        detail = [para(f"Nothing in {file.brief_name} is in effect.", "bad"), para(str(file.problem))]
+        if setup.refusal:
+            detail.append(caution(f"Claude Code will not start: {setup.refusal}."))
+        detail += GAP, para(_HOW_TO_MEND if file.scope.editable else "Read-only.", "muted")
         line = Line([Span(f"✗ {owner} file not in effect: ", "bad"), Span(str(file.problem))])
         super().__init__(("trouble", file.scope, file.name), line, detail)
 
@@ -162,7 +157,7 @@ class SettingsTab(Browser[SettingsRows]):
     def editable(self, otherwise: str) -> WrittenRow:
         """The selected entry, if the person may change it."""
         if isinstance(self.rows.selected, TroubleRow):
-            raise Refusal("This file does not load. Press o to open it in your editor, or ! for a fix.")
+            raise Refusal(f"This file does not load. {_HOW_TO_MEND}")
         written = self.chosen(WrittenRow, otherwise)
         written.setup.writable_path(written.file)
         return written

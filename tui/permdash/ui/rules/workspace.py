@@ -56,57 +56,47 @@ class SwitchRow(PlainItem):
         super().__init__(switch.name, Line([Span(f"  {switch.name}")], [value, *source]), detail)
 
 
+def _heading(title: str, advice: str) -> Item:
+    return PlainItem(title, Line([Span(title, "strong")]), [para(advice)])
+
+
+def _project_row(setup: Setup) -> Item:
+    project = short_path(setup.places.project)
+    detail = [para(project, "code")]
+    if not setup.trusted:
+        untrusted = "Its own allow rules and folders count once you accept Claude Code's trust dialog."
+        detail += GAP, caution(untrusted)
+    return PlainItem("project", Line([Span(f"  {project}")], [Span("working folder", "muted")]), detail)
+
+
+def _sandbox_row(setup: Setup) -> Item:
+    state, source = sandbox_state(setup)
+    detail = [para(f"The Bash sandbox is {state}. Change it with /sandbox in Claude Code.")]
+    if source:
+        detail += GAP, *source_fields(setup, source, None)
+    return PlainItem("sandbox", Line([Span("  sandbox")], [Span(state)]), detail)
+
+
 class WorkspaceTab(SettingsTab):
     def entry_hints(self) -> Sequence[str]:
         if isinstance(selected := self.rows.selected, SwitchRow) and not selected.switch.locked:
             return ["edit", *(["delete"] if selected.switch.written else []), "add", "take_back('undo')"]
-        return [
-            "add",
-            *(["edit", "delete"] if self.is_own_entry_selected() else []),
-            "take_back('undo')",
-            "test",
-        ]
+        own = ["edit", "delete"] if self.is_own_entry_selected() else []
+        return ["add", *own, "take_back('undo')", "test"]
 
     def summary(self) -> str:
         return f"{self.setup.places.project.name} · {'trusted' if self.setup.trusted else 'not trusted yet'}"
 
     def entries(self, snapshot: Snapshot, setups: Sequence[Setup]) -> Sequence[Item]:
         setup = snapshot.setup
-        sandbox, source = sandbox_state(setup)
-        project = short_path(setup.places.project)
-        untrusted = caution(
-            "Its own allow rules and folders count once you accept Claude Code's trust dialog."
-        )
+        folders = (each for each in directories(setup) if not setup.is_alias(each.file))
         return [
-            PlainItem(
-                "folders",
-                Line([Span("Folders", "strong")]),
-                [para("Where Claude may work. Press a to add a folder.")],
-            ),
-            PlainItem(
-                "project",
-                Line([Span(f"  {project}")], [Span("working folder", "muted")]),
-                [para(project, "code"), *([] if setup.trusted else [GAP, untrusted])],
-            ),
-            *(
-                FolderRow(setup, directory)
-                for directory in directories(setup)
-                if not setup.is_alias(directory.file)
-            ),
-            PlainItem(
-                "switches",
-                Line([Span("Switches", "strong")]),
-                [para("Select a switch and press e to change it.")],
-            ),
+            _heading("Folders", "Where Claude may work. Press a to add a folder."),
+            _project_row(setup),
+            *(FolderRow(setup, directory) for directory in folders),
+            _heading("Switches", "Select a switch and press e to change it."),
             *(SwitchRow(setup, switch) for switch in switches(setup)),
-            PlainItem(
-                "sandbox",
-                Line([Span("  sandbox")], [Span(sandbox)]),
-                [
-                    para(f"The Bash sandbox is {sandbox}. Change it with /sandbox in Claude Code."),
-                    *([GAP, *source_fields(setup, source, None)] if source else []),
-                ],
-            ),
+            _sandbox_row(setup),
         ]
 
     def _own_folder(self) -> Directory:
@@ -119,14 +109,10 @@ class WorkspaceTab(SettingsTab):
     async def action_edit(self) -> None:
         if isinstance(selected := self.rows.selected, SwitchRow):
             switch = self._unlocked(selected.switch)
-            options = [
-                Option(
-                    _spelt(value),
-                    partial(self._choose_file, switch, value),
-                    "now" if value == switch.value else "",
-                )
-                for value in switch.choices
-            ]
+            options = []
+            for value in switch.choices:
+                remark = "now" if value == switch.value else ""
+                options.append(Option(_spelt(value), partial(self._choose_file, switch, value), remark))
             await self.app.push_screen(Picker(switch.name, options, [para(switch.meaning)]))
         else:
             await self.write(drafts.Folder(self.setup.places.project, self._own_folder()))
