@@ -18,13 +18,8 @@ def duplicate_rule(rules: RuleSet, rule: PermissionRule) -> Finding | None:
         if other.behavior == rule.behavior and contains(rule, other, rules.setup.places):
             if other.file.name == rule.file.name and rules.positions[other] > rules.positions[rule]:
                 continue
-            return _idle(
-                rules,
-                rule,
-                "duplicate-rule",
-                "Duplicate rule",
-                "is there already, so this copy adds nothing.",
-            )
+            what = "is there already, so this copy adds nothing."
+            return _idle(rules, rule, "duplicate-rule", "Duplicate rule", what)
     return None
 
 

@@ -3,19 +3,19 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from permdash.checks.breadth import breadth, exposed_by
-from permdash.checks.model import Finding, quoted, remedy
-from permdash.checks.rule_findings import about, placed, removal
+from permdash.checks.model import Finding, remedy
+from permdash.checks.rule_findings import about, about_directory, placed, removal
 from permdash.checks.rule_set import RuleSet
-from permdash.checks.views import distinct_files, seen_by
+from permdash.checks.views import seen_by
 from permdash.claude.calls import SHELL_TOOLS, Call
 from permdash.rules.directories import directories
 from permdash.rules.matching.command_patterns import command_pattern
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.suspension import suspension
 from permdash.rules.switches import switches
-from permdash.settings.edits import Remove
 from permdash.settings.setup import Setup
 
 
@@ -45,9 +45,8 @@ def broad_allow(rules: RuleSet, rule: PermissionRule) -> Finding | None:
         suspended = "Auto mode suspends it; other modes do not."
         what += f" {suspended if rule.suspended else 'The classifier never sees such a call.'}"
     finding = about(rule, "broad-allow", found.severity, "Broad allow rule", what, removal(rules.setup, rule))
-    return replace(
-        finding, example=Call(rule.parsed.tool, {"command": found.command}) if found.command else None
-    )
+    example = Call(rule.parsed.tool, {"command": found.command}) if found.command else None
+    return replace(finding, example=example)
 
 
 def suspended_allow(rules: RuleSet, rule: PermissionRule) -> Finding | None:
@@ -61,26 +60,22 @@ def suspended_allow(rules: RuleSet, rule: PermissionRule) -> Finding | None:
 
 
 def broad_directories(setup: Setup) -> Iterator[Finding]:
-    files, home = distinct_files(setup), setup.places.home
+    home = setup.places.home.resolve()
     for each in directories(setup):
-        if each.ignored or each.file not in files:
+        if each.ignored or each.file not in setup.distinct_files:
             continue
         path = each.path.resolve()
-        if home.resolve().is_relative_to(path):
-            exposed = exposed_by("~")
-        elif path.is_relative_to(home.resolve()):
-            exposed = exposed_by(f"~/{path.relative_to(home.resolve())}")
-        else:
-            exposed = exposed_by(str(path))
-        if exposed:
-            message = f"{quoted(each.text)} in additionalDirectories lets Claude read {exposed} unasked."
-            fix = remedy(setup, each.file, "Remove the folder's entry", Remove(each.keys, each.item))
-            subject = str(each.item)
-            yield Finding("broad-directory", "warning", each.file, "Broad directory", message, subject, fix)
+        if home.is_relative_to(path):
+            path = Path("~")
+        elif path.is_relative_to(home):
+            path = "~" / path.relative_to(home)
+        if exposed := exposed_by(str(path)):
+            what = f"lets Claude read {exposed} unasked."
+            yield about_directory(setup, each, "broad-directory", "warning", "Broad directory", what)
 
 
 def bypass_by_default(setup: Setup) -> Iterator[Finding]:
-    for file in distinct_files(setup):
+    for file in setup.distinct_files:
         if file.scope.in_repository or file.get("permissions", "defaultMode") != "bypassPermissions":
             continue
         mode = next(each for each in switches(seen_by(setup, file.scope)) if each.name == "defaultMode")

@@ -5,18 +5,16 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from permdash.checks.model import Finding, Severity, quoted, remedy
+from permdash.checks.model import Finding, Severity
 from permdash.checks.repairs import Repair, repair, review_in_place
-from permdash.checks.rule_findings import about
+from permdash.checks.rule_findings import about, about_directory
 from permdash.checks.rule_set import RuleSet
-from permdash.checks.views import distinct_files
 from permdash.phrases import count
 from permdash.rules.coverage import is_loaded
 from permdash.rules.directories import directories, directory_fault
 from permdash.rules.grammar import skip_reason
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.syntax import TOOLS
-from permdash.settings.edits import Remove
 from permdash.settings.setup import Setup
 
 
@@ -27,10 +25,9 @@ def skipped_rule(rules: RuleSet, rule: PermissionRule) -> Finding | None:
     reason = skip_reason(rule.text, rule.behavior) if is_text else "A rule must be a string."
     if rule.behavior != "allow" and is_text and rule.text.strip():
         what = f"is skipped, so it stops nothing. {reason}"
-        return _repaired(
-            about(rule, "rule-skipped", "error", "Skipped rule", what, None), repair(rules, rule)
-        )
-    found = about(rule, "rule-skipped", "warning", "Skipped rule", f"is skipped. {reason}", None)
+        found = about(rule, "rule-skipped", "error", "Skipped rule", what, None)
+    else:
+        found = about(rule, "rule-skipped", "warning", "Skipped rule", f"is skipped. {reason}", None)
     return _repaired(found, repair(rules, rule))
 
 
@@ -55,22 +52,17 @@ def voided_rules(rules: RuleSet) -> Iterator[Finding]:
     restricting = {rule.file.name for rule in voided if rule.behavior != "allow"}
     for (name, reason), number in Counter((rule.file.name, rule.ignored) for rule in voided).items():
         lost = name in restricting
-        message = (
-            f"Not in effect: {count(number, 'rule')}{', ask or deny among them' if lost else ''}; {reason}."
-        )
+        among = ", ask or deny among them" if lost else ""
+        message = f"Not in effect: {count(number, 'rule')}{among}; {reason}."
         severity: Severity = "warning" if lost else "note"
         yield Finding("rules-voided", severity, files[name], "Rules not in effect", message, str(reason))
 
 
 def ignored_directories(setup: Setup) -> Iterator[Finding]:
-    files = [file for file in distinct_files(setup) if file.loads]
+    files = [file for file in setup.distinct_files if file.loads]
     for each in directories(setup):
         if each.ignored and each.file in files and (fault := directory_fault(setup, each.text)):
-            message = f"{quoted(each.text)} in additionalDirectories is left out: {fault}."
-            fix = remedy(setup, each.file, "Remove the folder's entry", Remove(each.keys, each.item))
             # A folder may exist on the person's other machines.
             severity: Severity = "warning" if re.search(r"[$%*?]", each.text) else "note"
-            subject = str(each.item)
-            yield Finding(
-                "directory-ignored", severity, each.file, "Ignored directory", message, subject, fix
-            )
+            what = f"is left out: {fault}."
+            yield about_directory(setup, each, "directory-ignored", severity, "Ignored directory", what)

@@ -7,8 +7,7 @@ from difflib import get_close_matches
 from functools import partial
 from typing import Any
 
-from permdash.checks.model import Finding, Remedy, Severity, remedy, remedy_in
-from permdash.checks.views import distinct_files
+from permdash.checks.model import Finding, Remedy, Severity, remedy
 from permdash.claude.client import SECTIONS
 from permdash.claude.modes import NOT_FROM_A_PROJECT
 from permdash.editing import auto_edits
@@ -46,7 +45,7 @@ _MODE = ("permissions", "defaultMode")
 
 
 def misspelt_keys(setup: Setup) -> Iterator[Finding]:
-    for file in distinct_files(setup):
+    for file in setup.distinct_files:
         for parent, known in _KNOWN.items():
             block = file.get(*parent)
             for name in block if isinstance(block, dict) else ():
@@ -55,20 +54,20 @@ def misspelt_keys(setup: Setup) -> Iterator[Finding]:
 
 
 def _unknown_key(setup: Setup, file: SettingsFile, keys: Keys) -> Iterator[Finding]:
-    meant, name = _meant(keys), ".".join(keys)
+    meant, name, value = _meant(keys), ".".join(keys), file.get(*keys)
+    fix = None
     if meant:
         message = f"Claude Code ignores {name} without a word. The key is {'.'.join(meant)}."
-        title = f"Move {name} to {'.'.join(meant)}"
-        fix = remedy_in(file, title, partial(_move, setup, title, file, keys, file, meant))
-        fits = _fits(file.get(*keys), file, meant)
-        severity: Severity = "error" if _denies(meant[-1], file.get(*keys)) else "warning"
-        yield Finding(
-            "misspelt-key", severity, file, f"Ignored key {keys[-1]}", message, name, fix if fits else None
-        )
+        if file.scope.editable and _fits(value, file, meant):
+            title = f"Move {name} to {'.'.join(meant)}"
+            fix = Remedy(title, partial(_move, setup, title, file, keys, file, meant))
     elif keys[0] == "autoMode":
         message = f"Claude Code ignores {name}. The keys there are {', '.join(_KNOWN['autoMode',])}."
         fix = remedy(setup, file, f"Remove {name}", file.drop(keys))
-        yield Finding("misspelt-key", "warning", file, f"Ignored key {keys[-1]}", message, name, fix)
+    else:
+        return
+    severity: Severity = "error" if meant and _denies(meant[-1], value) else "warning"
+    yield Finding("misspelt-key", severity, file, f"Ignored key {keys[-1]}", message, name, fix)
 
 
 def _denies(name: str, value: Any) -> bool:
@@ -133,7 +132,7 @@ def keys_ignored_in_projects(setup: Setup) -> Iterator[Finding]:
     reads_local = any(
         entry.file.scope is Scope.LOCAL for each in merge(setup).values() for entry in each.live
     )
-    for file in distinct_files(setup):
+    for file in setup.distinct_files:
         if not file.scope.in_repository:
             continue
         if file.get("autoMode") and not (file.scope is Scope.LOCAL and reads_local):
@@ -145,14 +144,12 @@ def keys_ignored_in_projects(setup: Setup) -> Iterator[Finding]:
             )
         if (mode := file.get(*_MODE)) in NOT_FROM_A_PROJECT:
             message = f'A project\'s file cannot set defaultMode to "{mode}", so Claude Code skips it.'
-            fix = (
-                _adoption(setup, file, _MODE)
-                if mode == "auto"
-                else remedy(setup, file, "Remove defaultMode", file.drop(_MODE))
-            )
-            yield Finding(
-                "project-default-mode", "warning", file, "defaultMode is skipped", message, mode, fix
-            )
+            if mode == "auto":
+                fix = _adoption(setup, file, _MODE)
+            else:
+                fix = remedy(setup, file, "Remove defaultMode", file.drop(_MODE))
+            title = "defaultMode is skipped"
+            yield Finding("project-default-mode", "warning", file, title, message, mode, fix)
 
 
 def _adoption(setup: Setup, file: SettingsFile, keys: Keys) -> Remedy | None:
@@ -166,7 +163,7 @@ def _adoption(setup: Setup, file: SettingsFile, keys: Keys) -> Remedy | None:
 
 def managed_only_keys(setup: Setup) -> Iterator[Finding]:
     keys = ("allowManagedPermissionRulesOnly",)
-    for file in distinct_files(setup):
+    for file in setup.distinct_files:
         if file.scope is not Scope.MANAGED and file.get(*keys) is True:
             message = f"{keys[0]} counts only in managed settings, so it restricts nothing here."
             fix = remedy(setup, file, f"Remove {keys[0]}", file.drop(keys))
@@ -178,12 +175,11 @@ def keys_too_new(setup: Setup) -> Iterator[Finding]:
         message = f"Claude Code {setup.release} {effect}. Upgrade it with `claude update`."
         return Finding("key-too-new", "warning", file, f"{name} needs a newer client", message, name)
 
-    for file in distinct_files(setup):
+    for file in setup.distinct_files:
         for keys, version in _INTRODUCED:
             if file.get(*keys) and setup.older_than(*version):
-                yield finding(
-                    file, keys[-1], f"ignores {keys[-1]}, which came in {'.'.join(map(str, version))}"
-                )
+                release = ".".join(map(str, version))
+                yield finding(file, keys[-1], f"ignores {keys[-1]}, which came in {release}")
     for section in merge(setup).values():
         marker = next((entry for entry in section.live if entry.is_defaults), None)
         if marker and not section.expands_defaults:

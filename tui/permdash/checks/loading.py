@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 from permdash.checks.model import Finding, Remedy, Severity, remedy
-from permdash.checks.views import distinct_files
 from permdash.claude.client import SECTIONS
 from permdash.claude.modes import MODES
 from permdash.settings.edits import Keys, held_at
@@ -31,7 +30,7 @@ def client_refuses(setup: Setup) -> Iterator[Finding]:
 
 
 def discarded_files(setup: Setup) -> Iterator[Finding]:
-    for file in distinct_files(setup):
+    for file in setup.distinct_files:
         problem = file.problem
         if not problem or file is setup.refused_file or _is_boolean_switch(file, problem.keys):
             continue
@@ -40,15 +39,12 @@ def discarded_files(setup: Setup) -> Iterator[Finding]:
             yield Finding("managed-outranked", "note", file, "Managed source not used", message)
         elif problem.fault is Fault.SYNTAX and (repair := strict_json_repair(setup, file)):
             message = f"Claude Code reads strict JSON only ({problem}). {_NOTHING_COUNTS}"
-            fix = Remedy(repair.title, partial(replace, repair))
+            fix: Remedy | None = Remedy(repair.title, partial(replace, repair))
             yield Finding("json-comments", "error", file, "Comments or trailing commas", message, fix=fix)
         else:
             message = f"Claude Code discards the file: {problem}. {_NOTHING_COUNTS}"
-            subject = ".".join(problem.keys)
-            fix_for_value = _value_remedy(setup, file, problem)
-            yield Finding(
-                "file-discarded", "error", file, "File is discarded", message, subject, fix_for_value
-            )
+            subject, fix = ".".join(problem.keys), _value_remedy(setup, file, problem)
+            yield Finding("file-discarded", "error", file, "File is discarded", message, subject, fix)
 
 
 def _value_remedy(setup: Setup, file: SettingsFile, problem: Problem) -> Remedy | None:
@@ -59,11 +55,9 @@ def _value_remedy(setup: Setup, file: SettingsFile, problem: Problem) -> Remedy 
     if (meant := _meant(keys, value)) is not None:
         return remedy(setup, file, f"Correct {name}", file.assign(keys, meant))
     # A list or an object holds work that only its author can put right.
-    return (
-        None
-        if value and isinstance(value, list | dict)
-        else remedy(setup, file, f"Remove {name}", file.drop(keys))
-    )
+    if value and isinstance(value, list | dict):
+        return None
+    return remedy(setup, file, f"Remove {name}", file.drop(keys))
 
 
 def _meant(keys: Keys, value: Any) -> Any:
@@ -89,7 +83,7 @@ def _is_boolean_switch(file: SettingsFile, keys: Keys) -> bool:
 
 
 def boolean_auto_switch(setup: Setup) -> Iterator[Finding]:
-    for file in distinct_files(setup):
+    for file in setup.distinct_files:
         for keys in _AUTO_SWITCHES:
             on, name = file.get(*keys), ".".join(keys)
             if not _is_boolean_switch(file, keys) or (file.scope is Scope.MANAGED and not on):
@@ -98,16 +92,13 @@ def boolean_auto_switch(setup: Setup) -> Iterator[Finding]:
             effect = f"{_NOTHING_COUNTS}{' Auto mode stays on.' if on else ''}"
             if file.scope is Scope.MANAGED:
                 severity, effect = "warning", "A managed file gets away with true, and a warning."
-            fix = (
-                (f'Set {name} to "disable"', file.assign(keys, "disable"))
-                if on
-                else (f"Remove {name}", file.drop(keys))
-            )
+            if on:
+                fix = remedy(setup, file, f'Set {name} to "disable"', file.assign(keys, "disable"))
+            else:
+                fix = remedy(setup, file, f"Remove {name}", file.drop(keys))
             title = f"disableAutoMode: {str(on).lower()}"
             message = f'{name} takes only "disable". {effect}'
-            yield Finding(
-                "disable-auto-mode", severity, file, title, message, name, remedy(setup, file, *fix)
-            )
+            yield Finding("disable-auto-mode", severity, file, title, message, name, fix)
 
 
 def damaged_managed_lists(setup: Setup) -> Iterator[Finding]:
@@ -117,8 +108,6 @@ def damaged_managed_lists(setup: Setup) -> Iterator[Finding]:
             if value is None or (isinstance(value, dict) if len(keys) == 1 else is_list_of_texts(value)):
                 continue
             message = f"{name} must be {'an object' if len(keys) == 1 else 'a list of strings'}."
-            message += " Claude Code ignores what is invalid"
-            message += (
-                ", and may withhold the file's allow entries too." if name.endswith(("deny", "ask")) else "."
-            )
+            also = ", and may withhold the file's allow entries too" if name.endswith(("deny", "ask")) else ""
+            message += f" Claude Code ignores what is invalid{also}."
             yield Finding("managed-damaged", "error", file, "Invalid managed value", message, name)

@@ -80,11 +80,9 @@ class Finding:
 
 def remedy(setup: Setup, file: SettingsFile, title: str, *steps: Step) -> Remedy | None:
     """A remedy that takes these steps in one file; None if that file is read-only."""
-    return remedy_in(file, title, lambda: setup.edit(title, *((file, step) for step in steps)))
-
-
-def remedy_in(file: SettingsFile, title: str, edit: Callable[[], Edit]) -> Remedy | None:
-    return Remedy(title, edit) if file.scope.editable else None
+    if not file.scope.editable:
+        return None
+    return Remedy(title, lambda: setup.edit(title, *((file, step) for step in steps)))
 
 
 def quoted(text: str) -> str:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from permdash.checks.model import Finding, Remedy, Sections, quoted, remedy_in
+from permdash.checks.model import Finding, Remedy, Sections, quoted, remedy
 from permdash.checks.rule_findings import about_entry, removal
 from permdash.rules.auto_mode import Entry
-from permdash.settings.edits import Edit, Insert, Remove, Step
+from permdash.settings.edits import Insert, Remove, Step
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
 
@@ -29,32 +29,23 @@ def duplicate_entries(setup: Setup, sections: Sections) -> Iterator[Finding]:
 
 
 def tool_patterns(setup: Setup, sections: Sections) -> Iterator[Finding]:
-    for section in sections.values():
-        for entry in section.live:
-            if re.fullmatch(_TOOL_PATTERN, entry.text.strip()):
-                what = (
-                    "is a tool pattern. This list is prose for the classifier, so nothing is matched exactly."
-                )
-                fix = _move_to_permissions(setup, entry)
-                yield about_entry(
-                    entry, "pattern-in-prose", "note", "Tool pattern in a prose list", what, fix
-                )
+    what = "is a tool pattern. This list is prose for the classifier, so nothing is matched exactly."
+    for entry in (entry for section in sections.values() for entry in section.live):
+        if re.fullmatch(_TOOL_PATTERN, entry.text.strip()):
+            fix = _move_to_permissions(setup, entry)
+            yield about_entry(entry, "pattern-in-prose", "note", "Tool pattern in a prose list", what, fix)
 
 
 def _move_to_permissions(setup: Setup, entry: Entry) -> Remedy | None:
     # As an allow rule it would skip the classifier, which is more than its author asked for.
     behavior = {"soft_deny": "ask", "hard_deny": "deny"}.get(entry.section)
-    if behavior is None:
+    if behavior is None or not entry.file.scope.editable:
         return None
-    title, keys = f"Move the pattern to permissions.{behavior}", ("permissions", behavior)
-
-    def edit() -> Edit:
-        held = entry.text.strip() in (entry.file.get(*keys) or ())
-        steps: list[Step] = [] if held else [Insert(keys, entry.text.strip())]
-        steps.append(Remove(entry.keys, entry.item))
-        return setup.edit(title, *((entry.file, step) for step in steps))
-
-    return remedy_in(entry.file, title, edit)
+    pattern, keys = entry.text.strip(), ("permissions", behavior)
+    steps: list[Step] = [Remove(entry.keys, entry.item)]
+    if pattern not in (entry.file.get(*keys) or ()):
+        steps.insert(0, Insert(keys, pattern))
+    return remedy(setup, entry.file, f"Move the pattern to permissions.{behavior}", *steps)
 
 
 def placeholders(setup: Setup, sections: Sections) -> Iterator[Finding]:

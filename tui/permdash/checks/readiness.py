@@ -79,11 +79,8 @@ def _provider(setup: Setup) -> Criterion:
         return Criterion(title, False, f"Auto mode on {provider} needs 2.1.158 or later.")
     if not setup.older_than(2, 1, 207):
         return Criterion(title, True, f"{provider} needs none in this release.")
-    return Criterion(
-        title,
-        is_switched_on(setup, _PROVIDER_SWITCH),
-        f"In this release {provider} needs {_PROVIDER_SWITCH}=1.",
-    )
+    is_on = is_switched_on(setup, _PROVIDER_SWITCH)
+    return Criterion(title, is_on, f"In this release {provider} needs {_PROVIDER_SWITCH}=1.")
 
 
 def _default_mode(mode: Switch, start: StartMode) -> Criterion:
@@ -92,15 +89,13 @@ def _default_mode(mode: Switch, start: StartMode) -> Criterion:
         return Criterion(title, True, f"Set in {mode.file.short_name}.")
     if start.mode == "auto" and not start.otherwise:
         return Criterion(title, True, f"They start in auto mode, {start.why}.")
+    met = None if start.otherwise else False
     if skipped := next((each for each in mode.written if each.value == "auto"), None):
-        met = None if start.otherwise else False
         return Criterion(title, met, f"Set in {skipped.file.short_name}, but {skipped.ignored}.")
     if mode.file:
         return Criterion(title, False, f"{mode.file.short_name} starts them in {mode.value}.")
     advice = 'To be sure of auto, set defaultMode to "auto" in your user settings.'
-    return Criterion(
-        title, None if start.otherwise else False, f"They start in {start.summary} mode. {advice}"
-    )
+    return Criterion(title, met, f"They start in {start.summary} mode. {advice}")
 
 
 def _builtins(setup: Setup) -> Criterion:

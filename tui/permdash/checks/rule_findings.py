@@ -7,6 +7,7 @@ from permdash.checks.model import Finding, Remedy, Severity, quoted, remedy
 from permdash.checks.rule_set import RuleSet, rewritten
 from permdash.rules.auto_mode import Entry
 from permdash.rules.containment import contains
+from permdash.rules.directories import Directory
 from permdash.rules.permissions import BEHAVIORS, PermissionRule
 from permdash.settings.edits import Insert, Remove, Replace, Step
 from permdash.settings.setup import Setup
@@ -15,9 +16,8 @@ from permdash.settings.setup import Setup
 def about(
     rule: PermissionRule, name: str, severity: Severity, title: str, what: str, fix: Remedy | None
 ) -> Finding:
-    message = f"{quoted(rule.text)} in {rule.file.scope} {rule.behavior} {what}"
     subject = f"{rule.behavior} {rule.item}"
-    return Finding(name, severity, rule.file, title, message, subject, fix, rule)
+    return Finding(name, severity, rule.file, title, f"{placed(rule)} {what}", subject, fix, rule)
 
 
 def about_entry(
@@ -26,6 +26,14 @@ def about_entry(
     message = f"{quoted(entry.text)} in {entry.section} {what}"
     subject = f"{entry.section} {entry.item}"
     return Finding(name, severity, entry.file, title, message, subject, fix, entry)
+
+
+def about_directory(
+    setup: Setup, directory: Directory, name: str, severity: Severity, title: str, what: str
+) -> Finding:
+    message = f"{quoted(directory.text)} in additionalDirectories {what}"
+    fix = remedy(setup, directory.file, "Remove the folder's entry", Remove(directory.keys, directory.item))
+    return Finding(name, severity, directory.file, title, message, str(directory.item), fix)
 
 
 def placed(rule: PermissionRule) -> str:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from permdash.checks.missing_files import MissingFiles
 from permdash.checks.model import Finding
-from permdash.checks.views import distinct_files, seen_by
+from permdash.checks.views import seen_by
 from permdash.editing.loosened_rules import RuleComparison
 from permdash.rules.coverage import Coverage, reaches_as_far
 from permdash.rules.grammar import skip_reason
@@ -25,7 +25,7 @@ class RuleSet:
     def __init__(self, matcher: Matcher) -> None:
         self.setup = matcher.setup
         self._every_name = matcher.rules
-        distinct = {(file.scope, file.name) for file in distinct_files(self.setup)}
+        distinct = {(file.scope, file.name) for file in self.setup.distinct_files}
         self.rules = [rule for rule in matcher.rules if (rule.file.scope, rule.file.name) in distinct]
         self.findings: dict[PermissionRule, Finding] = {}
         """What has been found so far."""

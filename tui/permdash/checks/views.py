@@ -2,14 +2,8 @@
 
 import os
 
-from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
-
-
-def distinct_files(setup: Setup) -> list[SettingsFile]:
-    """A file with two names, by a link or in the home folder, counts once."""
-    return [file for file in setup.files if not setup.is_alias(file)]
 
 
 def is_switched_on(setup: Setup, variable: str) -> bool:

@@ -55,8 +55,8 @@ def distinct_files(setups: Iterable[Setup]) -> list[tuple[Setup, SettingsFile]]:
     found: dict[object, tuple[Setup, SettingsFile]] = {}
     for position, setup in enumerate(setups):
         skips_shared = position > 0 and is_worktree(setup.places.project)
-        for file in setup.files:
-            if not setup.is_alias(file) and not (skips_shared and file.scope is Scope.PROJECT):
+        for file in setup.distinct_files:
+            if not (skips_shared and file.scope is Scope.PROJECT):
                 found.setdefault(file.identity, (setup, file))
     return list(found.values())
 

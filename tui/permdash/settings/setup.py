@@ -70,6 +70,11 @@ class Setup:
         )
         return (first.scope, first.name) != (file.scope, file.name)
 
+    @cached_property
+    def distinct_files(self) -> list[SettingsFile]:
+        """A file with two names, by a link or in the home folder, counts once."""
+        return [file for file in self.files if not self.is_alias(file)]
+
     def is_redirected(self, file: SettingsFile) -> bool:
         """Whether a project's file, or its `.claude` folder, is a link. `~/.claude` does not count."""
         if not file.scope.in_repository or not file.path or file.path.parent == self.places.home / ".claude":
