@@ -25,9 +25,8 @@ def add(setup: Setup, section: str, text: str) -> Edit:
 def reword(setup: Setup, entry: Entry, text: str) -> Edit:
     if text == entry.text:
         raise CannotEdit("Nothing has changed.")
-    return setup.edit(
-        f"Edit in {entry.section}", (entry.file, Replace(entry.keys, entry.item, _filled(text)))
-    )
+    step = Replace(entry.keys, entry.item, _filled(text))
+    return setup.edit(f"Edit in {entry.section}", (entry.file, step))
 
 
 def delete(setup: Setup, entry: Entry) -> Edit:

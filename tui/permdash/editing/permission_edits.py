@@ -44,9 +44,7 @@ def add(setup: Setup, scope: Scope, rules: Sequence[tuple[str, str]]) -> Edit:
 
 
 def change(setup: Setup, rule: PermissionRule, behavior: str, scope: Scope, text: str) -> Edit:
-    if behavior != rule.behavior or (
-        scope != rule.file.scope and not rule.file.is_also(setup.file_for(scope))
-    ):
+    if (behavior, scope) != (rule.behavior, rule.file.scope) and not _is_at(setup, rule, behavior, scope):
         title = f"Move to {scope} {behavior}"
         return setup.edit(title, *_addition(setup, behavior, scope, [text]), *_removal([rule]))
     if text == rule.text:
@@ -61,18 +59,21 @@ def delete(setup: Setup, rules: Sequence[PermissionRule]) -> Edit:
 
 def move(setup: Setup, rules: Sequence[PermissionRule], behavior: str | None, scope: Scope | None) -> Edit:
     """To another list or another scope; None keeps each rule's own."""
-    groups: dict[tuple[str, Scope], list[PermissionRule]] = {}
+    groups: dict[tuple[str, Scope], list[str]] = {}
+    moved = []
     for rule in rules:
         setup.writable_path(rule.file)
         destination = (behavior or rule.behavior, scope or rule.file.scope)
-        if destination[0] != rule.behavior or not rule.file.is_also(setup.file_for(destination[1])):
-            groups.setdefault(destination, []).append(rule)
-    if not groups:
+        if not _is_at(setup, rule, *destination):
+            groups.setdefault(destination, []).append(rule.text)
+            moved.append(rule)
+    if not moved:
         raise CannotEdit("It is there already.")
-    additions = [
-        step for to, group in groups.items() for step in _addition(setup, *to, [rule.text for rule in group])
-    ]
-    moved = [rule for group in groups.values() for rule in group]
-    return setup.edit(
-        f"Move {count(len(moved), 'rule')} to {behavior or scope}", *additions, *_removal(moved)
-    )
+    additions = [step for to, texts in groups.items() for step in _addition(setup, *to, texts)]
+    title = f"Move {count(len(moved), 'rule')} to {behavior or scope}"
+    return setup.edit(title, *additions, *_removal(moved))
+
+
+def _is_at(setup: Setup, rule: PermissionRule, behavior: str, scope: Scope) -> bool:
+    """Whether the rule is in this list of the file that new entries of this scope go to."""
+    return rule.behavior == behavior and rule.file.is_also(setup.file_for(scope))

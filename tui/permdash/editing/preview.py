@@ -99,11 +99,10 @@ def _file_diff(planned: Plan, changed: FilePlan) -> FileDiff:
     if has_namesake or planned.project_of(changed).before.is_redirected(file):
         name = short_path(changed.target)
     if changed.inverse.steps:
-        lines = diff(file.data, _outcome(planned, changed).data)
-        return FileDiff(file, tuple(_counting_builtins(lines, planned)), name)
-    return FileDiff(
-        file, tuple(text_diff(file.document.text if file.document else "", changed.splices)), name
-    )
+        lines = _counting_builtins(diff(file.data, _outcome(planned, changed).data), planned)
+    else:
+        lines = text_diff(file.document.text if file.document else "", changed.splices)
+    return FileDiff(file, tuple(lines), name)
 
 
 def _counting_builtins(lines: Iterable[DiffLine], planned: Plan) -> Iterator[DiffLine]:
@@ -187,11 +186,8 @@ def _permission_consequences(planned: Plan, project: ProjectPlan) -> Iterator[Co
         if (rule.file.name, rule.keys, rule.text) not in added:
             continue
         origin, keys = origins.get(rule.text, (None, ()))
-        if (
-            rule.ignored
-            and rule.file.loads
-            and not (origin and origin.is_also(rule.file) and keys == rule.keys)
-        ):
+        is_reordered = origin and origin.is_also(rule.file) and keys == rule.keys
+        if rule.ignored and rule.file.loads and not is_reordered:
             yield Consequence(f"{rule.text} will not be in effect: {rule.ignored}.")
         meaning = describe(rule.text, rule.behavior, rule.file.scope)
         if origin and meaning != describe(rule.text, rule.behavior, origin.scope):
@@ -201,12 +197,8 @@ def _permission_consequences(planned: Plan, project: ProjectPlan) -> Iterator[Co
 
 
 def _switch_consequences(planned: Plan) -> Iterator[Consequence]:
-    assigned = {
-        (part.path, step.keys)
-        for part in planned.edit.parts
-        for step in part.steps
-        if isinstance(step, Assign)
-    }
+    steps = ((part.path, step) for part in planned.edit.parts for step in part.steps)
+    assigned = {(path, step.keys) for path, step in steps if isinstance(step, Assign)}
     for switch in switches(planned.after):
         for each in switch.written:
             if each.ignored and each.file.loads and (each.file.path, each.keys) in assigned:

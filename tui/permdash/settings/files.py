@@ -122,12 +122,10 @@ class SettingsFile:
             return self
         from permdash.settings.schema import first_violation
 
-        violation = first_violation(self.data)
-        return (
-            replace(self, problem=Problem(Fault.SCHEMA, violation[1], keys=violation[0]))
-            if violation
-            else self
-        )
+        if not (violation := first_violation(self.data)):
+            return self
+        keys, cause = violation
+        return replace(self, problem=Problem(Fault.SCHEMA, cause, keys=keys))
 
     def inheriting(self, earlier: "SettingsFile | None") -> "SettingsFile":
         """This file, with the client's complaint about an earlier version if the key at fault is the same."""

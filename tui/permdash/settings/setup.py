@@ -121,13 +121,13 @@ class Setup:
 
     def edit(self, title: str, *steps: tuple[SettingsFile, Step]) -> Edit:
         """An edit of these files, written in the order of their first mention."""
-        paths = {
-            name: self.writable_path(file) for name, file in {file.name: file for file, _ in steps}.items()
-        }
-        by_path: dict[Path, list[Step]] = {}
+        files = {file.name: file for file, _ in steps}
+        by_name: dict[str, list[Step]] = {name: [] for name in files}
         for file, step in steps:
-            by_path.setdefault(paths[file.name], []).append(step)
-        parts = tuple(FileEdit(path, tuple(each)) for path, each in by_path.items())
+            by_name[file.name].append(step)
+        parts = tuple(
+            FileEdit(self.writable_path(file), tuple(by_name[name])) for name, file in files.items()
+        )
         return Edit(title, self.places.project, parts)
 
     def writable_path(self, file: SettingsFile) -> Path:
