@@ -29,7 +29,9 @@ class Change:
 
     @property
     def kind(self) -> Literal["added", "removed", "reworded"]:
-        return "reworded" if self.was and self.now else "added" if self.now else "removed"
+        if not self.was:
+            return "added"
+        return "reworded" if self.now else "removed"
 
     @cached_property
     def words(self) -> tuple[Run, ...]:

@@ -25,7 +25,7 @@ _DECISIONS = {
 
 
 def clutter(findings: Iterable[Finding]) -> list[Finding]:
-    """Those, unfolded, whose fix only removes a rule that does nothing."""
+    """The single findings whose fix only removes a rule that does nothing."""
     return [each for finding in findings for each in finding.unfolded if each.fix and each.fix.cleans_up]
 
 
@@ -59,9 +59,9 @@ def with_changed_calls(setup: Setup, edit: Edit, calls: RecordedCalls) -> Edit:
     if not changed:
         return edit
     heading = f"This changes the decision on {count(len(changed), 'recorded call')}:"
-    return replace(edit, cautions=(*edit.cautions, "\n".join([heading, *map(_told, by_rule(changed))])))
+    return replace(edit, cautions=(*edit.cautions, "\n".join([heading, *map(_summary, by_rule(changed))])))
 
 
-def _told(change: ChangeCount) -> str:
+def _summary(change: ChangeCount) -> str:
     effect = f"{count(change.calls, 'call')} {_DECISIONS[change.before]}, now {_DECISIONS[change.after]}"
     return f"{change.rule}: {effect}" if change.rule else effect

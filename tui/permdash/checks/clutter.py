@@ -51,7 +51,7 @@ def _needs_spelling_out(rules: RuleSet, rule: PermissionRule, wider: PermissionR
 
 
 def _sound_covers(rules: RuleSet, rule: PermissionRule) -> Iterator[PermissionRule]:
-    """A rule that has a fault of its own may be about to go, and then this one is needed."""
+    """The rules that cover this one, without those that have a finding and so may be about to go."""
     for other in rules.covers(rule):
         if other not in rules.findings and not matches_nothing(other):
             yield other

@@ -38,7 +38,7 @@ def dead_rule(rules: RuleSet, rule: PermissionRule) -> Finding | None:
 
 
 def why_dead(rules: RuleSet, rule: PermissionRule) -> str | None:
-    """The rest of a sentence that starts with the rule."""
+    """Why an allow rule is dead, as the rest of a sentence that starts with the rule; None if it is not."""
     tool, content = rule.parsed.tool, with_wildcard(rule.parsed.content or "*")
     if tool == "Bash" and _is_fragment(content):
         return "is a piece of a longer script, not a command, so it approves nothing."

@@ -13,7 +13,7 @@ _MOST_NAMED = 12
 
 
 def fold(findings: Iterable[Finding]) -> list[Finding]:
-    """Worst first."""
+    """The findings, worst first, with each large group of one kind as one finding."""
     groups: dict[tuple[object, ...], list[Finding]] = {}
     for each in findings:
         groups.setdefault(_kind(each), []).append(each)
@@ -24,7 +24,7 @@ def fold(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def alike(finding: Finding, findings: Iterable[Finding]) -> list[Finding]:
-    """Those, unfolded, that fold with this one if there are enough of them."""
+    """The single findings of the same kind as this one, whether or not they were folded."""
     kind = _kind(finding)
     return [each for other in findings for each in other.unfolded if _kind(each) == kind]
 

@@ -100,7 +100,7 @@ class _Subfolders:
         self._projects = projects
 
     def hold(self, path: str) -> bool:
-        """In doubt, they do."""
+        """Whether a relative path exists in one of the folders. True where that cannot be told."""
         path = os.path.normpath(path)
         first = path.partition(os.sep)[0]
         if first in ("..", ".") or first in _GENERATED:

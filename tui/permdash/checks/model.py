@@ -1,4 +1,4 @@
-"""What a check finds, and how it is mended."""
+"""A finding, and the remedy that fixes it."""
 
 import hashlib
 from collections import Counter
@@ -27,6 +27,7 @@ _LONGEST_QUOTE = 70
 class Remedy:
     title: str
     build: Callable[[], Edit]
+    """Called only when the fix is asked for, since most never are."""
     cautions: tuple[str, ...] = ()
     """What the person must read and say yes to."""
     loosens: bool = False

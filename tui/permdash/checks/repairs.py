@@ -50,7 +50,10 @@ def review_in_place(rule: PermissionRule, places: Places) -> Validation:
 
 
 def repair(rules: RuleSet, rule: PermissionRule) -> Repair:
-    """A restriction that cannot be corrected is left for its author: removing it would hide the gap."""
+    """The advice and the fixes for a faulty rule.
+
+    A restriction that cannot be corrected is left for its author: removing it would hide the gap.
+    """
     texts = _meant(rule, rules.setup.places) if isinstance(rule.item.value, str) else []
     allows = rule.behavior == "allow"
     if not allows:

@@ -52,7 +52,7 @@ class RuleSet:
         )
 
     def covers(self, rule: PermissionRule) -> list[PermissionRule]:
-        """The other rules, of any list, that match all that this one does. None beside a `!` pattern."""
+        """The other rules, of any list, that match all that this one does. Empty beside a `!` pattern."""
         if id(rule) not in self._covers:
             is_judged = not rule.ignored and not self.coverage.has_exceptions(rule)
             found = self.coverage.covering(rule) if is_judged else ()

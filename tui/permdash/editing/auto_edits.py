@@ -34,7 +34,7 @@ def delete(setup: Setup, entry: Entry) -> Edit:
 
 
 def move(setup: Setup, entry: Entry, section: str, text: str) -> Edit:
-    """Into a section of the user's file, perhaps reworded."""
+    """Move an entry into a section of the user's file, perhaps reworded."""
     removal = (entry.file, Remove(entry.keys, entry.item))
     return setup.edit(f"Move to {section}", *addition(setup, section, [_filled(text)]), removal)
 

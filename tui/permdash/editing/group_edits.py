@@ -32,19 +32,17 @@ def why_not_promotable(group: RuleGroup) -> str | None:
 
 
 def common_rules(groups: Sequence[RuleGroup]) -> list[RuleGroup]:
-    """Those that stand in several projects and can move to the user's file."""
+    """The rules that stand in several projects and can move to the user's file."""
     return [group for group in groups if len(group.projects) > 1 and not why_not_promotable(group)]
 
 
 def promote(setup: Setup, groups: Sequence[RuleGroup]) -> Edit:
-    """Into the user's file and out of the local ones. A project's shared file keeps its copy."""
+    """Move rules from the local files to the user's file. A project's shared file keeps its copy."""
     movable = [group for group in groups if not why_not_promotable(group)]
+    if not groups:
+        raise CannotEdit("No listed rule that can move stands in several projects.")
     if not movable:
-        raise CannotEdit(
-            why_not_promotable(groups[0])
-            if groups
-            else "No listed rule that can move stands in several projects."
-        )
+        raise CannotEdit(why_not_promotable(groups[0]))
     user = setup.file_for(Scope.USER)
     new = [group for group in movable if not _in_user_file(group)]
     addition = setup.edit("", *((user, Insert(("permissions", group.behavior), group.text)) for group in new))
@@ -59,7 +57,7 @@ def promote(setup: Setup, groups: Sequence[RuleGroup]) -> Edit:
 
 
 def delete(groups: Sequence[RuleGroup]) -> Edit:
-    """From every file that can be edited."""
+    """Delete these rules from every file that can be edited."""
     title = f"Delete {count(len(groups), f'{groups[0].behavior} rule')}"
     return combine(title, _removals(_editable(groups)))
 

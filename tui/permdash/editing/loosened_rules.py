@@ -55,7 +55,7 @@ class RuleComparison:
             *self._asks_that_beat_a_deny(removed, added, gone),
             *self._asks_within_a_denied_pipe(added),
         ]
-        return [*map(_told, loosening), *beating]
+        return [*map(_loosening_by, loosening), *beating]
 
     def _opens(self, rule: PermissionRule) -> bool:
         if is_exception(rule):
@@ -89,9 +89,8 @@ class RuleComparison:
         for rule in _commands(removed, "deny"):
             command = _exact_command(rule) or ""
             held = self._exact_asks.get(command)
-            if (asks.get(command) or (held and _identity(held) not in gone)) and not self._stays_exact(
-                rule, added, gone
-            ):
+            is_asked = command in asks or (held and _identity(held) not in gone)
+            if is_asked and not self._stays_exact(rule, added, gone):
                 yield Loosening(_ASKED_INSTEAD, command, "An exact ask rule names it.")
 
     def _asks_within_a_denied_pipe(self, added: Rules) -> Iterator[Loosening]:
@@ -134,9 +133,9 @@ def _exact_command(rule: PermissionRule) -> str | None:
     return command_pattern(rule.parsed.content or "").literal
 
 
-def _told(rule: PermissionRule) -> Loosening:
+def _loosening_by(rule: PermissionRule) -> Loosening:
     meaning = describe(rule.text, rule.behavior, rule.file.scope)
     effect = _EFFECTS[rule.behavior] + _REACH.get(rule.file.scope, "")
-    if rule.behavior == "allow":
-        return Loosening(effect, rule.text, meaning)
-    return Loosening(effect, rule.text, f"Until now: {meaning}" if not is_exception(rule) else meaning)
+    if rule.behavior != "allow" and not is_exception(rule):
+        meaning = f"Until now: {meaning}"
+    return Loosening(effect, rule.text, meaning)

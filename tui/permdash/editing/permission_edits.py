@@ -35,7 +35,7 @@ def refuse_if_skipped(text: str, behavior: str) -> None:
 
 
 def add(setup: Setup, scope: Scope, rules: Sequence[tuple[str, str]]) -> Edit:
-    """Each rule is its list and its text."""
+    """Add rules, each given as its list and its text, to one file."""
     lists = {behavior: [text for each, text in rules if each == behavior] for behavior, _ in rules}
     steps = [step for behavior, texts in lists.items() for step in _addition(setup, behavior, scope, texts)]
     if not steps:
@@ -58,7 +58,7 @@ def delete(setup: Setup, rules: Sequence[PermissionRule]) -> Edit:
 
 
 def move(setup: Setup, rules: Sequence[PermissionRule], behavior: str | None, scope: Scope | None) -> Edit:
-    """To another list or another scope; None keeps each rule's own."""
+    """Move rules to another list or another scope; None keeps each rule's own."""
     groups: dict[tuple[str, Scope], list[str]] = {}
     moved = []
     for rule in rules:

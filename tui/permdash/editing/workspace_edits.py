@@ -33,7 +33,7 @@ def scopes_for(switch: Switch, value: Any) -> list[Scope]:
 
 
 def set_switch(setup: Setup, switch: Switch, scope: Scope, value: Any) -> Edit:
-    """None unsets it. A switch that is written twice in the file ends up once."""
+    """Set a switch in one file, or with None unset it. One that is written twice there ends up once."""
     file = setup.file_for(scope)
     places = [
         each.keys for each in switch.written if each.file.name == file.name and each.file.scope is scope

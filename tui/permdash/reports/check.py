@@ -9,8 +9,7 @@ from permdash.checks.run import check_projects
 from permdash.claude.client import Builtins
 from permdash.reports.output import Request, print_doubts, print_json, print_note, print_text
 from permdash.rules.matcher import Matcher
-from permdash.settings.projects import load_projects
-from permdash.settings.verification import verified
+from permdash.settings.projects import verified_projects
 from permdash.state import State, StateError
 from permdash.text import safe_line
 
@@ -18,8 +17,7 @@ from permdash.text import safe_line
 def report(request: Request) -> int:
     setup = request.setup()
     known, dismissed = _remembered(State(request.storage.state))
-    others = load_projects(setup)[1:] if request.all_projects else []
-    setups = [setup, *(verified(each, request.client) for each in others)]
+    setups = verified_projects(setup, request.client) if request.all_projects else [setup]
     findings, hidden = sort_out(check_projects(map(Matcher, setups), known), dismissed)
     # A file that does not load is among the findings already.
     print_doubts(replace(setup, files=()))

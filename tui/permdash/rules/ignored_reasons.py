@@ -19,7 +19,7 @@ def why_withheld(file: SettingsFile) -> str | None:
 
 
 def why_grant_ignored(setup: Setup, file: SettingsFile) -> str | None:
-    """For allow rules and additional directories."""
+    """Why a file's allow rules and additional directories do not count; None if they do."""
     if reason := file.why_unloaded or why_withheld(file):
         return reason
     if file.scope is Scope.PROJECT and not setup.trusted:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
+from permdash.claude.client import Client
 from permdash.claude.transcripts import projects_folder
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
@@ -14,6 +15,7 @@ from permdash.settings.reading import read_bounded
 from permdash.settings.repository import checkout_root, find_repository
 from permdash.settings.setup import Setup, reload_setup
 from permdash.settings.trust import recorded_projects
+from permdash.settings.verification import verified
 
 _TRANSCRIPTS_TRIED = 5
 _TRANSCRIPT_HEAD = 256 * 1024
@@ -31,6 +33,12 @@ def load_projects(current: Setup) -> list[Setup]:
         if folder != current.places.project and any(os.path.lexists(folder / ".claude" / n) for n in names):
             setups.append(reload_setup(current, folder))
     return setups
+
+
+def verified_projects(current: Setup, client: Client, *, wait_for_client: bool = True) -> list[Setup]:
+    """Like `load_projects`, with the client's verdict on the other projects' files."""
+    others = load_projects(current)[1:]
+    return [current, *(verified(each, client, wait_for_client=wait_for_client) for each in others)]
 
 
 def known_folders(current: Setup) -> list[Path]:

@@ -98,8 +98,9 @@ class RuleRow(WrittenRow, InSection):
         return None
 
     def lines(self) -> Sequence[Line]:
-        oddity = self._oddity()
-        flag = "ignored" if self.entry.ignored else oddity[0] if oddity else None
+        flag, _ = self._oddity() or (None, None)
+        if self.entry.ignored:
+            flag = "ignored"
         line = self.line(Span("  "), flag, ignored=bool(self.entry.ignored))
         if flag or not self._original:
             return [line]

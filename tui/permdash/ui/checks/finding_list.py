@@ -50,6 +50,7 @@ class FindingList(Browser[Checked]):
     async def offer(self, remedy: Remedy, then: Then | None = None) -> None:
         """Shows the change. A clean-up is first replayed over the recorded calls."""
         cancelled = threading.Event()
+        activity = "Replaying the recorded calls" if remedy.cleans_up else "Preparing the fix"
 
         def build() -> Edit:
             edit = remedy.edit()
@@ -59,7 +60,7 @@ class FindingList(Browser[Checked]):
             return with_changed_calls(self.services.snapshot_of(edit.project).setup, edit, calls)
 
         try:
-            edit = await self.app.wait("Replaying the recorded calls", asyncio.to_thread(build), cancelled)
+            edit = await self.app.wait(activity, asyncio.to_thread(build), cancelled)
         except Cancelled:
             raise Refusal("Cancelled.") from None
         await propose(self.app, edit, then)
@@ -73,7 +74,7 @@ class FindingList(Browser[Checked]):
         self.app.announce(FindingsChanged(findings, await asyncio.to_thread(dismissals.keys)))
 
     async def _setup(self) -> Setup:
-        """Of the project that the selected finding is in."""
+        """The settings of the project that the selected finding is in."""
         snapshot = await self.app.in_thread(
             "Reading the settings", self.services.snapshot_of, self.finding.project
         )

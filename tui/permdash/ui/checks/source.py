@@ -7,8 +7,7 @@ from permdash.checks.dismissals import sort_out
 from permdash.checks.model import Finding
 from permdash.checks.run import check_projects
 from permdash.rules.matcher import Matcher
-from permdash.settings.projects import load_projects
-from permdash.settings.verification import verified
+from permdash.settings.projects import verified_projects
 from permdash.ui.frame.base_app import BaseApp
 
 
@@ -30,7 +29,6 @@ class FindingSource:
         dismissed = announced.dismissed if announced else frozenset()
         if not self.all_projects:
             return Checked(*sort_out(announced.findings if announced else (), dismissed), None)
-        current, *others = load_projects(services.snapshot_of().setup)
-        setups = [current, *(verified(each, services.client) for each in others)]
+        setups = verified_projects(services.snapshot_of().setup, services.client)
         findings = check_projects(map(Matcher, setups), known(services.state))
         return Checked(*sort_out(findings, dismissed), len({setup.root for setup in setups}))

@@ -106,14 +106,14 @@ class Editor(Dialog):
     async def _preview(self) -> None:
         typed, text = self._typed, self.field.value
         self.field.suggestion = ""
-        self._show(typed, await asyncio.to_thread(self._look, text))
+        self._show(typed, await asyncio.to_thread(self._preview_of, text))
         self.field.suggestion = visible(await asyncio.to_thread(self._draft.complete, text)) if text else ""
 
     async def action_complete(self) -> None:
         if self.field.value and self.field.cursor_at_end_of_text:
             self.field.insert(await self.app.in_thread("Completing", self._draft.complete, self.field.value))
 
-    def _look(self, text: str) -> tuple[Preview | CannotEdit, list[Para]]:
+    def _preview_of(self, text: str) -> tuple[Preview | CannotEdit, list[Para]]:
         setup = self.services.snapshot_of(self._project).setup
         about = self._draft.explain(setup, text)
         about += [GAP] if about else []
@@ -124,9 +124,9 @@ class Editor(Dialog):
             return error, about if untouched else [bullet("✗", str(error), "bad"), GAP, *about]
         return shown, about + describe(shown, self._draft.warnings)
 
-    def _show(self, typed: object, looked: tuple[Preview | CannotEdit, list[Para]]) -> None:
-        self._shown_for, self._shown = typed, looked[0]
-        self.prose.show(looked[1], anew=False)
+    def _show(self, typed: object, result: tuple[Preview | CannotEdit, list[Para]]) -> None:
+        self._shown_for, self._shown = typed, result[0]
+        self.prose.show(result[1], anew=False)
 
     def action_next(self, which: str) -> None:
         choice = self._draft.place if which == "place" else self._draft.scope
@@ -156,7 +156,9 @@ class Editor(Dialog):
     async def action_submit(self) -> None:
         seen = self._shown_for == self._typed and not isinstance(self._shown, CannotEdit)
         if not seen:
-            self._show(self._typed, await self.app.in_thread("Previewing", self._look, self.field.value))
+            self._show(
+                self._typed, await self.app.in_thread("Previewing", self._preview_of, self.field.value)
+            )
         if isinstance(shown := self._shown, CannotEdit):
             raise shown
         warnings = self._draft.warnings

@@ -13,7 +13,7 @@ from permdash.live.settings import Snapshot
 from permdash.phrases import count
 from permdash.rules.groups import group_rules, single_rules
 from permdash.rules.permissions import PermissionRule
-from permdash.settings.projects import load_projects
+from permdash.settings.projects import verified_projects
 from permdash.settings.setup import NOT_ASKED, Setup
 from permdash.settings.verification import verified
 from permdash.ui.editing.settings_tab import SettingsRows, SettingsTab
@@ -100,11 +100,10 @@ class RuleBrowser(SettingsTab):
     def setups(self, snapshot: Snapshot) -> Sequence[Setup]:
         if not self._all_projects:
             return [snapshot.setup]
-        current, *others = load_projects(snapshot.setup)
-        others = [verified(each, self.services.client, wait_for_client=False) for each in others]
-        if unasked := [each for each in others if each.unverified == NOT_ASKED]:
+        setups = verified_projects(snapshot.setup, self.services.client, wait_for_client=False)
+        if unasked := [each for each in setups[1:] if each.unverified == NOT_ASKED]:
             self.call_later(self._ask_client, unasked)
-        return [current, *others]
+        return setups
 
     @work(thread=True, exclusive=True, group="verify")
     def _ask_client(self, setups: Sequence[Setup]) -> None:

@@ -22,7 +22,9 @@ from permdash.ui.widgets.rows import Item, PlainItem
 
 
 def _spelt(value: Any) -> str:
-    return "not set" if value is None else value if isinstance(value, str) else json.dumps(value)
+    if value is None:
+        return "not set"
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 class FolderRow(WrittenRow):
