@@ -102,6 +102,8 @@ class _TrialJudge(Judge):
             self._with, self._without = matcher, Matcher(setup, others)
 
     def _answer(self, call: Call, mode: str | None, cwd: Path | None) -> str | None:
+        if self._rule.behavior == "allow" and not self._with.could_allow(call, mode=mode, cwd=cwd):
+            return None
         verdict = self._with.decide(call, mode=mode, cwd=cwd)
         if verdict.decision != self._rule.behavior:
             return None

@@ -119,6 +119,11 @@ class _UseJudge(Judge):
         self._identities: dict[PermissionRule, int] = {}
 
     def _answer(self, call: Call, mode: str | None, cwd: Path | None) -> list[int] | None:
+        # Most compound commands have a part without a rule, and only a restriction could decide those.
+        if not self._matcher.could_allow(call, mode=mode, cwd=cwd):
+            candidates = self.filter.candidates(call, str(cwd or self._matcher.setup.places.project))
+            if all(self.rules[at].behavior == "allow" for at in candidates):
+                return None
         deciding = set(deciding_rules(self._matcher.decide(call, mode=mode, cwd=cwd)))
         for rule in deciding - self._identities.keys():
             self._identities[rule] = _identity(rule, _place(rule.file))

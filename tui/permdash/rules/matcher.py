@@ -14,7 +14,7 @@ from permdash.rules.matching.file_calls import judge_file_call
 from permdash.rules.matching.match_context import MatchContext
 from permdash.rules.matching.other_calls import judge_other_call
 from permdash.rules.matching.rulebook import RuleList
-from permdash.rules.matching.shell_calls import judge_shell_call
+from permdash.rules.matching.shell_calls import could_allow_shell_call, judge_shell_call
 from permdash.rules.matching.verdicts import Verdict, by_rule, unknown
 from permdash.rules.permissions import PermissionRule, permission_rules
 from permdash.rules.switches import (
@@ -71,10 +71,23 @@ class Matcher:
 
     def decide(self, call: Call, *, mode: str | None = None, cwd: Path | None = None) -> Verdict:
         """`mode` defaults to the one that sessions start in, and `cwd` to the project."""
+        at = self._context(mode, cwd)
+        call = Call(current_name(call.tool), call.input)
+        verdict = self._judge(call, at)
+        if verdict.decision == "none" and not verdict.overruled and at.allow is not self._allow:
+            verdict = _noting_suspension(verdict, self._judge(call, replace(at, allow=self._allow)))
+        consequence = self._consequence(call, verdict, at)
+        return replace(verdict, why=f"{verdict.why} {consequence}".rstrip(), consequence=consequence)
+
+    def could_allow(self, call: Call, *, mode: str | None = None, cwd: Path | None = None) -> bool:
+        """False only where `decide` would not allow the call. This takes half the time."""
+        return call.tool != "Bash" or could_allow_shell_call(call, self._context(mode, cwd))
+
+    def _context(self, mode: str | None, cwd: Path | None) -> MatchContext:
         mode = mode or self.start.mode
         classified = classifier_reviews(self.setup, mode)
         places = self.setup.places
-        at = MatchContext(
+        return MatchContext(
             allow=self._allow_in_auto_mode if classified else self._allow,
             ask=self._ask,
             deny=self._deny,
@@ -87,12 +100,6 @@ class Matcher:
             blocks_reads=BLOCK_READS in self._restrictions,
             blocks_writes=BLOCK_WRITES in self._restrictions,
         )
-        call = Call(current_name(call.tool), call.input)
-        verdict = self._judge(call, at)
-        if verdict.decision == "none" and not verdict.overruled and at.allow is not self._allow:
-            verdict = _noting_suspension(verdict, self._judge(call, replace(at, allow=self._allow)))
-        consequence = self._consequence(call, verdict, at)
-        return replace(verdict, why=f"{verdict.why} {consequence}".rstrip(), consequence=consequence)
 
     def other_answer(self, call: Call) -> str | None:
         """Where sessions may start in either of two modes, what the second one does differently."""

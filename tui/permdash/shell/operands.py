@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from permdash.phrases import word_set
+from permdash.shell.script import CACHED_COMMANDS
 
 SED_PRINTING = re.compile(r"sed -n \d+(?:,\d+)?p(?:;\d+(?:,\d+)?p)*(?: [^-]\S*)*")
 """The one use of sed that the client takes for reading its files."""
@@ -36,7 +38,9 @@ class Operands(NamedTuple):
     writes: Sequence[str] = ()
 
 
-def operands(words: Sequence[str]) -> Operands:
+@lru_cache(CACHED_COMMANDS)
+def operands(words: tuple[str, ...]) -> Operands:
+    """The result is shared, so leave it unchanged."""
     name, arguments = (words[0], words[1:]) if words else ("", ())
     if name in _READERS:
         default = {"cd": ["-" if "-" in arguments else "~"], "ls": ["."]}.get(name, [])
@@ -57,9 +61,9 @@ def operands(words: Sequence[str]) -> Operands:
         first_test = next((at for at, each in enumerate(arguments) if each[:1] in "-(!"), len(arguments))
         compared = [path for test, path in pairwise(arguments) if test in ("-path", "-newer")]
         return Operands([*(arguments[:first_test] or ["."]), *compared])
-    if name == "git" and tuple(arguments[:1]) == ("diff",):
+    if name == "git" and arguments[:1] == ("diff",):
         return Operands(_positional(arguments[1:]))
-    if name == "git" and tuple(arguments[:1]) == ("grep",):
+    if name == "git" and arguments[:1] == ("grep",):
         return Operands(_filtered(arguments[1:], _FILTERS["grep"]))
     return Operands()
 

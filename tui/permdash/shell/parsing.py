@@ -69,25 +69,27 @@ class _StatementReader:
     def __init__(self, source: bytes, script: Script, home: str) -> None:
         self._source, self._script = source, script
         self._words = WordReader(source, script, home, self._read_nested)
+        self._has_lines = b"\n" in source
         self._depth = 0
 
     def read(self, node: "Node") -> None:
         self._depth += 1
         if self._depth > DEEPEST or len(self._script.commands) > MOST_COMMANDS:
             raise _TooLarge
-        if node.type in _COMMANDS:
+        kind = node.type
+        if kind in _COMMANDS:
             self._command(node)
-        elif node.type in _REDIRECTS:
+        elif kind in _REDIRECTS:
             self._redirect(node)
-        elif node.type == "variable_assignment":
+        elif kind == "variable_assignment":
             self._assignment(node)
-        elif node.type == "comment":
+        elif kind == "comment":
             self._comment(node)
         elif node.is_named:
             self._compound(node)
         else:
-            self._script.background |= node.type == "&"
-            self._script.tokens.append(node.type)
+            self._script.background |= kind == "&"
+            self._script.tokens.append(kind)
         self._depth -= 1
 
     def _read_nested(self, node: "Node") -> None:
@@ -143,10 +145,10 @@ class _StatementReader:
         if is_test and re.match(r" *[\d&]?[<>]", self._words.between(node.end_byte, node.end_byte + 9)):
             self._script.give_up("a redirected [ … ] test", surely=False)
         lines: list[list[Node]] = [[]]
-        end = node.start_byte
+        end, may_span_lines = node.start_byte, self._has_lines and not is_test
         for child in _flattened(node, "_expression") if is_test else node.children:
             # tree-sitter sometimes carries a command over a line's end.
-            if not is_test and _LINE_END.match(self._source, end, child.start_byte + 1):
+            if may_span_lines and _LINE_END.match(self._source, end, child.start_byte + 1):
                 lines.append([])
             end = child.end_byte
             if child.type in _REDIRECTS:

@@ -10,6 +10,8 @@ _AMBIGUOUS = (
     (r"\\[ \t]|[^ \t\n\\]\\\n", "a backslash before a space or line break"),
     (r"~\[|(?:^|[\s;&|])=[A-Za-z_]|<\d*-\d*>", "text that zsh would expand"),
 )
+_MAY_BE_AMBIGUOUS = re.compile(r"[^\t\n -;>-\[\]-}]")
+"""Each of those has a backslash, one of `<=~`, or a character that is not printable ASCII."""
 _ORNATE = re.compile(r"[^ -~\t]|[{}\[\]!]|&>|\|&|(?:^|\s)[~=]|;$|(?:^|[;&|] ?)time ")
 
 
@@ -17,9 +19,12 @@ def ambiguity(command: str) -> str | None:
     """What could make a shell read the command differently from the client."""
     if len(command) > _LONGEST_FOR_THE_CLIENT:
         return f"more than {_LONGEST_FOR_THE_CLIENT:,} characters"
-    unquoted = QUOTED.sub(lambda found: found[0].replace("{", " "), command) if "{" in command else ""
-    if any(re.search("['\"]", piece.partition("{")[2]) for piece in unquoted.split("}")):
-        return "a quote after an opening brace"
+    if "{" in command:
+        unquoted = QUOTED.sub(lambda found: found[0].replace("{", " "), command)
+        if any(re.search("['\"]", piece.partition("{")[2]) for piece in unquoted.split("}")):
+            return "a quote after an opening brace"
+    if not _MAY_BE_AMBIGUOUS.search(command):
+        return None
     return next((cause for pattern, cause in _AMBIGUOUS if re.search(pattern, command)), None)
 
 

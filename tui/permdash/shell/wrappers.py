@@ -1,7 +1,7 @@
 """Programs that run another command, and how far the rules see through them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from permdash.shell.script import CACHED_COMMANDS, SimpleCommand
@@ -71,22 +71,24 @@ def _past_launcher(words: Sequence[str], start: int) -> int:
 
 def transparent_layers(words: Sequence[str]) -> int:
     """How many leading words are wrappers such as `timeout 5`, which allow rules see through."""
+    if not words or words[0] not in _TRANSPARENT_NAMES:
+        return 0
     start = 0
     while (past := _past_transparent(words, start)) > start:
         start = past
     return start
 
 
-def _layers(words: Sequence[str]) -> Iterator[Sequence[str]]:
-    for _ in range(_MOST_LAYERS):
-        if not words:
-            return
-        yield words
+def _layers(words: Sequence[str]) -> list[Sequence[str]]:
+    layers: list[Sequence[str]] = []
+    while words and len(layers) < _MOST_LAYERS:
+        layers.append(words)
         past = _past_transparent(words, 0) or _past_launcher(words, 0)
         if not past:
-            return
+            break
         inner = words[past:]
         words = [*inner[0].split(), *inner[1:]] if inner and words[0] in _RUN_ONE_STRING else inner
+    return layers
 
 
 def unwrapped(words: Sequence[str]) -> tuple[str, ...]:

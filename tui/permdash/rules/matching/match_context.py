@@ -11,7 +11,7 @@ from permdash.rules.matching.rulebook import RuleList
 from permdash.rules.permissions import PermissionRule
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class MatchContext:
     allow: RuleList
     ask: RuleList
@@ -55,6 +55,8 @@ class MatchContext:
 
     def matching_any(self, rules: PathRules, paths: tuple[str, ...]) -> PermissionRule | None:
         """A restriction needs to match only one end of a link, from any working directory."""
+        if not (rules and paths):
+            return None
         folders = dict.fromkeys((self.cwd, *self.workspace))
         return next(filter(None, (rules.match(path, folders) for path in paths)), None)
 

@@ -41,6 +41,8 @@ class RuleList:
 
     def whole_tool(self, tool: str) -> PermissionRule | None:
         """The rule that matches every call of this tool."""
+        if not (self._whole or self._globs):
+            return None
         server = "__".join(tool.split("__")[:2]) if tool.startswith("mcp__") else tool
         globs = (rule for pieces, rule in self._globs if wildcards.fits(pieces, tool))
         return self._whole.get(tool) or self._whole.get(server) or next(globs, None)

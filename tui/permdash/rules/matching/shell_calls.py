@@ -9,6 +9,8 @@ from permdash.claude.calls import Call
 from permdash.rules.matching.match_context import MatchContext
 from permdash.rules.matching.path_patterns import below, native
 from permdash.rules.matching.rulebook import RuleList
+from permdash.rules.matching.shell_approval import Approvals
+from permdash.rules.matching.shell_paths import PathCheck
 from permdash.rules.matching.shell_steps import Step, Steps
 from permdash.rules.matching.shell_uncertainty import (
     spanning_texts,
@@ -52,6 +54,18 @@ def judge_shell_call(call: Call, at: MatchContext) -> Verdict:
         if filled.decision == "deny" and filled.rule and filled.rule.parsed.tool != "Bash":
             return filled
     return verdict
+
+
+def could_allow_shell_call(call: Call, at: MatchContext) -> bool:
+    """False for a compound command with a part that nothing approves, unless a rule covers the whole."""
+    command = call.input.get("command")
+    if not isinstance(command, str) or at.allow.whole_tool(call.tool):
+        return True
+    command = command.strip()
+    script = simple_commands(command, at.home)
+    if len(script.commands) < 2 or Approvals(script, at, PathCheck(script, at)).cover_every_command():
+        return True
+    return bool(at.allow.commands.exact([command, tidied(script), _without_idle_cd(command, at.cwd)]))
 
 
 def _without_idle_cd(command: str, cwd: str) -> str:

@@ -4,25 +4,21 @@ from dataclasses import dataclass, replace
 
 from permdash.rules.matching.match_context import MatchContext
 from permdash.rules.matching.rulings import Objection
+from permdash.rules.matching.shell_approval import Approvals
 from permdash.rules.matching.shell_paths import PathCheck
 from permdash.rules.matching.verdicts import NO_RULE, Verdict, by_rule, set_aside, unasked, unknown
 from permdash.rules.permissions import PermissionRule
-from permdash.shell.hazards import effective_words, hazard
-from permdash.shell.operands import operands
+from permdash.shell.hazards import hazard
 from permdash.shell.read_only import read_only
 from permdash.shell.script import RUNTIME, Redirect, Script, SimpleCommand
 from permdash.shell.wrappers import (
     raw_spellings,
     spellings_to_allow,
     spellings_to_restrict,
-    start_to_allow,
-    unwrapped,
 )
 
-_ACCEPTED_EDITS = ("mkdir", "touch", "rm", "rmdir", "cp")
 
-
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Step:
     text: str
     verdict: Verdict
@@ -41,6 +37,7 @@ class Steps:
     def __init__(self, script: Script, at: MatchContext) -> None:
         self._script, self._at = script, at
         self.paths = PathCheck(script, at)
+        self._approvals = Approvals(script, at, self.paths)
         self.obstacle = (
             f"it contains {script.opaque}, so the client cannot tell what would run"
             if script.opaque
@@ -76,7 +73,7 @@ class Steps:
             if rule:
                 return Step(command.text, _respelt(rule, command), doubtful=rule)
         uncovered = step.verdict.decision == "none" and not (step.objection or step.passes)
-        if uncovered and (rule := self._allow_rule_as_typed(command)):
+        if uncovered and (rule := self._approvals.rule_as_typed(command)):
             return Step(command.text, replace(_respelt(rule, command), overruled=rule))
         return step
 
@@ -99,52 +96,10 @@ class Steps:
             return Step(text, by_rule(ruling, "It covers a file that this command names."))
         if rule := ask.wildcard(spellings):
             return Step(text, by_rule(rule))
-        rule = self._allow_rule(command)
+        rule = self._approvals.rule(command)
         if ruling:
             return Step(text, set_aside(rule, ruling.cause), ruling)
-        return Step(text, by_rule(rule) if rule else self._without_rule(command))
-
-    def _allow_rule(self, command: SimpleCommand) -> PermissionRule | None:
-        allow, spellings = self._at.allow.commands, spellings_to_allow(command)
-        fed = [each.removeprefix("xargs ") for each in spellings if each.startswith("xargs ")]
-        fed = fed if self._may_be_fed(command) else []
-        return allow.exact(spellings) or allow.wildcard((*spellings, *fed))
-
-    def _allow_rule_as_typed(self, command: SimpleCommand) -> PermissionRule | None:
-        """A rule for its text before respelling, or for the stage of a pipeline that it is."""
-        allow = self._at.allow.commands
-        typed = [command.text, command.written(start_to_allow(command))] if command.expands else []
-        stages = [stage for stage in self._script.stages if stage.startswith(command.text)]
-        return allow.match(typed) or allow.exact(stages)
-
-    def _may_be_fed(self, command: SimpleCommand) -> bool:
-        """Whether it does no harm that the files which xargs adds to a command cannot be checked."""
-        words = effective_words(command)
-        if words[:1] != ("xargs",):
-            return True
-        reads, writes = operands((*unwrapped(words)[:1], "file", "file"))
-        guarded = any(rules.reads or rules.whole_tool("Read") for rules in (self._at.deny, self._at.ask))
-        return not (writes or unwrapped(words)[:1] == ("sort",) or (reads and guarded))
-
-    def _without_rule(self, command: SimpleCommand) -> Verdict:
-        at, name = self._at, "".join(command.words[:1])
-        if self.paths.stays(command):
-            return unasked("It stays in the working folder, so it needs no rule.")
-        if at.classified:
-            return NO_RULE
-        if at.mode == "acceptEdits" and name in _ACCEPTED_EDITS and self._script.plain:
-            return unasked("No rule matches. acceptEdits mode approves this file operation.")
-        program = "".join(effective_words(command)[:1])
-        if at.mode == "acceptEdits" and program != name and program in (*_ACCEPTED_EDITS, "sed"):
-            return unknown(f"acceptEdits mode approves {program} only behind some wrappers")
-        harmless = self._may_be_fed(command) and read_only(command)
-        if at.mode == "acceptEdits" and name == "sed" and not (harmless and self._script.plain):
-            return unknown("acceptEdits mode approves only some sed scripts")
-        if harmless is not False and not self._script.plain:
-            return set_aside(None, f"{name} passes as read-only only in a one-line command of plain words")
-        if harmless is None:
-            return unknown(f"the client may or may not count {command.text} as read-only")
-        return unasked("No rule matches. It only reads, so it needs none.") if harmless else NO_RULE
+        return Step(text, by_rule(rule) if rule else self._approvals.without_rule(command))
 
     def _redirect(self, redirect: Redirect) -> Step:
         ruling = self.paths.redirect(redirect)
