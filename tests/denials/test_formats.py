@@ -77,9 +77,11 @@ def rejected(code):
 
 def test_recorded_history_agrees(world):
     index = scanned(world, CASES / "history")
-    expected = [(case["id"], case["kind"], case["tool"]) for case in read_cases("history/expected.jsonl")]
+    expected = {case["id"]: (case["kind"], case["tool"]) for case in read_cases("history/expected.jsonl")}
+    # The pane lists a third block as a block, whether the person then said no or yes.
+    expected |= dict.fromkeys(("toolu_96ba3c7e235dae1a", "toolu_d2cf9cb94dc21972"), ("classifier", "Bash"))
     denials = {denial.id: denial for denial in listed(index)}
-    assert sorted((each.id, each.kind, each.tool) for each in listed(index)) == sorted(expected)
+    assert sorted((each.id, (each.kind, each.tool)) for each in listed(index)) == sorted(expected.items())
     assert index.skipped() == 0
     assert {denial.project for denial in denials.values()} == {"/home/dev/shop"}
     assert denials["toolu_6853c8538fd40668"].session.startswith("6eaf9f81"), "not its fork"

@@ -13,7 +13,7 @@ from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind
 from permdash.demo.transcript import Transcript
 from support.history import transcript
-from support.world import CASES
+from support.world import CASES, read_cases
 
 
 def reported(world, *options):
@@ -121,13 +121,32 @@ def test_the_act_and_the_deny_rule_that_matches_now(world):
     assert "rule: Bash(git push *)" in text and "likely for: git push origin main" in text
 
 
-def test_the_recorded_history_lists_no_call_that_ran(world):
-    shutil.copytree(CASES / "history/projects", world.config / "projects")
-    assert len(reported(world)) == 50
-
-
 def test_it_works_without_stringzilla(world):
     call_id = transcript(world).denied("deploy")
     script = "import sys; sys.modules['stringzilla'] = None; from permdash.cli import main; sys.exit(main())"
     output = subprocess.check_output([sys.executable, "-c", script, "denials", "--json"])
     assert json.loads(output)["id"] == call_id
+
+
+def test_the_recorded_history_is_reported_as_expected(world):
+    shutil.copytree(CASES / "history/projects", world.config / "projects")
+    expected = sorted(
+        (case["id"], case["kind"], case["tool"]) for case in read_cases("history/expected.jsonl")
+    )
+    assert sorted((each["id"], each["kind"], each["tool"]) for each in reported(world)) == expected
+    for kind in ("person", "classifier"):
+        ids = sorted(each["id"] for each in reported(world, "--kind", kind))
+        assert ids == [call_id for call_id, its_kind, _ in expected if its_kind == kind]
+
+
+def test_a_no_to_a_third_block_is_the_persons_and_keeps_its_label(world):
+    session = transcript(world)
+    session.result(
+        session.request("git push -f"),
+        "The user doesn't want to proceed with this tool use.",
+        is_error=True,
+        toolDenialKind="user-rejected",
+        toolDenialNote={"text": "Latest blocked action: [Git Destructive] Not asked"},
+    )
+    assert [(each["kind"], each["label"]) for each in reported(world)] == [("person", "Git Destructive")]
+    assert "  person: Git Destructive  " in world.permdash("denials").stdout

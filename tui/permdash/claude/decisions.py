@@ -49,6 +49,8 @@ class Rejected:
     reason: str
     """Whole and raw."""
     obstacle: Obstacle | None
+    upheld: bool = False
+    """The classifier's block became a prompt, and the person said no."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -121,9 +121,9 @@ def _allowed_by(row: TranscriptRow) -> str:
 
 def _denied(row: TranscriptRow, text: str) -> Rejected:
     said, reason = _read_reason(row, text)
-    if (shown := _block_behind_prompt(row)) is not None:
-        return _blocked(row, shown)
     kind, obstacle = _cause(row, said)
+    if (shown := _block_behind_prompt(row)) is not None:
+        return replace(_blocked(row, shown), upheld=kind is Kind.PERSON)
     if kind is Kind.CLASSIFIER:
         return _blocked(row, "" if said and said[0] is not Kind.CLASSIFIER else reason)
     return Rejected(kind, None, reason, obstacle)

@@ -56,10 +56,12 @@ class Denial(Event):
     reason: str = ""
     """Masked, then clipped. Empty where the client's text says nothing."""
     obstacle: Obstacle | None = None
+    upheld: bool = False
+    """As in `Rejected`."""
 
     @property
     def decision(self) -> Rejected:
-        return Rejected(self.kind, self.label, self.reason, self.obstacle)
+        return Rejected(self.kind, self.label, self.reason, self.obstacle, self.upheld)
 
 
 @dataclass(frozen=True, slots=True)

@@ -114,7 +114,9 @@ class Describer:
             return Ran(*fields, verdict.by, act=self._act(whole), **named)
         label, reason = verdict.label and _name(verdict.label), shown(verdict.reason, _TEXT_LIMIT)
         act = self._act(whole, label, reason) if request else ""
-        return Denial(*fields, verdict.kind, label, reason, verdict.obstacle, act=act, **named)
+        return Denial(
+            *fields, verdict.kind, label, reason, verdict.obstacle, verdict.upheld, act=act, **named
+        )
 
     def _act(self, call: Call, label: str | None = None, reason: str = "") -> str:
         if self._prefers:

@@ -68,8 +68,8 @@ def decode(record: str) -> Event:
         where, act, checkout, *values = json.loads(record)
         if len(values) == len(Ran.__match_args__):
             return Ran(*values, location=Location(*where), act=act, checkout=checkout)
-        *common, kind, label, reason, obstacle = values
-        values = [*common, Kind(kind), label, reason, obstacle and Obstacle(obstacle)]
+        *common, kind, label, reason, obstacle, upheld = values
+        values = [*common, Kind(kind), label, reason, obstacle and Obstacle(obstacle), upheld]
         return Denial(*values, location=Location(*where), act=act, checkout=checkout)
     except TypeError as error:
         raise ValueError("damaged record") from error

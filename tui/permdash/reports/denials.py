@@ -27,8 +27,10 @@ _USUAL_ID = re.compile(r"toolu_[A-Za-z0-9]{24}")
 
 def report(request: Request, *, since: float | None, kinds: list[str] | None, here: bool) -> int:
     index = Index(request.storage, None, find_config_dir(request.places))
+    wanted = frozenset(map(Kind, kinds or Kind))
     query = Query(
-        kinds=frozenset(map(Kind, kinds)) if kinds else None,
+        # The index holds a block that the person upheld as the classifier's.
+        kinds=wanted | {Kind.CLASSIFIER} if Kind.PERSON in wanted else wanted,
         project=str(request.places.project) if here else None,
     )
     earliest = 0 if since is None else time.time() - since
@@ -40,17 +42,23 @@ def report(request: Request, *, since: float | None, kinds: list[str] | None, he
         scan_everything(index)
         generation = index.generation
         for denial, masked_input in index.with_inputs(query, earliest):
-            # A block that the person overrode at a prompt was not denied in the end.
-            if denial.id not in printed and denial.obstacle is not Obstacle.OVERRIDDEN:
+            if denial.id not in printed and _final_kind(denial) in wanted:
                 printed.add(denial.id)
                 rule = deny_rules().of(denial) if denial.kind is Kind.RULE else None
                 print(_as_json(denial, masked_input, rule) if request.as_json else _for_people(denial, rule))
     if not printed and not request.as_json:
-        matching = "" if query == Query() and since is None else " match"
+        matching = " match" if kinds or here or since is not None else ""
         print_note(f"no denials{matching} in {short_path(index.config_dir)}")
     if skipped := index.skipped():
         print_note(f"skipped {count(skipped, 'unreadable row or file', 'unreadable rows or files')}")
     return 0
+
+
+def _final_kind(denial: Denial) -> Kind | None:
+    """Where a block became a prompt, the person had the last word. None if that was yes."""
+    if denial.obstacle is Obstacle.OVERRIDDEN:
+        return None
+    return Kind.PERSON if denial.upheld else denial.kind
 
 
 def _deny_rules(request: Request) -> "DenyRules":
@@ -74,7 +82,7 @@ def _as_json(denial: Denial, masked_input: str | None, rule: "PermissionRule | N
     fields = {
         "id": denial.id if _USUAL_ID.fullmatch(denial.id) else mask(denial.id),
         "time": iso_time(denial.time),
-        "kind": denial.kind,
+        "kind": _final_kind(denial),
         "tool": denial.tool,
         "input": None,
         "act": denial.act or None,
@@ -92,7 +100,7 @@ def _as_json(denial: Denial, masked_input: str | None, rule: "PermissionRule | N
 
 def _for_people(denial: Denial, rule: "PermissionRule | None") -> str:
     detail = _masked(rule.text) if rule else denial.label or denial.obstacle
-    cause = f"{denial.kind}: {detail}" if detail else denial.kind
+    cause = ": ".join(filter(None, (_final_kind(denial), detail)))
     place = " › ".join(filter(None, (_masked(denial.project_name), denial.agent_name)))
     lines = [
         f"{datetime.fromtimestamp(denial.time):%Y-%m-%d %H:%M}  {cause}  {place}".rstrip(),
