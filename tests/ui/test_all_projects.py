@@ -56,6 +56,19 @@ async def test_promotion_names_its_files_first_takes_a_y_and_is_undone(world, fo
     assert contents(world) == before
 
 
+async def test_a_read_only_file_stops_neither_a_clean_up_nor_a_promotion(world, folders):
+    paths = [write_rules(folder, allow=["Bash(uv run *)", "Bash(done)"]) for folder in folders]
+    paths[1].chmod(0o444)
+    async with open_pane(world) as pane:
+        await pane.press("!", "P", "c", "enter")
+        await pane.agree("Saved")
+        await pane.press("escape", "2", "P", "G")
+        await pane.see("Bash(uv run *) lets any code run unasked.")
+        await pane.agree("Saved: Move 1 rule")
+    assert world.read("user") == {"permissions": {"allow": ["Bash(uv run *)"]}}
+    assert (held(folders[0]), held(folders[1])) == ([], ["Bash(uv run *)", "Bash(done)"])
+
+
 async def test_any_projects_rule_is_edited_moved_and_deleted(world, folders):
     async with open_pane(world) as pane:
         await pane.press("2", "P", "e", "ctrl+u", *"Bash(npm t)", "enter")

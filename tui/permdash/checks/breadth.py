@@ -1,6 +1,7 @@
 """How much further an allow rule or a directory reaches than it seems to."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from permdash.checks.examples import example_command, with_wildcard
@@ -65,6 +66,12 @@ def breadth(rule: PermissionRule) -> Breadth | None:
     if tool == "WebFetch" and content in ("*", "domain:*"):
         return Breadth("note", "reaches any host, and a URL can carry data out.")
     return None
+
+
+def breadth_cautions(rules: Iterable[PermissionRule]) -> list[str]:
+    """A sentence on each allow rule among these that the checks would warn of."""
+    found = ((rule, breadth(rule)) for rule in rules if rule.behavior == "allow")
+    return [f"{rule.text} {each.effect}" for rule, each in found if each and each.severity == "warning"]
 
 
 def exposed_by(path: str) -> str | None:

@@ -37,7 +37,7 @@ def common_rules(groups: Sequence[RuleGroup]) -> list[RuleGroup]:
 
 
 def promote(setup: Setup, groups: Sequence[RuleGroup]) -> Edit:
-    """Move rules from the local files to the user's file. A project's shared file keeps its copy."""
+    """Move rules from the local files to the user's file. A shared or read-only file keeps its copy."""
     movable = [group for group in groups if not why_not_promotable(group)]
     if not groups:
         raise CannotEdit("No listed rule that can move stands in several projects.")
@@ -47,6 +47,9 @@ def promote(setup: Setup, groups: Sequence[RuleGroup]) -> Edit:
     new = [group for group in movable if not _in_user_file(group)]
     addition = setup.edit("", *((user, Insert(("permissions", group.behavior), group.text)) for group in new))
     local = [copy for group in movable for copy in group.copies if copy.rule.file.scope is Scope.LOCAL]
+    local = [copy for copy in local if not copy.rule.file.is_write_protected]
+    if not new and not local:
+        raise CannotEdit("Your user file has it already, and the other copies are in read-only files.")
     edit = combine(f"Move {count(len(movable), 'rule')} to your user file", [addition, *_removals(local)])
     # An allow rule is named as a loosening. A restriction is none, but it too reaches further.
     cautions = []

@@ -11,7 +11,7 @@ from permdash.phrases import short_path
 from permdash.settings.document import MAX_BYTES, Document, Unparseable
 from permdash.settings.edits import Assign, Keys, ListEntry, held_at, items_of
 from permdash.settings.places import Scope
-from permdash.settings.reading import read_bounded
+from permdash.settings.reading import read_bounded, read_only_part
 
 
 class Fault(Enum):
@@ -51,6 +51,8 @@ class SettingsFile:
     """Where its path led when it was read, once links are followed."""
     place: tuple[int, int, str] | None = field(default=None, repr=False, compare=False)
     """The target as its folder's device and inode, and its name. Unlike a path, this has one spelling."""
+    is_write_protected: bool = field(default=False, repr=False, compare=False)
+    """When it was read. A change to many files leaves such a file out, since it would stop the save."""
 
     @property
     def loads(self) -> bool:
@@ -148,7 +150,8 @@ def read_document(path: Path) -> Document | None:
 
 def read_file(scope: Scope, path: Path) -> SettingsFile:
     target = path if "\0" in str(path) else Path(os.path.realpath(path))
-    file = SettingsFile(scope, str(path), path, target=target, place=_place_of(target))
+    place, protected = _place_of(target), scope.editable and bool(read_only_part(target))
+    file = SettingsFile(scope, str(path), path, target=target, place=place, is_write_protected=protected)
     try:
         return file.holding(read_document(path))
     except OSError as error:

@@ -5,6 +5,7 @@ import stat
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -46,6 +47,15 @@ def open_without_waiting(path: str, flags: int) -> int:
 def is_special(path: Path) -> bool:
     """Whether there is something that is no regular file."""
     return os.path.exists(path) and not os.path.isfile(path)
+
+
+def read_only_part(target: Path) -> Path | None:
+    """The file or its folder, whichever cannot be written."""
+    for each in (target, target.parent):
+        with suppress(OSError, ValueError):
+            if not (each.stat().st_mode & 0o222 and os.access(each, os.W_OK)):
+                return each
+    return None
 
 
 def _require_regular(status: os.stat_result, path: Path) -> None:

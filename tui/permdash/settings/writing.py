@@ -12,7 +12,7 @@ from permdash.settings.document import Document
 from permdash.settings.edits import CannotEdit
 from permdash.settings.files import read_document
 from permdash.settings.metadata import copy_metadata
-from permdash.settings.reading import retrying
+from permdash.settings.reading import read_only_part, retrying
 
 _TEMPORARY = ".tmp.permdash."
 # Windows refuses to replace or delete a file while any program has it open.
@@ -25,11 +25,8 @@ class Overtaken(Exception):
 
 def refuse_if_read_only(path: Path) -> None:
     """A rename would replace a read-only file without complaint, so ask first."""
-    target = Path(os.path.realpath(path))
-    with explained(path):
-        for each in (target, target.parent):
-            if each.exists() and not (each.stat().st_mode & 0o222 and os.access(each, os.W_OK)):
-                raise CannotEdit(f"{short_path(each)} is read-only, so nothing was saved.")
+    if part := read_only_part(Path(os.path.realpath(path))):
+        raise CannotEdit(f"{short_path(part)} is read-only, so nothing was saved.")
 
 
 class Replacement:

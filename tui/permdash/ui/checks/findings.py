@@ -92,7 +92,8 @@ class Findings(FindingList):
         if not (found := clutter(self.loaded.open if self.loaded else ())):
             elsewhere = "" if self.source.all_projects else " P checks all projects."
             raise Refusal(f"No rule is dead, repeated or shadowed.{elsewhere}")
-        await self._pick("Clean up", clutter, {each.key for each in found})
+        picked = {each.key for each in found if each.file and not each.file.is_write_protected}
+        await self._pick("Clean up", clutter, picked)
 
     async def _pick(self, title: str, selection: Selection, picked: set[str]) -> None:
         view = partial(PickList, source=self.source, selection=selection, picked=picked)

@@ -1,10 +1,12 @@
 """The Allow, Ask and Deny tabs: what can be done to their rules."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import cast
 
+from permdash.checks.breadth import breadth_cautions
 from permdash.editing import group_edits
 from permdash.phrases import count
 from permdash.rules.groups import RuleGroup
@@ -80,17 +82,22 @@ class PermissionsTab(RuleBrowser):
     async def action_promote(self) -> None:
         if not self._all_projects:
             raise Refusal("Press P first, to see which rules several projects hold.")
-        groups = (
-            self._targets() if self._marked else group_edits.common_rules([row.group for row in self._listed])
-        )
-        await self.propose(group_edits.promote(self.setup, groups))
+        if self._marked:
+            await self._promote(self._targets())
+        else:
+            await self._promote(group_edits.common_rules([row.group for row in self._listed]))
+
+    async def _promote(self, groups: Sequence[RuleGroup]) -> None:
+        edit = group_edits.promote(self.setup, groups)
+        moving = (group.copies[0].rule for group in groups if not group_edits.why_not_promotable(group))
+        await self.propose(replace(edit, cautions=(*breadth_cautions(moving), *edit.cautions)))
 
     async def action_relocate(self) -> None:
         groups = self._targets()
 
         async def move(behavior: str | None, scope: Scope | None) -> None:
             if self._all_projects and scope is Scope.USER:
-                await self.propose(group_edits.promote(self.setup, groups))
+                await self._promote(groups)
             else:
                 await self.propose(group_edits.move(groups, behavior, scope))
 
