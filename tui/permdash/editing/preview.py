@@ -2,21 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
 
 from permdash.editing.auto_edits import builtin_behind
+from permdash.editing.file_diffs import FileDiff, file_diff
 from permdash.editing.links import link_caution
 from permdash.editing.loosened import paragraphs
 from permdash.editing.loosening import plan_loosenings
-from permdash.phrases import count, short_path
+from permdash.phrases import count
 from permdash.rules.auto_mode import DEFAULTS, Section, label_of, looks_like_defaults, merge
 from permdash.rules.describe import describe
 from permdash.rules.permissions import permission_rules
 from permdash.rules.switches import default_mode, switches
-from permdash.settings.diff import DiffLine, diff, text_diff
 from permdash.settings.edits import Assign, Edit, Insert, Remove, Replace
-from permdash.settings.files import SettingsFile
-from permdash.settings.planning import FilePlan, Plan, ProjectPlan, plan
+from permdash.settings.planning import Plan, ProjectPlan, plan
 from permdash.settings.setup import Setup
 from permdash.text import secrets_in
 
@@ -26,22 +24,6 @@ class Consequence:
     text: str
     needs_confirmation: bool = False
     """It takes a yes of its own."""
-
-
-@dataclass(frozen=True)
-class FileDiff:
-    file: SettingsFile
-    lines: tuple[DiffLine, ...]
-    name: str
-    """What to call the file that is really written."""
-
-    @property
-    def in_project(self) -> tuple[str, str] | None:
-        """For a project's file that goes by its usual name: the project's name, and the path from there."""
-        path = self.file.path
-        if not path or not self.file.scope.in_repository or self.name != self.file.brief_name:
-            return None
-        return path.parents[1].name, str(path.relative_to(path.parents[1]))
 
 
 @dataclass(frozen=True)
@@ -80,46 +62,13 @@ def preview(setup: Setup, edit: Edit, others: Iterable[Setup] = ()) -> Preview:
         *_switch_consequences(planned),
         *_loosening_consequences(planned),
     )
-    diffs = tuple(_file_diff(planned, each) for each in planned.files)
+    diffs = tuple(file_diff(planned, each) for each in planned.files)
     return Preview(planned, diffs, tuple(dict.fromkeys(consequences)))
 
 
 def _loosening_consequences(planned: Plan) -> list[Consequence]:
     found = plan_loosenings(planned) if planned.edit.confirm_loosening else []
     return [Consequence(text, needs_confirmation=True) for text in paragraphs(found)]
-
-
-def _outcome(planned: Plan, changed: FilePlan) -> SettingsFile:
-    return next(each for each in planned.project_of(changed).after.files if each.path == changed.path)
-
-
-def _file_diff(planned: Plan, changed: FilePlan) -> FileDiff:
-    file, name = changed.file, changed.file.brief_name
-    has_namesake = any(each.file.brief_name == name and each.path != changed.path for each in planned.files)
-    if has_namesake or planned.project_of(changed).before.is_redirected(file):
-        name = short_path(changed.target)
-    if changed.inverse.steps:
-        lines = _counting_builtins(diff(file.data, _outcome(planned, changed).data), planned)
-    else:
-        lines = text_diff(file.document.text if file.document else "", changed.splices)
-    return FileDiff(file, tuple(lines), name)
-
-
-def _counting_builtins(lines: Iterable[DiffLine], planned: Plan) -> Iterator[DiffLine]:
-    """Copies that replace `$defaults` run to dozens of pages, among which the real change would be lost."""
-    before, after = merge(planned.before), merge(planned.after)
-    switched = (each for name, each in before.items() if each.builtins_on != after[name].builtins_on)
-    copies = {f"autoMode.{section.name}": set(section.builtins or ()) for section in switched}
-    builtins: set[str] = set()
-    for mark, of_one_mark in groupby(lines, lambda line: line.mark):
-        texts = [line.text for line in of_one_mark]
-        if mark == "keys":
-            builtins = copies.get(texts[-1], set())
-        for is_copy, alike in groupby(texts, builtins.__contains__):
-            if is_copy:
-                yield DiffLine(mark, f"‹{count(len(list(alike)), 'built-in rule')}, word for word›")
-            else:
-                yield from (DiffLine(mark, text) for text in alike)
 
 
 def _builtins_named(section: Section, texts: list[str]) -> str:
@@ -162,7 +111,7 @@ def _section_consequences(before: Section, after: Section) -> Iterator[Consequen
 
 def _loading_consequences(planned: Plan) -> Iterator[Consequence]:
     for each in planned.files:
-        problem = _outcome(planned, each).problem
+        problem = planned.outcome(each).problem
         if problem:
             text = f"Claude Code discards all of {each.file.short_name}, so nothing in it counts: {problem}."
             yield Consequence(text, needs_confirmation=each.file.loads)

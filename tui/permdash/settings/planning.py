@@ -55,6 +55,10 @@ class Plan:
         folder = file.inverse.project or self.before.places.project
         return next(each for each in self.projects if each.before.places.project == folder)
 
+    def outcome(self, file: FilePlan) -> SettingsFile:
+        """The file as it would be read after the edit."""
+        return next(each for each in self.project_of(file).after.files if each.path == file.path)
+
 
 def plan(setup: Setup, edit: Edit, others: Iterable[Setup] = ()) -> Plan:
     """Raises `CannotEdit`. Other projects that the edit changes are taken from `others`, or else read."""

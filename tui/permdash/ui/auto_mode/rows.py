@@ -7,7 +7,7 @@ from permdash.phrases import count
 from permdash.rules.auto_mode import DEFAULTS, Entry, Section, label_of, looks_like_defaults
 from permdash.settings.setup import Setup
 from permdash.ui.editing.drafts import SECTION_MEANINGS
-from permdash.ui.editing.settings_tab import WrittenRow, source_fields, source_tag
+from permdash.ui.editing.rows import WrittenRow, source_fields, source_tag
 from permdash.ui.widgets.markup import GAP, Line, Para, Span, caution, field, para
 from permdash.ui.widgets.rows import Item, PlainItem
 

@@ -5,7 +5,8 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from permdash.editing.preview import Consequence, FileDiff, Preview
+from permdash.editing.file_diffs import FileDiff
+from permdash.editing.preview import Consequence, Preview
 from permdash.phrases import count
 from permdash.settings.diff import DiffLine
 from permdash.text import mask

@@ -1,89 +1,29 @@
-"""What the tabs that show settings share: their snapshot, files in trouble, and `$EDITOR`."""
+"""What the tabs that show settings share: their snapshot, broken files, and `$EDITOR`."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from permdash.editing.reordering import shift
 from permdash.live.settings import Snapshot
-from permdash.settings.edits import Edit, Keys, ListEntry
-from permdash.settings.files import SettingsFile
+from permdash.settings.edits import Edit
 from permdash.settings.places import Scope
 from permdash.settings.projects import distinct_files
 from permdash.settings.setup import NOT_ASKED, Setup
 from permdash.ui.editing.editor import Draft, Editor
 from permdash.ui.editing.review import propose
+from permdash.ui.editing.rows import HOW_TO_MEND, BrokenFileRow, WrittenRow
 from permdash.ui.frame.browser import Browser
 from permdash.ui.frame.dialogs import Then
 from permdash.ui.frame.external import edit_settings
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.keys import Refusal, key
-from permdash.ui.widgets.markup import GAP, Line, Para, Span, caution, field, para
+from permdash.ui.widgets.markup import Line, Span, para
 from permdash.ui.widgets.rows import Item, PlainItem
-
-_HOW_TO_MEND = "Press o to open it in your editor, or ! for a fix."
-
-
-class WrittenRow(Item):
-    """An entry of a list in a file."""
-
-    __slots__ = ("file", "item", "keys", "setup")
-
-    def __init__(self, setup: Setup, file: SettingsFile, keys: Keys, item: ListEntry) -> None:
-        self.setup, self.file, self.keys, self.item = setup, file, keys, item
-
-    @property
-    def key(self) -> Hashable:
-        return self.file.scope, self.file.name, self.keys, self.text, self.item.occurrence
-
-    @property
-    def text(self) -> str:
-        return str(self.item.value)
-
-    @property
-    def is_copied(self) -> bool:
-        """Whether it only repeats a built-in rule, so that it is not what the person wrote."""
-        return False
-
-    def line(self, mark: Span, flag: str | None, *, ignored: bool) -> Line:
-        text = Span(self.text, "gone" if ignored else "plain")
-        if not self.text.strip():
-            text = Span("(blank)", "muted")
-        flags = [Span(f"{flag} ", "warning")] if flag else []
-        return Line([mark, text], [*flags, source_tag(self.file)])
-
-
-def source_tag(file: SettingsFile) -> Span:
-    return Span(file.scope, "muted") if file.scope.editable else Span(f"◆ {file.scope}", "accent")
-
-
-def source_fields(setup: Setup, file: SettingsFile, ignored: str | None) -> list[Para]:
-    paragraphs = [caution(f"Not in effect: {ignored}."), GAP] if ignored else []
-    paragraphs.append(field("Source", file.brief_name))
-    if file.scope is Scope.MANAGED:
-        paragraphs.append(field("Access", "◆ read-only: your organisation sets it"))
-        paragraphs.append(field("Policy", str(setup.policy)))
-    elif file.scope is Scope.FLAG:
-        paragraphs.append(field("Access", "◆ read-only: it comes from --settings"))
-    return paragraphs
-
-
-class TroubleRow(PlainItem):
-    """A file that Claude Code does not load."""
-
-    def __init__(self, setup: Setup, file: SettingsFile, owner: str) -> None:
-        """`owner` tells the file from the others that are listed."""
-        self.setup, self.file = setup, file
-        detail = [para(f"Nothing in {file.brief_name} is in effect.", "bad"), para(str(file.problem))]
-        if setup.refusal:
-            detail.append(caution(f"Claude Code will not start: {setup.refusal}."))
-        detail += GAP, para(_HOW_TO_MEND if file.scope.editable else "Read-only.", "muted")
-        line = Line([Span(f"✗ {owner} file not in effect: ", "bad"), Span(str(file.problem))])
-        super().__init__(("trouble", file.scope, file.name), line, detail)
 
 
 class SettingsRows(NamedTuple):
     snapshot: Snapshot
-    troubles: Sequence[Item]
+    warnings: Sequence[Item]
     entries: Sequence[Item]
 
 
@@ -127,7 +67,7 @@ class SettingsTab(Browser[SettingsRows]):
         raise NotImplementedError
 
     def hints(self) -> Sequence[str]:
-        if isinstance(selected := self.rows.selected, TroubleRow):
+        if isinstance(selected := self.rows.selected, BrokenFileRow):
             return ["open_file", "checks"] if selected.file.scope.editable else ["checks"]
         return self.entry_hints()
 
@@ -138,7 +78,7 @@ class SettingsTab(Browser[SettingsRows]):
         snapshot = (None if self._project else self.app.snapshot) or self.services.snapshot_of(self._project)
         setup, setups = snapshot.setup, self.setups(snapshot)
         rows: list[Item] = [
-            TroubleRow(owner, file, file.scope if owner is setup else f"{owner.root.name}'s {file.scope}")
+            BrokenFileRow(owner, file, file.scope if owner is setup else f"{owner.root.name}'s {file.scope}")
             for owner, file in distinct_files(setups)
             if file.is_broken
         ]
@@ -148,7 +88,7 @@ class SettingsTab(Browser[SettingsRows]):
         return SettingsRows(snapshot, rows, self.entries(snapshot, setups))
 
     def items(self, loaded: SettingsRows) -> Sequence[Item]:
-        return self.matching([*loaded.troubles, *loaded.entries])
+        return self.matching([*loaded.warnings, *loaded.entries])
 
     def status(self) -> Sequence[Span]:
         doubt = "loading unverified · " if self.setup.unverified not in (None, NOT_ASKED) else ""
@@ -156,8 +96,8 @@ class SettingsTab(Browser[SettingsRows]):
 
     def editable(self, otherwise: str) -> WrittenRow:
         """The selected entry, if the person may change it."""
-        if isinstance(self.rows.selected, TroubleRow):
-            raise Refusal(f"This file does not load. {_HOW_TO_MEND}")
+        if isinstance(self.rows.selected, BrokenFileRow):
+            raise Refusal(f"This file does not load. {HOW_TO_MEND}")
         written = self.chosen(WrittenRow, otherwise)
         written.setup.writable_path(written.file)
         return written
@@ -185,7 +125,7 @@ class SettingsTab(Browser[SettingsRows]):
         await self.propose(shift(self.setup, written.file, written.keys, written.item, by))
 
     async def action_open_file(self) -> None:
-        if isinstance(selected := self.rows.selected, WrittenRow | TroubleRow):
+        if isinstance(selected := self.rows.selected, WrittenRow | BrokenFileRow):
             await edit_settings(self.app, selected.setup, selected.file)
         else:
             await edit_settings(self.app, self.setup, self.setup.file_for(Scope.USER))

@@ -135,7 +135,7 @@ class RuleBrowser(SettingsTab):
         rows, rank = self._all, _ORDERS[self._order][1]
         if self._order:
             rows = sorted(rows, key=lambda row: rank(row.use) if row.use else 0)
-        return self.matching([*loaded.troubles, *rows])
+        return self.matching([*loaded.warnings, *rows])
 
     @property
     def _all(self) -> Sequence[PermissionRow]:

@@ -9,7 +9,7 @@ from permdash.rules.describe import describe
 from permdash.rules.grammar import review
 from permdash.rules.groups import RuleGroup
 from permdash.ui.editing.drafts import rule_cautions
-from permdash.ui.editing.settings_tab import WrittenRow, source_fields, source_tag
+from permdash.ui.editing.rows import WrittenRow, source_fields, source_tag
 from permdash.ui.widgets.markup import GAP, Line, Para, Span, field, para
 
 

@@ -13,8 +13,9 @@ from permdash.rules.switches import Switch, sandbox_state, switches
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
 from permdash.ui.editing import drafts
+from permdash.ui.editing.rows import WrittenRow, source_fields, source_tag
 from permdash.ui.editing.scopes import file_options
-from permdash.ui.editing.settings_tab import SettingsTab, WrittenRow, source_fields, source_tag
+from permdash.ui.editing.settings_tab import SettingsTab
 from permdash.ui.frame.dialogs import Option, Picker
 from permdash.ui.widgets.keys import Refusal
 from permdash.ui.widgets.markup import GAP, Line, Para, Span, caution, field, para
