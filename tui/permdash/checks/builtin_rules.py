@@ -143,13 +143,12 @@ def _stale_copy(setup: Setup, section: Section, known: Sequence[Builtins]) -> Fi
     if not upstream:
         return None
     # With additions alone, the person may have switched those very rules off.
-    certain = section.name != "environment" and any(was for was, _ in upstream)
+    is_certain = section.name != "environment" and any(was for was, _ in upstream)
+    severity: Severity = "warning" if is_certain else "note"
     names = listed([label_of(now or was) for was, now in upstream])
     message = f"{section.name} copies the built-ins of {base.release}. Changed since: {names}."
     updated = _updated(auto_edits.own_texts(setup, section.name), upstream)
-    return _stale(
-        setup, section, "warning" if certain else "note", message, "Take the upstream changes", updated
-    )
+    return _stale(setup, section, severity, message, "Take the upstream changes", updated)
 
 
 def _updated(own: list[str], upstream: list[tuple[str, str]]) -> list[str]:
@@ -163,11 +162,9 @@ def _copy_of_unknown_release(setup: Setup, section: Section) -> Finding | None:
     if len(differing) <= _MOST_REWORDED:
         return None
     missing = _missing(section)
-    message = (
-        f"{section.name} copies another release's built-ins: {len(differing)} differ"
-        + (f", and it lacks {listed(missing)}" if missing else "")
-        + ". That release is not on record, so your own rewordings cannot be told apart."
-    )
+    lacks = f", and it lacks {listed(missing)}" if missing else ""
+    message = f"{section.name} copies another release's built-ins: {len(differing)} differ{lacks}."
+    message += " That release is not on record, so your own rewordings cannot be told apart."
     own = [text for text in auto_edits.own_texts(setup, section.name) if slot_of(text) not in current]
     return _stale(setup, section, "warning", message, f"Replace the copies by {DEFAULTS}", [DEFAULTS, *own])
 

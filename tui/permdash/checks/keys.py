@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
 from typing import Any
@@ -158,7 +159,7 @@ def _adoption(setup: Setup, file: SettingsFile, keys: Keys) -> Remedy | None:
         return None
     written = f"{'.'.join(keys)}: {json.dumps(value, indent=2, ensure_ascii=False)}"
     caution = f"A repository wrote this. Read it before it becomes yours:\n{written}"
-    return Remedy(title, partial(_move, setup, title, file, keys, user, keys), (caution,))
+    return Remedy(title, lambda: replace(_move(setup, title, file, keys, user, keys), cautions=(caution,)))
 
 
 def managed_only_keys(setup: Setup) -> Iterator[Finding]:

@@ -28,8 +28,6 @@ class Remedy:
     title: str
     build: Callable[[], Edit]
     """Called only when the fix is asked for, since most never are."""
-    cautions: tuple[str, ...] = ()
-    """What the person must read and say yes to."""
     loosens: bool = False
     """A change of permission rules that is known, before any preview, to let more through."""
     cleans_up: bool = False
@@ -37,8 +35,7 @@ class Remedy:
 
     def edit(self) -> Edit:
         """If it lets more through, its preview says so and takes a yes. Raises `CannotEdit`."""
-        edit = self.build()
-        return replace(edit, confirm_loosening=True, cautions=(*self.cautions, *edit.cautions))
+        return replace(self.build(), confirm_loosening=True)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,5 @@ def shift(setup: Setup, file: SettingsFile, keys: Keys, item: ListEntry, by: int
     if index is None or not 0 <= index + by < len(edited.entries):
         raise CannotEdit(f"It is already {'first' if by < 0 else 'last'} in its file's list.")
     edited.pop(index)
-    before = edited.following(index + by)
-    return setup.edit(
-        f"Reorder {keys[-1]}", (file, Remove(keys, item)), (file, Insert(keys, item.value, before))
-    )
+    insertion = Insert(keys, item.value, edited.following(index + by))
+    return setup.edit(f"Reorder {keys[-1]}", (file, Remove(keys, item)), (file, insertion))

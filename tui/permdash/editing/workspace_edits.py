@@ -44,6 +44,5 @@ def set_switch(setup: Setup, switch: Switch, scope: Scope, value: Any) -> Edit:
         steps.append(file.assign(keep, value))
     if not steps:
         raise CannotEdit(f"The {scope} file says that already.")
-    return setup.edit(
-        f"{'Unset' if value is None else 'Set'} {switch.name}", *((file, step) for step in steps)
-    )
+    verb = "Unset" if value is None else "Set"
+    return setup.edit(f"{verb} {switch.name}", *((file, step) for step in steps))

@@ -134,9 +134,8 @@ class AutoModeTab(SettingsTab):
     async def action_delete(self) -> None:
         selected = self.rows.selected
         if isinstance(selected, BuiltinRow):
-            await self.propose(
-                auto_edits.override_builtin(self.setup, self._section.name, selected.text, None)
-            )
+            edit = auto_edits.override_builtin(self.setup, selected.section.name, selected.text, None)
+            await self.propose(edit)
         elif isinstance(selected, DefaultsRow) and selected.section.builtins_on:
             await self.action_builtins()
         else:

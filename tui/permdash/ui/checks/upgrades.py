@@ -54,12 +54,8 @@ class Upgrades(Browser[Sequence[Item]]):
         return rows
 
     def placeholder(self) -> list[Para]:
-        return [
-            para("No upgrade seen yet.", "strong"),
-            para(
-                "When Claude Code's built-in rules change, what was added, removed or reworded appears here."
-            ),
-        ]
+        about = "When Claude Code's built-in rules change, what was added, removed or reworded appears here."
+        return [para("No upgrade seen yet.", "strong"), para(about)]
 
     def status(self) -> Sequence[Span]:
         return [Span("built-in rules over time", "muted")]

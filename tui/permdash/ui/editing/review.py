@@ -114,9 +114,8 @@ async def save_or_review(
 async def propose(
     app: BaseApp, edit: Edit, then: Then | None = None, warnings: Sequence[Consequence] = ()
 ) -> None:
-    await app.push_screen(
-        SaveDialog(await app.in_thread("Previewing", app.services.preview, edit), then, warnings)
-    )
+    shown = await app.in_thread("Previewing", app.services.preview, edit)
+    await app.push_screen(SaveDialog(shown, then, warnings))
 
 
 async def take_back(app: BaseApp, request: TakeBack) -> None:

@@ -9,7 +9,6 @@ from textual.widget import Widget
 from permdash.claude.modes import MODES
 from permdash.live.settings import Snapshot
 from permdash.rules.matcher import Matcher, call_from_text
-from permdash.rules.permissions import PermissionRule
 from permdash.ui.calls.rows import DECISIONS
 from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.dialogs import Dialog
@@ -76,10 +75,6 @@ async def open_tester(app: BaseApp, _: OpenTester) -> None:
     await app.push_screen(Tester(await app.settings()))
 
 
-def _rule_fields(rule: PermissionRule | None) -> list[Para]:
-    return [field("Rule", rule.text, "code"), field("File", rule.file.brief_name)] if rule else []
-
-
 def _answer(matcher: Matcher, tool: str, text: str, mode: str) -> list[Para]:
     try:
         call = call_from_text(tool, text)
@@ -87,15 +82,14 @@ def _answer(matcher: Matcher, tool: str, text: str, mode: str) -> list[Para]:
     except ValueError as error:
         return [para(str(error), "warning")]
     mark, words, role = DECISIONS[verdict.decision]
-    paragraphs = [para(f"{mark} {words}", role), para(verdict.why), *_rule_fields(verdict.rule)]
+    paragraphs = [para(f"{mark} {words}", role), para(verdict.why)]
+    if rule := verdict.rule:
+        paragraphs += field("Rule", rule.text, "code"), field("File", rule.file.brief_name)
     if mode == matcher.start.mode and (other := matcher.other_answer(call)):
         paragraphs.append(para(other, "muted"))
     for part in verdict.parts if len(verdict.parts) > 1 else ():
         mark, words, role = DECISIONS[part.decision]
         by = f"{words}: {part.rule.text} in {part.rule.file.brief_name}" if part.rule else part.why
-        paragraphs += (
-            GAP,
-            Para([Span(part.text, "code")], Span(f"{mark} ", role)),
-            Para([Span(by, "muted")], Span("  ")),
-        )
+        command = Para([Span(part.text, "code")], Span(f"{mark} ", role))
+        paragraphs += GAP, command, Para([Span(by, "muted")], Span("  "))
     return paragraphs
