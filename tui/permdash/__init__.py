@@ -1,3 +1,3 @@
 """A side-pane dashboard for Claude Code's permissions."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
