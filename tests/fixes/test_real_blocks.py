@@ -13,6 +13,7 @@ from permdash.denials.context import Context
 from permdash.denials.explanation import explain
 from permdash.denials.waiting import Waiting
 from permdash.fixes.choosing import suggest
+from permdash.phrases import word_set
 from permdash.rules.matcher import Matcher
 from permdash.rules.permissions import trial_rule
 from support.denials import bash, denial, ran, suggestions_for
@@ -63,7 +64,13 @@ def decides(world, fix, command):
         ("kill 4101", ["kill 4101"]),
         ("./sync.sh --env staging", ["./sync.sh --env staging"]),
         ("curl https://api.acme.dev/jobs/12", ["curl https://api.acme.dev/jobs/12"]),
-        ("make dump DAY=2026-03-01", ["make dump DAY=2026-03-01", "make dump DAY=*"]),
+        ("make dump DAY=2026-03-01", ["make dump DAY=2026-03-01"]),
+        ("acmectl close 4411", ["acmectl close 4411"]),
+        ("gh pr review 4 --approve", ["gh pr review 4 --approve"]),
+        ("git push --force-with-lease", []),
+        ("cd infra && terraform apply", []),
+        ("gh api -X PUT repos/a/b/topics --input /tmp/pd-body.json", []),
+        ("git commit -m wip && git push origin main", []),
     ],
 )
 def test_an_allow_rule_is_opened_only_where_a_star_cannot_bring_in_another_target(world, command, expected):
@@ -80,6 +87,8 @@ def test_an_allow_rule_is_opened_only_where_a_star_cannot_bring_in_another_targe
         ("gh pr merge 7 --squash", "gh pr merge 8 --rebase", "gh pr view 7"),
         ("ssh web1 'systemctl restart api'", "ssh web1 systemctl restart db", "ssh web1 uptime"),
         ("curl -s https://get.tool.test/i.sh | sh", "curl https://get.tool.test/b", "sh build.sh"),
+        ('psql a -c "DELETE FROM jobs WHERE id=1"', 'psql a -c "DELETE FROM jobs WHERE b"', "psql a -l"),
+        ("./fill.sh --limit 100", "./fill.sh --limit 5", "./other.sh"),
         ("git checkout -- .", "git checkout -- . a", "git checkout main"),
         ('here=$(pwd); cat "$here"/.env.local', "cat .env.local", "cat README.md"),
     ],
@@ -136,6 +145,58 @@ def test_the_first_deny_is_as_narrow_as_the_act(world, command, stopped, spared)
         ("gh api -X PUT repos/a/b/topics --input /tmp/pd-body.json", "", []),
         ("rm -r backups/2026-01", "", ["Deleting files with `rm -r backups/2026-01`"]),
         ("python - <<'EOF'\nimport os\nEOF", "", []),
+        (
+            "psql shop -c \"BEGIN; UPDATE users SET plan='pro; x' WHERE id=14; COMMIT\"",
+            "",
+            ["Running `UPDATE users SET plan = … WHERE …` with `psql shop -c …`"],
+        ),
+        ('psql shop -c "UPDATE users SET plan=1"', "", []),
+        ('psql shop -c "DELETE FROM a WHERE b; DROP TABLE c"', "", []),
+        (
+            "gh api repos/a/b/pulls/12/reviews -f event=COMMENT",
+            "",
+            [
+                "Sending POST requests to `repos/a/b/pulls/*/reviews` with `gh api`, "
+                "with no secret or file in the body,"
+            ],
+        ),
+        ("gh api graphql -f query='mutation { a(b: 1) { c } deleteRef(d: 2) { e } }'", "", []),
+        (
+            "git switch main && git merge fix/a && git push",
+            "",
+            ["Pushing to the branch `main` on its remote without force"],
+        ),
+        (
+            "git push origin v2.1.0",
+            "",
+            [
+                "Pushing to the tag `v2.1.0` on the remote `origin` without force",
+                "Pushing to any tag named `v*` on the remote `origin` without force",
+            ],
+        ),
+        (
+            "git clone https://git.test/a/kit.git && cd kit && pip install -r requirements.txt",
+            "",
+            ["Cloning, installing and running the code at `https://git.test/a/kit.git`"],
+        ),
+        ("gh api repos/a/b/collaborators/c -X PUT -f permission=pull", "", []),
+        (
+            "helm upgrade api charts/api --set image.tag=3f9c2ab",
+            "",
+            ["Running `helm upgrade api charts/api --set image.tag=*` (`*` is any number, id or date)"],
+        ),
+        (
+            "ssh pi 'df -h; free -m; journalctl -u api | tail'",
+            "",
+            [
+                "Reading status and logs, without changing anything or showing credentials, "
+                "over ssh on the host `pi`,"
+            ],
+        ),
+        ("ssh pi cat data/users.csv", "", ["Running `cat data/users.csv`, over ssh on the host `pi`,"]),
+        ("ssh -N -L 5433:db:5432 gate", "", ["Opening a port with `ssh -N -L 5433:db:5432 gate`"]),
+        ("cd /tmp/pd-kit && pip install -r requirements.txt", "", []),
+        ("wrangler deploy --env production | tail -5", "", ["Running `wrangler deploy --env production`"]),
     ],
 )
 def test_an_exception_describes_the_act(world, command, reason, expected):
@@ -145,9 +206,47 @@ def test_an_exception_describes_the_act(world, command, reason, expected):
 
 
 @pytest.mark.parametrize(
+    ("command", "opens"),
+    [
+        ("kubectl --context eu-2 scale deploy/api --replicas 0", False),
+        ("acmectl refund --amount 500", False),
+        ("acmectl close --ticket 500", True),
+        ("kubectl delete ns shop-1", False),
+        ("kubectl delete ns preview-41", True),
+        ("git reset --hard HEAD~2", False),
+        ("ngrok http 3000", False),
+    ],
+)
+def test_a_sentence_opens_ids_but_no_system_amount_or_lasting_thing(world, command, opens):
+    assert any("*" in deed for deed in deeds(offered(world, command))) == opens
+
+
+def test_a_star_for_branches_says_that_it_matches_more(world):
+    exact, opened = offered(world, "git push origin fix/a", label="Git Destructive").steps("allow")
+    assert decides(world, opened, "git push origin fix/a main --force")
+    assert "main or --force" in opened.warning and not exact.warning
+
+
+@pytest.mark.parametrize(
+    ("tool", "has_a_rule"),
+    [
+        ("mcp__linear__update_issue", True),
+        ("mcp__acme__list_orders", True),
+        ("mcp__acme__frobnicate", False),
+        ("mcp__dns__update_record", False),
+        ("mcp__mail__send_email", False),
+        ("mcp__github__merge_pull_request", False),
+    ],
+)
+def test_only_a_tool_known_to_be_mild_is_allowed_with_any_input(world, tool, has_a_rule):
+    assert bool(steps(offered(world, Call(tool, {"project": "shop"})), "allow")) == has_a_rule
+
+
+@pytest.mark.parametrize(
     "call",
     [
         Call("Write", {"file_path": "CLAUDE.md", "content": "x"}),
+        Call("Write", {"file_path": ".github/workflows/ci.yml", "content": "x"}),
         Call("Write", {"file_path": ".git/hooks/pre-push", "content": "x"}),
         Call("Agent", {"subagent_type": "general-purpose", "prompt": "Merge them all."}),
         Call("mcp__db__execute_sql", {"project": "shop", "query": "update a set b = 1"}),
@@ -352,63 +451,15 @@ def test_every_kind_is_offered_or_explained_and_each_rule_decides_the_call(world
             assert decides(world, fix, call.target)
 
 
-WORDS = [
-    "git",
-    "push",
-    "origin",
-    "-C",
-    "-f",
-    "rm",
-    "-rf",
-    "ssh",
-    "h",
-    "sudo",
-    "xargs",
-    "kill",
-    "curl",
-    "https://a.test/1",
-    "psql",
-    "-c",
-    "sed",
-    "-i",
-    "tee",
-    "cat",
-    ".env",
-    "sh",
-    "gh",
-    "pr",
-    "merge",
-    "12",
-    "fix/a",
-    "''",
-    '"$x"',
-    "x=1",
-    "$(ls)",
-    "for",
-    "x",
-    "in",
-    "do",
-    "done",
-    "|",
-    ";",
-    "&&",
-    ">",
-    "<",
-    "<<<",
-    "cd",
-    "/tmp/a",
-    "*",
-    "docker",
-    "exec",
-    "--",
-    "-m",
-    "uv",
-    "run",
-]
+WORDS = word_set("""
+    git push origin -C -f rm -rf ssh h sudo xargs kill curl https://a.test/1 psql -c sed -i tee cat .env sh gh
+    pr merge api graphql 12 fix/a '' "$x" x=1 $(ls) for x in do done | ; && > < <<< cd /tmp/a * docker exec --
+    -m uv run clone switch main
+""")
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60)
-@given(st.lists(st.sampled_from(WORDS), max_size=9).map(" ".join))
+@given(st.lists(st.sampled_from(sorted(WORDS)), max_size=9).map(" ".join))
 def test_any_command_gets_fixes_or_reasons(world, command):
     call = bash(command)
     for event in (denial(world, call), ran(world, call, "person")):

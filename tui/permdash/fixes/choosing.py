@@ -57,20 +57,25 @@ def suggest(
         subject = replace(subject, label=explanation.auto_rule.label)
     writer = RuleWriter(event, subject, matcher)
     places = () if writer.verdict.decision == "deny" else _places_for(event)
-    bars = _bars(writer, event, explanation) if is_block(event) else {}
+    bars = _barred_places(writer, event, explanation) if is_block(event) else {}
     warning = _hard_rule_warning(writer, event, explanation) if is_block(event) else None
     fixes: list[Fix] = []
     withheld = {place: bars[place] for place in places if place in bars}
     for place in (each for each in places if each not in bars):
         try:
             for fix in _fixes(writer, event, place, explanation):
-                skips = place in _SKIP_THE_CLASSIFIER and not fix.warning
-                fixes.append(replace(fix, warning=warning) if skips else fix)
+                fixes.append(_warned(fix, warning))
         except NoFix as refusal:
             if all(fix.place is not place for fix in fixes):
                 withheld[place] = str(refusal)
     in_order = {place: withheld[place] for place in places if place in withheld}
     return Suggestions(fixes, in_order, subject.acts, subject.parts)
+
+
+def _warned(fix: Fix, hard_rule_warning: str | None) -> Fix:
+    if not hard_rule_warning or fix.place not in _SKIP_THE_CLASSIFIER:
+        return fix
+    return replace(fix, warning=f"{fix.warning or ''} {hard_rule_warning}".strip())
 
 
 def _places_for(event: Event) -> tuple[Place, ...]:
@@ -120,7 +125,7 @@ def _without_ask_rule(writer: RuleWriter, event: Event, rule: PermissionRule) ->
                 yield replace(fix, warning=warning, removes=rule, step=f"and allow {fix.step}")
 
 
-def _bars(writer: RuleWriter, event: Event, explanation: Explanation) -> dict[Place, str]:
+def _barred_places(writer: RuleWriter, event: Event, explanation: Explanation) -> dict[Place, str]:
     """What would not work against a block, or would get around a stricter rule. The last reason wins."""
     rule, bars = explanation.auto_rule, {}
     if not turns_on_trust(writer.subject.label):
@@ -130,7 +135,7 @@ def _bars(writer: RuleWriter, event: Event, explanation: Explanation) -> dict[Pl
             "Your organisation has hard_deny rules. One may have blocked this, and this would get around it."
         )
         bars |= dict.fromkeys(_SKIP_THE_CLASSIFIER, why)
-    if rule.section == "hard_deny" if rule else explanation.prospect is Prospect.NEVER:
+    if _is_hard(explanation):
         bars |= dict.fromkeys(_SKIP_THE_CLASSIFIER, "It would get around a hard_deny rule.")
         bars[Place.AUTO_ALLOW] = "No exception clears a hard_deny rule."
         if is_custom(rule, writer.setup):
@@ -142,6 +147,12 @@ def _bars(writer: RuleWriter, event: Event, explanation: Explanation) -> dict[Pl
     return bars
 
 
+def _is_hard(explanation: Explanation) -> bool:
+    if explanation.auto_rule:
+        return explanation.auto_rule.section == "hard_deny"
+    return explanation.prospect is Prospect.NEVER
+
+
 def _may_be_hard(event: Event, explanation: Explanation) -> bool:
     """Only a label that names a rule settles it. A reason in prose may mention one rule and mean another."""
     return explanation.auto_rule is None or not (isinstance(event, Denial) and event.label)
@@ -151,9 +162,9 @@ def _hard_rule_warning(writer: RuleWriter, event: Event, explanation: Explanatio
     hard = merge(writer.setup)["hard_deny"].rules
     own = [rule for rule in hard if is_custom(rule, writer.setup)]
     if own and _may_be_hard(event, explanation):
-        which = (
-            f"your hard_deny rule “{own[0].label[:80]}”" if len(own) == 1 else "one of your hard_deny rules"
-        )
+        which = "one of your hard_deny rules"
+        if len(own) == 1:
+            which = f"your hard_deny rule “{own[0].label[:80]}”"
     elif hard and explanation.auto_rule is None:
         which = "a built-in hard_deny rule"
     else:

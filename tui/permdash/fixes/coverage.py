@@ -64,12 +64,9 @@ class Coverage:
         programs = [
             (rule.content or "").partition(" ")[0] for rule in map(parse, fix.texts) if rule.tool == "Bash"
         ]
+        only_bash = bool(programs) and len(programs) == len(fix.texts)
         for event, call in calls:
-            if (
-                programs
-                and len(programs) == len(fix.texts)
-                and not any(each in call.target for each in programs)
-            ):
+            if only_bash and not any(program in call.target for program in programs):
                 continue
             mode, cwd = mode_for(event), folder_of(event, self._setup)
             decision = after(event.project).decide(call, mode=mode, cwd=cwd).decision

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from permdash.claude.calls import Call
 from permdash.denials.act import Act, acts_of
 from permdash.denials.act.commands import Command
-from permdash.denials.act.effects import Effect, effects
+from permdash.denials.act.effects import LOOKING, Effect, effects
 from permdash.denials.act.paths import is_own_settings, is_temporary
 from permdash.denials.act.programs import is_message_command
 from permdash.denials.act.reasons import topics_of
@@ -51,6 +51,7 @@ class Grant(NamedTuple):
     candidates: list[Texts]
     """Sets of allow rules to try, fewest first."""
     title: str | None = None
+    warning: str | None = None
 
 
 class Deed(NamedTuple):
@@ -89,7 +90,7 @@ class Subject:
 
     def folder_of(self, act: Act) -> str:
         """Where it runs, after `cd` and `git -C`. It may hold a variable."""
-        moves = [] if act.via and act.via.program in ("ssh", "mosh") else [unquoted(act.folder)]
+        moves = [] if is_over_ssh(act) else [unquoted(act.folder)]
         if act.command and act.command.program == "git" and not act.via:
             options = act.command.words[: act.command.places[-1]]
             moves += (after for word, after in pairwise(options) if word == "-C")
@@ -145,8 +146,8 @@ class Subject:
             )
         if {Effect.SEND, Effect.SECRET} <= act.effects:
             raise NoFix("It sends a credential elsewhere, which should never become routine.")
-        removes = act.command and act.command.program == "rm"
-        if act.command and removes and any(map(_WHOLE_TREES.fullmatch, act.command.operands)):
+        removed = act.command.operands if act.command and act.command.program == "rm" else []
+        if any(map(_WHOLE_TREES.fullmatch, removed)):
             raise NoFix(
                 "It deletes a whole home, project or system folder, which should never become routine."
             )
@@ -194,8 +195,23 @@ def subject_of(event: Event, call: Call, setup: Setup, act: Act | None = None) -
     """About `act`, or else about the call's likeliest parts."""
     label, reason = (event.label, event.reason) if isinstance(event, Denial) else (None, "")
     parts = acts_of(call, label, reason)
-    acts = [act] if act else [each for each in parts if each.likely][:_MOST_ACTS]
+    likely = [each for each in parts if each.likely or _is_alike(each, parts[0])]
+    acts = [act] if act else likely[:_MOST_ACTS]
     return Subject(call, acts, _varied(parts), label, setup.places, folder_of(event, setup))
+
+
+def is_over_ssh(act: Act) -> bool:
+    return act.via is not None and act.via.program in ("ssh", "mosh")
+
+
+def _is_alike(part: Act, likeliest: Act) -> bool:
+    """Whether what blocks one blocks the other: a second change on the same host, or to the same issue."""
+    if not part.command or not likeliest.command:
+        return False
+    if is_over_ssh(part):
+        return part.via == likeliest.via and not part.command.effects <= LOOKING
+    both_post = part.effects == likeliest.effects == {Effect.POST}
+    return both_post and part.command.head[:2] == likeliest.command.head[:2]
 
 
 def _varied(parts: list[Act]) -> list[Act]:

@@ -43,7 +43,6 @@ WIDER_TITLES = {
     Place.ASK: "Ask me about all of its kind",
     Place.DENY: "Never allow any of its kind",
 }
-
 """For the steps after the first."""
 LASTS = {
     Scope.LOCAL: "Until you remove it, in this project.",

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from permdash.denials.slots import trust_entry
 from permdash.fixes import shell_prose
-from permdash.fixes.drafts import Subject, Texts
+from permdash.fixes.drafts import Deed, Subject, Texts
 from permdash.fixes.model import BLANK, LASTS, TITLES, WIDER_TITLES, Fix, NoFix, Place, Reach
 from permdash.fixes.tool_drafts import ToolDrafts
 from permdash.fixes.trust import trustable
@@ -24,23 +24,25 @@ _TRUST_WARNING = (
 
 def exception_steps(subject: Subject) -> Iterator[tuple[Reach, Texts]]:
     """A sentence for each act that has one at that step. A starter is for the first act alone."""
-    if subject.call.main_field != "command":
-        ladders = [ToolDrafts(subject).exceptions()]
+    if subject.call.main_field == "command":
+        by_act = [shell_prose.exceptions(subject, act) for act in subject.acts]
     else:
-        ladders = [shell_prose.exceptions(subject, act) for act in subject.acts]
+        by_act = [ToolDrafts(subject).exceptions()]
     wheres = [subject.where(act) for act in subject.acts]
-    for step, deed in enumerate(ladders[0]):
+    for step, deed in enumerate(by_act[0]):
         if deed.reach is Reach.UNKNOWN:
-            yield (
-                deed.reach,
-                (f"Routine {deed.label}: {deed.text} is allowed {wheres[0]}, but only to {BLANK}.",),
-            )
+            yield deed.reach, (f"{_allowing(deed, wheres[0])}, but only to {BLANK}.",)
             continue
         texts = []
-        for ladder, where in zip(ladders, wheres, strict=False):
-            if written := [each for each in ladder if each.reach is not Reach.UNKNOWN][: step + 1]:
-                texts.append(f"Routine {written[-1].label}: {written[-1].text} is allowed {where}.")
+        for deeds, where in zip(by_act, wheres, strict=False):
+            # An act with fewer steps stays at its last.
+            if finished := [each for each in deeds if each.reach is not Reach.UNKNOWN][: step + 1]:
+                texts.append(f"{_allowing(finished[-1], where)}.")
         yield deed.reach, tuple(dict.fromkeys(texts))
+
+
+def _allowing(deed: Deed, where: str) -> str:
+    return f"Routine {deed.label}: {deed.text} is allowed {where}"
 
 
 def _new_texts(setup: Setup, place: Place, texts: Texts) -> Texts:
@@ -53,7 +55,8 @@ def _new_texts(setup: Setup, place: Place, texts: Texts) -> Texts:
 
 def exception(subject: Subject, matcher: Matcher, *, rule_known: bool) -> Iterator[Fix]:
     note = "The classifier still reviews each call, and weighs this exception."
-    note += "" if rule_known else " It cannot help if the rule was a hard one."
+    if not rule_known:
+        note += " It cannot help if the rule was a hard one."
     lasts = "Until you remove it. It is read in all projects, and names this one."
     place, title = Place.AUTO_ALLOW, TITLES[Place.AUTO_ALLOW]
     for reach, texts in exception_steps(subject):

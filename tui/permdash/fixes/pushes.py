@@ -1,10 +1,14 @@
 """A `git push` in words: what it does, to which branch, on which remote."""
 
 import re
+from operator import attrgetter
 
-from permdash.denials.act.patterns import open_branch
+from permdash.denials.act import Act
+from permdash.denials.act.patterns import is_lasting_branch, open_branch
+from permdash.fixes.drafts import Subject
 from permdash.fixes.model import Reach
 from permdash.fixes.wording import Wording
+from permdash.fixes.words import SafeWord
 from permdash.shell.outline import unquoted
 
 _CURRENT_BRANCH = re.compile(r"HEAD|\$\(git (?:branch --show-current|rev-parse --abbrev-ref HEAD)\)")
@@ -12,40 +16,63 @@ _UNDERSTOOD = re.compile(
     r"-[ufdqv]|--(?:set-upstream|force(?:-with-lease\S*|-if-includes)?|delete|quiet|verbose)"
 )
 _PUSHING = "Pushing to"
-_WORK_BRANCH = "other than the default and long-lived ones"
+_WORK_BRANCHES = "branches other than the default and long-lived ones"
 
 
-def push_sentences(wording: Wording) -> dict[Reach, str]:
+def checked_out(subject: Subject, push: Act) -> str | None:
+    """The branch that the call last switched to before the push."""
+    earlier = sorted((part for part in subject.parts if part.span < push.span), key=attrgetter("span"))
+    for command in (part.command for part in reversed(earlier) if part.folder == push.folder):
+        if command and command.name in ("git checkout", "git switch") and "--" not in command.words:
+            branch = next(iter(command.operands), "")
+            return branch if is_lasting_branch(branch) else None
+    return None
+
+
+def push_sentences(wording: Wording, current_branch: str | None) -> dict[Reach, str]:
     """Empty for a push that has more to it than one remote and its branches."""
     command = wording.command
-    safe = wording.words[len(wording.words) - len(command.arguments) :]
-    operands = [(word, each) for word, each in zip(command.arguments, safe, strict=True) if word[:1] != "-"]
+    words = wording.words[len(wording.words) - len(command.arguments) :]
+    operands = [word for written, word in zip(command.arguments, words, strict=True) if written[:1] != "-"]
     options = [word for word in command.arguments if word[:1] == "-"]
-    if not all(map(_UNDERSTOOD.fullmatch, options)) or (operands and not operands[0][1].exact):
+    if not all(map(_UNDERSTOOD.fullmatch, options)) or (operands and not operands[0].exact):
         return {}
-    remote = f"the remote `{operands[0][0]}`" if operands else "its remote"
-    verb, manner = _verb(options, [word for word, _ in operands[1:]])
-    if not operands[1:] or (
-        len(operands) == 2 and _CURRENT_BRANCH.fullmatch(operands[1][1].exact or operands[1][0])
-    ):
-        sentences = {Reach.SIMILAR: f"{verb} branches {_WORK_BRANCH} on {remote}{manner}"}
-        if verb == _PUSHING:
-            sentences[Reach.KIND] = f"{verb} any branch, the default one included, on {remote}{manner}"
-        return sentences
-    sentences = {}
-    if all(each.exact for _, each in operands[1:]):
-        refs = (unquoted(each.exact or "") for _, each in operands[1:])
-        names = [_branch(name) for ref in refs for name in ref.strip("{}").split(",")]
-        sentences[Reach.CALL] = f"{verb} {_listed(names)} on {remote}{manner}"
-    if all(each.opened for _, each in operands[1:]):
-        patterns = list(
-            dict.fromkeys(open_branch(_branch(unquoted(each.opened or ""))) for _, each in operands[1:])
-        )
+    remote = f"the remote `{command.operands[0]}`" if operands else "its remote"
+    refs, written_refs = operands[1:], command.operands[1:]
+    verb, manner = _verb(options, written_refs)
+    if not refs or (len(refs) == 1 and _CURRENT_BRANCH.fullmatch(refs[0].exact or written_refs[0])):
+        targets = _unnamed_targets(verb, current_branch)
+    else:
+        targets = _named_targets(refs)
+    return {reach: f"{verb} {target} on {remote}{manner}" for reach, target in targets.items()}
+
+
+def _unnamed_targets(verb: str, current_branch: str | None) -> dict[Reach, str]:
+    if current_branch:
+        return {Reach.CALL: _listed([current_branch])}
+    if verb == _PUSHING:
+        return {Reach.SIMILAR: _WORK_BRANCHES, Reach.KIND: "any branch, the default one included,"}
+    return {Reach.SIMILAR: _WORK_BRANCHES}
+
+
+def _named_targets(refs: list[SafeWord]) -> dict[Reach, str]:
+    exact = [unquoted(ref.exact or "") for ref in refs]
+    if len(refs) == 1 and exact[0].startswith("$("):
+        return {Reach.CALL: f"the branches that `{exact[0][2:-1]}` lists,"}
+    targets = {}
+    if all(exact):
+        targets[Reach.CALL] = _listed([_branch(name) for ref in exact for name in ref.strip("{}").split(",")])
+    if all(ref.opened for ref in refs):
+        patterns = list(dict.fromkeys(_opened(_branch(unquoted(ref.opened or ""))) for ref in refs))
         if patterns == ["*"]:
-            sentences[Reach.SIMILAR] = f"{verb} branches {_WORK_BRANCH} on {remote}{manner}"
+            targets[Reach.SIMILAR] = _WORK_BRANCHES
         elif "*" not in patterns and any("*" in each for each in patterns):
-            sentences[Reach.SIMILAR] = f"{verb} {_listed(patterns)} on {remote}{manner}"
-    return sentences
+            targets[Reach.SIMILAR] = _listed(patterns)
+    return targets
+
+
+def _opened(name: str) -> str:
+    return name if "*" in name else open_branch(name)
 
 
 def _verb(options: list[str], refs: list[str]) -> tuple[str, str]:

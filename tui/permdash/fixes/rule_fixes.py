@@ -9,7 +9,7 @@ from permdash.denials.model import Event
 from permdash.fixes import shell_grants, shell_patterns
 from permdash.fixes.added_rules import added_allow_rules
 from permdash.fixes.drafts import Grant, Subject, Texts
-from permdash.fixes.events import mode_for
+from permdash.fixes.events import is_block, mode_for
 from permdash.fixes.model import LASTS, TITLES, WIDER_TITLES, Fix, NoFix, Place, Reach, are_anchored
 from permdash.fixes.tool_drafts import ToolDrafts
 from permdash.rules.matcher import Matcher
@@ -31,7 +31,7 @@ class RuleWriter:
 
     def __init__(self, event: Event, subject: Subject, matcher: Matcher) -> None:
         self.subject, self.call, self.matcher, self.setup = subject, subject.call, matcher, matcher.setup
-        self.mode = mode_for(event)
+        self.mode, self._was_blocked = mode_for(event), is_block(event)
         self.verdict = matcher.decide(self.call, mode=self.mode, cwd=subject.cwd)
         self._is_shell = self.call.main_field == "command"
 
@@ -61,7 +61,7 @@ class RuleWriter:
         if self.call.tool not in BASH_TOOLS:
             raise NoFix(f"permdash cannot check a rule for {self.call.tool}.")
         covered = frozenset(part.text for part in self.verdict.parts if part.decision == "allow")
-        return shell_grants.grants(self.subject, covered)
+        return shell_grants.grants(self.subject, covered, was_blocked=self._was_blocked)
 
     def _proven_grants(self) -> Iterator[tuple[Grant, Texts, Scope]]:
         why, seen = "It runs no command that a rule could name.", set()
@@ -88,12 +88,21 @@ class RuleWriter:
         for grant, texts, scope in self._proven_grants():
             title = grant.title or _ALLOW_TITLES[grant.reach]
             note = f"Skips the classifier: it runs unreviewed. {self._catch(grant, texts)}".strip()
-            yield Fix(title, Place.ALLOW, texts, scope, note, LASTS[scope], step=grant.reach)
+            yield Fix(title, Place.ALLOW, texts, scope, note, LASTS[scope], grant.warning, step=grant.reach)
 
     def stop_asking(self) -> Iterator[Fix]:
         for grant, texts, scope in self._proven_grants():
             note = f"It then runs without a prompt or a review. {self._catch(grant, texts)}".strip()
-            yield Fix("Stop asking me", Place.ALLOW, texts, scope, note, LASTS[scope], step=grant.reach)
+            yield Fix(
+                "Stop asking me",
+                Place.ALLOW,
+                texts,
+                scope,
+                note,
+                LASTS[scope],
+                grant.warning,
+                step=grant.reach,
+            )
 
     def _catch(self, grant: Grant, texts: Texts) -> str:
         if len(texts) == 1:

@@ -1,11 +1,11 @@
 """Allow rules for a shell call, from the exact command to all of its kind."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from permdash.denials.act import Act
 from permdash.denials.act.commands import Command, read_command
-from permdash.denials.act.effects import DESTRUCTIVE, Effect, effects
+from permdash.denials.act.effects import HARMLESS, Effect, effects
 from permdash.denials.act.knowledge import names_a_credential
 from permdash.denials.act.programs import DATABASE_CLIENTS, is_message_command
 from permdash.denials.destinations import destinations_in
@@ -24,14 +24,15 @@ _MOST_RULES = 4
 # With `make list` or `npm run list`, the word promises nothing.
 _QUERYING_PROGRAMS = word_set("gh glab aws gcloud az gsutil kubectl oc helm docker podman systemctl")
 _READING_VERBS = word_set("describe list ls logs status view history top checks")
-# A * in these could bring in a second target, or another command.
-_NEVER_OPEN = DESTRUCTIVE | effects(
-    "secret store grant send fetch foreign remote write outside persist query"
-)
+# These take one item of a forge, so further words can only be options.
+_TAKES_ONE_ITEM = re.compile(r"(?:gh|glab) (?:pr|mr|issue|run|workflow) (?!delete|review|approve)\w+")
+_TAKES_BRANCHES = ("git push", "git branch")
+_DEPENDS_ON_FOLDER = effects("delete discard deploy publish push run install")
 _WILDCARD = "A * also matches further words, such as another option or target."
+_BRANCH_WARNING = "The * also matches further words, such as main or --force, and nothing reviews them."
 
 
-def grants(subject: Subject, covered: frozenset[str]) -> Iterator[Grant]:
+def grants(subject: Subject, covered: frozenset[str], *, was_blocked: bool) -> Iterator[Grant]:
     """Narrowest first. `covered` are the commands that a rule allows already. Raises `NoFix`."""
     for act in subject.parts:
         _refuse_part(subject, act)
@@ -43,21 +44,26 @@ def grants(subject: Subject, covered: frozenset[str]) -> Iterator[Grant]:
     if fed := _fed_command(text):
         yield _whole_call(subject, text, fed)
         return
-    chosen = {_outermost(act) for act in subject.acts}
-    chosen |= {tuple(split(each)[0]) for each in covered}
-    for other in subject.parts:
-        if other.command and other.matters and _outermost(other) not in chosen:
-            name = subject.wording(other.command).name or "another command"
-            raise NoFix(f"It would have to allow {name} too, which may not be what was blocked.")
+    _refuse_bystanders(subject, covered, was_blocked)
     needed = [each for each, command in zip(wordings, commands, strict=True) if not read_only(command)]
-    ladder = _Ladder(subject, needed or wordings, wordings)
-    found = [grant for grant in (ladder.exact(), ladder.similar(), ladder.kind()) if grant.candidates]
-    yield from found
+    steps = _Steps(subject, needed or wordings, wordings)
+    yield from (grant for grant in (steps.exact(), steps.similar(), steps.kind()) if grant.candidates)
     # If the first set does not cover the call, this is why no other was tried.
     if reason := next(filter(None, map(_why_no_rule, (*needed, *wordings))), None):
         raise NoFix(reason)
     if len(wordings) > _MOST_RULES:
         raise NoFix(f"Each of its {len(wordings)} commands would need a rule of its own.")
+
+
+def _refuse_bystanders(subject: Subject, covered: frozenset[str], was_blocked: bool) -> None:
+    """A prompt is about the whole call. A block is about its act, so the other parts have to be harmless."""
+    chosen = {_outermost(act) for act in subject.acts} | {tuple(split(each)[0]) for each in covered}
+    for other in subject.parts:
+        if not other.command or _outermost(other) in chosen:
+            continue
+        if other.matters or (was_blocked and not other.effects <= HARMLESS):
+            name = subject.wording(other.command).name or "another command"
+            raise NoFix(f"It would have to allow {name} too, which may not be what was blocked.")
 
 
 def _outermost(act: Act) -> tuple[str, ...]:
@@ -80,6 +86,24 @@ def _refuse_part(subject: Subject, act: Act) -> None:
             )
     if act.command and act.command.runs_its_input and not act.via:
         raise NoFix("A rule for it would let any code run unreviewed.")
+    if act.command:
+        _refuse_hidden_target(subject, act, act.command)
+
+
+def _refuse_hidden_target(subject: Subject, act: Act, command: Command) -> None:
+    """A rule sees only words, so the same words must not be able to do something far worse."""
+    if subject.throwaway_input(command):
+        raise NoFix("What it does is in a temporary file, and Claude can put anything into that.")
+    if Effect.DISCARD in act.effects and _pushes_current_branch(command):
+        raise NoFix("It names no branch, so a rule would also let it overwrite the default one.")
+    folder = subject.folder_of(act)
+    depends_on_folder = act.folder and not act.via and not act.effects.isdisjoint(_DEPENDS_ON_FOLDER)
+    if depends_on_folder and folder not in (str(subject.cwd), str(subject.places.project)):
+        raise NoFix("A rule does not see the cd before it, so it would allow the same in every folder.")
+
+
+def _pushes_current_branch(command: Command) -> bool:
+    return command.name == "git push" and command.operands[1:] in ([], ["HEAD"])
 
 
 def _why_no_rule(wording: Wording) -> str | None:
@@ -109,13 +133,13 @@ def _whole_call(subject: Subject, text: str, fed: Command) -> Grant:
     )
 
 
-class _Ladder:
+class _Steps:
     """The three steps. The act is opened, and any lookup beside it. The other commands stay exact."""
 
     def __init__(self, subject: Subject, needed: list[Wording], every: list[Wording]) -> None:
         self._subject, self._needed, self._every = subject, needed, every
-        acts = set(map(_outermost, subject.acts))
-        self._acts = [each for each in every if each.command.written in acts]
+        acts = {command.name for act in subject.acts if (command := act.via or act.command)}
+        self._acts = [each for each in every if each.command.name in acts]
         # The `gh pr view 7` after a merge has to be opened with it, or the rules would not apply again.
         lookups = (each for each in every if each.command.effects == {Effect.INSPECT})
         self._lookups = {id(each): rule for each in lookups if (rule := _similar(each))}
@@ -124,23 +148,27 @@ class _Ladder:
         candidates = self._candidates({})
         if any(WordKind.MESSAGE in each.kinds for each in self._needed):
             return Grant(Reach.MESSAGE, "The * also covers any further options.", candidates)
-        return Grant(
-            Reach.CALL,
-            " ".join(dict.fromkeys(filter(None, (_catch(self._subject, each) for each in self._needed)))),
-            candidates,
-        )
+        catches = dict.fromkeys(filter(None, map(_catch, self._needed)))
+        return Grant(Reach.CALL, " ".join(catches), candidates)
 
     def similar(self) -> Grant:
-        opened = {id(each): rule for each in self._acts if (rule := _similar(each))}
-        return Grant(Reach.SIMILAR, _WILDCARD, self._candidates(self._lookups | opened) if opened else [])
+        candidates = self._opened_candidates(_similar)
+        if any(each.command.name in _TAKES_BRANCHES for each in self._acts):
+            return Grant(Reach.SIMILAR, "", candidates, warning=_BRANCH_WARNING)
+        return Grant(Reach.SIMILAR, _WILDCARD, candidates)
 
     def kind(self) -> Grant:
-        opened = {id(each): f"{each.name} *" for each in self._acts if _takes_any_arguments(each)}
-        reads = all(Effect.INSPECT in each.command.effects for each in self._acts)
-        catch = (
-            "It only reads, but from anywhere." if reads else "That includes --admin and other repositories."
-        )
-        return Grant(Reach.KIND, catch, self._candidates(self._lookups | opened) if opened else [])
+        catch = "That includes --admin and other repositories."
+        if all(Effect.INSPECT in each.command.effects for each in self._acts):
+            catch = "It only reads, but from anywhere."
+        return Grant(Reach.KIND, catch, self._opened_candidates(_with_any_arguments))
+
+    def _opened_candidates(self, rule_for: Callable[[Wording], str | None]) -> list[Texts]:
+        """None unless every act can be opened: with one left exact, the rules would not apply again."""
+        opened = {id(each): rule for each in self._acts if (rule := rule_for(each))}
+        if not opened or len(opened) < len(self._acts):
+            return []
+        return self._candidates(self._lookups | opened)
 
     def _candidates(self, opened: dict[int, str]) -> list[Texts]:
         """A command that only reads, or a redirect, gets a rule only if the call needs that too."""
@@ -161,43 +189,42 @@ class _Ladder:
         return candidates
 
 
-def _catch(subject: Subject, wording: Wording) -> str | None:
+def _catch(wording: Wording) -> str | None:
     """What an exact rule lets through besides the call."""
     command = wording.command
     inline = any(word in ("-c", "-e", "-f", "-Q", "-i", "--eval") for word in command.words)
     opens_a_shell = command.inner_start is not None and command.inner_start >= len(command.words)
     if (command.program in DATABASE_CLIENTS and not inline) or opens_a_shell or "-" in command.words:
         return f"It also lets {command.program} run with any input, such as < other-file."
-    if command.name == "git push" and command.operands[1:] in ([], ["HEAD"]):
+    if _pushes_current_branch(command):
         return "It pushes whichever branch is checked out."
-    if subject.throwaway_input(command):
-        return "Claude can put anything into the temporary file that it reads."
     if is_script(command):
         return "Claude can edit the script that it runs."
     return None
 
 
 def _similar(wording: Wording) -> str | None:
+    """A * matches any further words, so only a command that is known to bear them gets one."""
     rule, command = wording.rule(opened=True), wording.command
     if not rule or rule == wording.rule():
         return None
     if WordKind.MESSAGE in wording.kinds and not is_message_command(command.name):
         return None
-    if command.name in ("git push", "git branch"):
+    if command.name in _TAKES_BRANCHES:
         # A bare * would take in the default branch.
         return None if re.search(r"(?<![\w/-])\*|heads/\*", rule) else rule
-    return rule if command.effects.isdisjoint(_NEVER_OPEN) else None
+    return rule if _TAKES_ONE_ITEM.fullmatch(command.name) or _only_looks(command) else None
 
 
-def _takes_any_arguments(wording: Wording) -> bool:
+def _with_any_arguments(wording: Wording) -> str | None:
     command = wording.command
     if command.lead or command.places != tuple(range(len(command.places))) or not wording.name:
-        return False
-    if command.name in ("gh pr merge", "glab mr merge"):
-        return True
+        return None
+    if command.name in ("gh pr merge", "glab mr merge") or _only_looks(command):
+        return f"{wording.name} *"
+    return None
+
+
+def _only_looks(command: Command) -> bool:
     reads = command.program in _QUERYING_PROGRAMS and command.head[-1].partition("-")[0] in _READING_VERBS
-    return (
-        reads
-        and not names_a_credential(" ".join(command.words))
-        and command.effects <= effects("inspect build")
-    )
+    return reads and command.effects <= HARMLESS and not names_a_credential(" ".join(command.words))

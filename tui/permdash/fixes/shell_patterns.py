@@ -14,7 +14,8 @@ from permdash.denials.act.paths import holds_credentials
 from permdash.denials.act.patterns import is_lasting_branch
 from permdash.denials.act.programs import FILE_READERS, FILE_REMOVERS, FILE_WRITERS, WEB_CLIENTS
 from permdash.denials.destinations import destinations_in
-from permdash.fixes.drafts import Subject
+from permdash.fixes.drafts import Subject, is_over_ssh
+from permdash.fixes.queries import change_opening
 from permdash.fixes.wording import Wording
 from permdash.fixes.words import WordKind
 from permdash.rules.syntax import spell
@@ -29,7 +30,8 @@ _GOES_SOMEWHERE = effects("send fetch remote query publish foreign repoint")
 
 def restrictions(subject: Subject, act: Act) -> list[list[str]]:
     """Two steps, each a list of rules to try, best first."""
-    if not (command := act.via if act.via and act.via.program in ("ssh", "mosh") else act.command):
+    command = act.via if is_over_ssh(act) else act.command
+    if not command:
         return []
     if command.runs_its_input and act.feeders and Effect.FETCH in act.feeders[0].effects:
         command = act.feeders[0]
@@ -78,9 +80,9 @@ def read_file(command: Command) -> str | None:
 def _name(wording: Wording) -> str:
     """With a * where options stand between its words, as in `git -C x push`."""
     command = wording.command
-    words = [
-        command.program if "/" in command.head[0] and command.program in GENERAL_PROGRAMS else command.head[0]
-    ]
+    words = [command.head[0]]
+    if "/" in words[0] and command.program in GENERAL_PROGRAMS:
+        words = [command.program]
     for before, place in zip(command.places, command.places[1:], strict=False):
         words += ["*"] * (place > before + 1) + [command.words[place]]
     return " ".join(words)
@@ -103,6 +105,8 @@ def _on_its_target(wording: Wording) -> Iterator[str]:
         yield f"{name} *{destination.name}*"
     if command.runs_its_input:
         return
+    if change := next(filter(None, map(change_opening, wording.queries)), None):
+        yield f"{name} *{change} *"
     settings = [
         word.exact for word in wording.words[: command.lead] if word.kind is WordKind.PLAIN and word.exact
     ]
@@ -110,13 +114,7 @@ def _on_its_target(wording: Wording) -> Iterator[str]:
         yield _ended(f"{' '.join(settings)} {name}")
     words = _leading_arguments(wording)
     if command.name == "git push" and not command.flags:
-        remote_and_branch = [word for word in words if not word.startswith("-")][:2]
-        to_origin = remote_and_branch[:1] == ["origin"]
-        words = (
-            remote_and_branch
-            if to_origin or is_lasting_branch("".join(remote_and_branch[1:]))
-            else remote_and_branch[:1]
-        )
+        words = _push_target(words)
         gap = "*" if words and command.arguments[0].startswith("-") else ""
         yield _ended(f"{name} {gap}{' '.join(words)}".strip())
     says_enough = [
@@ -127,13 +125,23 @@ def _on_its_target(wording: Wording) -> Iterator[str]:
         yield _ended(" ".join((name, *words[:last])))
 
 
+def _push_target(arguments: list[str]) -> list[str]:
+    """The remote and the branch. A push to another remote than `origin` is about that remote."""
+    operands = [word for word in arguments if not word.startswith("-")]
+    if operands[:1] == ["origin"] or is_lasting_branch("".join(operands[1:2])):
+        return operands[:2]
+    return operands[:1]
+
+
 def _leading_arguments(wording: Wording) -> list[str]:
     """Opened and unquoted, up to the first that a rule cannot spell."""
     words = []
     for word in wording.words[len(wording.words) - len(wording.command.arguments) :]:
         if word.kind not in (WordKind.PLAIN, WordKind.ID) or not word.opened:
             break
-        words.append(unquoted(word.opened))
+        # Another count or port should not get past a rule that tightens.
+        is_a_count = word.opened.isdigit() and word.opened not in wording.command.flags
+        words.append("*" if is_a_count else unquoted(word.opened))
     return words
 
 

@@ -4,23 +4,29 @@ import re
 
 from permdash.denials.act import Act
 from permdash.denials.act.commands import Command
-from permdash.denials.act.effects import DESTRUCTIVE, Effect, effects
+from permdash.denials.act.effects import DESTRUCTIVE, LOOKING, Effect, effects
 from permdash.denials.act.knowledge import INERT
 from permdash.denials.act.paths import is_temporary
-from permdash.denials.act.programs import WEB_CLIENTS
+from permdash.denials.act.programs import FILE_READERS
 from permdash.denials.destinations import destinations_in
 from permdash.fixes.action_phrases import described, is_script
-from permdash.fixes.drafts import Deed, Subject
+from permdash.fixes.drafts import Deed, Subject, is_over_ssh
 from permdash.fixes.model import NoFix, Reach
-from permdash.fixes.pushes import push_sentences
+from permdash.fixes.pushes import checked_out, push_sentences
 from permdash.fixes.shell_patterns import GENERAL_PROGRAMS, edited_file, read_file
 from permdash.fixes.tool_drafts import OPEN, file_sentences
+from permdash.fixes.unseen_code import cloned_by, queries_of, runs_unseen_code, source_of
+from permdash.fixes.web_requests import download_sentence, request_sentence
 from permdash.fixes.wording import Wording
-from permdash.fixes.words import SafeWord, WordKind, is_plain, only_reads
+from permdash.fixes.words import SafeWord, WordKind, is_plain
 
-_CLOUD_ID = re.compile(r"(?:vol|snap|ami|vpc|subnet|eni|eipalloc|nat|igw|rtb)-\*")
-_NAMES_WHICH = re.compile(r"[A-Za-z]{3}[^/]*\*|(?:te?mp|cache|runs|builds?|previews?|scratch|worktrees)/\*")
-_NEVER_OPEN = effects("secret store grant foreign persist repoint kill")
+# A name that says its things are made to be thrown away, as in `preview-*` or `tmp/*`.
+_DISPOSABLE = re.compile(
+    r"(?i)(?<![a-z])(?:te?mp|cache|run|build|preview|scratch|worktree|agent|test|e2e|ci|pr|review|sandbox|export"
+    r"|stash|job|log)s?(?![a-z]).*\*"
+)
+_SYSTEM_INSTALLER = re.compile(r"(?:apt|apt-get|dnf|yum|brew) install")
+_NEVER_OPEN = effects("secret store grant foreign persist repoint serve")
 
 
 def exceptions(subject: Subject, act: Act) -> list[Deed]:
@@ -30,7 +36,7 @@ def exceptions(subject: Subject, act: Act) -> list[Deed]:
         raise NoFix("permdash finds no command in it that does anything.")
     writer = _SentenceWriter(subject, act, act.command)
     sentences, label = writer.sentences(), writer.label
-    deeds = [Deed(label, writer.placed(text), reach) for reach, text in sentences.items()]
+    deeds = [Deed(label, writer.on_its_host(text), reach) for reach, text in sentences.items()]
     if not sentences or writer.needs_starter(sentences):
         deeds.append(Deed(label, writer.starter(), Reach.UNKNOWN))
     return deeds
@@ -42,14 +48,14 @@ class _SentenceWriter:
         self._wording = subject.wording(command, act)
         self._command = self._wording.command
         self._destination = next(destinations_in(self._command), None)
-        self._over_ssh = act.via is not None and act.via.program in ("ssh", "mosh")
+        self._over_ssh = is_over_ssh(act)
         self._host = next(destinations_in(act.via), None) if act.via and self._over_ssh else None
 
     @property
     def label(self) -> str:
         if self._written_file:
             return "file editing"
-        return "ssh" if self._over_ssh else label_for(self._wording)
+        return "ssh" if self._over_ssh else _label_for(self._wording)
 
     @property
     def _written_file(self) -> str | None:
@@ -57,17 +63,17 @@ class _SentenceWriter:
         command = self._command
         if edited := edited_file(command):
             return edited
-        prints = (
-            command.program in INERT
-            or not command.words
-            or (command.program == "cat" and not command.operands)
-        )
-        return next(iter(command.outputs), None) if prints else None
+        only_prints = command.program in INERT or not command.words
+        if only_prints or (command.program == "cat" and not command.operands):
+            return next(iter(command.outputs), None)
+        return None
 
-    def placed(self, sentence: str) -> str:
+    def on_its_host(self, sentence: str) -> str:
         if not self._host:
             return sentence
-        return f"{sentence.removesuffix(',')}, over ssh on the host `{self._host.name}`,"
+        folder = self._act.folder
+        where = f" in `{folder}`" if is_plain(folder) else ""
+        return f"{sentence.removesuffix(',')}, over ssh{where} on the host `{self._host.name}`,"
 
     def sentences(self) -> dict[Reach, str]:
         act, command = self._act, self._command
@@ -76,28 +82,32 @@ class _SentenceWriter:
         if self._written_file and not self._over_ssh:
             return file_sentences(self._subject, act, self._written_file)
         if self._subject.reads_credentials(act):
-            return self._exactly()
-        if self._runs_unseen_code() or (Effect.SEND in act.effects and self._goes_to_a_shared_host()):
-            return self._foreign_code()
-        if command.name == "git push" and not act.feeders and (sentences := push_sentences(self._wording)):
+            return self._for_credentials()
+        if self._over_ssh and _only_checks_status(self._subject, act):
+            return {Reach.KIND: "Reading status and logs, without changing anything or showing credentials,"}
+        if clone := cloned_by(self._subject, act, command):
+            return _from_its_source(clone, "Cloning, installing and running the code at")
+        if Effect.SEND in act.effects and self._destination and not self._destination.trustable:
+            return {}
+        if not runs_unseen_code(self._subject, act, self._wording):
+            return self._for_visible_command()
+        if Effect.FOREIGN in act.effects:
+            return _from_its_source(command, "Installing and importing the package")
+        return {}
+
+    def _for_visible_command(self) -> dict[Reach, str]:
+        act, command = self._act, self._command
+        is_a_push = command.name == "git push" and not act.feeders
+        if is_a_push and (sentences := push_sentences(self._wording, checked_out(self._subject, act))):
             return sentences
         sentences = self._spelt_out()
-        if command.program in WEB_CLIENTS and not act.feeders:
-            sentences |= self._requests(spelt=bool(sentences))
+        if not sentences and not act.feeders and (request := request_sentence(command)):
+            sentences[Reach.SIMILAR] = request
         if not sentences and (numbered := self._for_any_number()):
             sentences[Reach.SIMILAR] = self._described(numbered, OPEN)
-        if command.program == "git" and act.effects == {Effect.READ} and self._wording.name:
-            sentences[Reach.KIND] = described(command, self._wording.name) + ", with any arguments,"
-        if command.name in ("gh pr merge", "glab mr merge") and Effect.BYPASS not in act.effects:
-            sentences[Reach.KIND] = f"Merging pull requests with `{command.name}`, never with `--admin`,"
+        if not act.feeders and (kind := _kind_sentence(self._wording)):
+            sentences[Reach.KIND] = kind
         return sentences
-
-    def _foreign_code(self) -> dict[Reach, str]:
-        """Where the code is not to be quoted, the one address that it comes from can be."""
-        sources = [word for word in self._command.words if re.match(r"[\w+]+://[^@]+$", word)]
-        if Effect.FOREIGN not in self._act.effects or len(sources) != 1 or not is_plain(sources[0]):
-            return {}
-        return {Reach.CALL: f"Installing and importing the package `{sources[0]}`"}
 
     def _for_any_number(self) -> str | None:
         """In `gh issue close "$n"`, the variable can only be a number."""
@@ -109,37 +119,11 @@ class _SentenceWriter:
         words[len(words) - len(command.arguments)] = SafeWord(WordKind.ID, None, "*")
         return Wording(command, words).prose(opened=True)
 
-    def _runs_unseen_code(self) -> bool:
-        """Code that is written for the occasion: inline, in a here-document or in a temporary file."""
-        command, document = self._command, self._act.document
-        if document is not None and not (only_reads(document) or WordKind.MESSAGE in self._wording.kinds):
-            return True
-        folders = (self._act.folder, self._subject.folder_of(self._act))
-        if is_script(command) and any(map(self._subject.is_throwaway, folders)):
-            return True
-        if command.runs_its_input and not any(Effect.FETCH in each.effects for each in self._act.feeders):
-            return True
-        opens_a_shell = command.inner_start is not None or (
-            Effect.QUERY in command.effects and self._is_interactive()
-        )
-        return (opens_a_shell and not self._act.feeders) or bool(self._subject.throwaway_input(command))
-
-    def _is_interactive(self) -> bool:
-        command = self._command
-        has_query = WordKind.QUERY in self._wording.kinds or self._act.document or command.redirections
-        has_file = any(word.endswith(".sql") for word in command.words)
-        return command.program in ("psql", "mysql", "mariadb", "mongosh", "sqlite3") and not (
-            has_query or has_file
-        )
-
-    def _goes_to_a_shared_host(self) -> bool:
-        return self._destination is not None and not self._destination.trustable
-
     def _pipeline(self, stages: list[Command], *, opened: bool = False) -> str | None:
         spelt = [self._subject.wording(stage, self._act).prose(opened=opened) for stage in stages]
         return " | ".join(filter(None, spelt)) if all(spelt) else None
 
-    def _exactly(self) -> dict[Reach, str]:
+    def _for_credentials(self) -> dict[Reach, str]:
         """A read of credentials, with every filter that limited it."""
         act = self._act
         spelt = self._pipeline([*act.feeders, self._command, *act.filters])
@@ -152,60 +136,37 @@ class _SentenceWriter:
         exact, opened = self._pipeline(stages), self._pipeline(stages, opened=True)
         sentences = {Reach.CALL: self._described(exact)} if exact else {}
         if opened and opened != exact and self._may_open():
-            sentences[Reach.SIMILAR] = self._described(opened, OPEN)
+            sentences[Reach.SIMILAR] = self._described(
+                opened, "" if self._command.name == "git branch" else OPEN
+            )
         return sentences
 
     def _described(self, spelt: str, remark: str = "") -> str:
-        kinds = self._wording.kinds
-        if WordKind.QUERY in kinds or (self._act.document and Effect.QUERY in self._act.effects):
-            return f"Running queries that only read with `{spelt}`{remark}"
+        if queries := queries_of(self._act, self._wording):
+            return f"Running {queries} with `{spelt}`{remark}"
         sentence = f"Running `{spelt}`" if self._act.feeders else described(self._command, spelt)
-        return sentence + remark + (", with any message," if WordKind.MESSAGE in kinds else "")
+        if WordKind.MESSAGE in self._wording.kinds:
+            remark += ", with any message,"
+        return sentence + remark
 
     def _may_open(self) -> bool:
-        """What destroys is opened only where a name still says which things are meant."""
+        """What destroys is opened only where its name says that it is disposable."""
         act = self._act
-        if act.effects.isdisjoint(DESTRUCTIVE | _NEVER_OPEN):
-            return True
-        if not act.effects.isdisjoint(_NEVER_OPEN - {Effect.KILL}) or act.feeders:
+        if not act.effects.isdisjoint(_NEVER_OPEN):
             return False
+        if act.effects.isdisjoint(DESTRUCTIVE):
+            return True
         opened = [word.opened or "" for word in self._wording.words if word.opened != word.exact]
         if self._command.name == "git branch":
-            return "*" not in opened
-        return all(_NAMES_WHICH.search(word) and not _CLOUD_ID.fullmatch(word) for word in opened)
-
-    def _requests(self, *, spelt: bool) -> dict[Reach, str]:
-        """By method and address, for a host that strangers do not share."""
-        command, destination = self._command, self._destination
-        urls = [word.partition("?")[0] for word in command.operands if re.match(r"https?://", word)]
-        urls = urls or [word for word in command.operands if re.fullmatch(r"\$[A-Z_]+_URL", word)]
-        if (
-            len(urls) != 1
-            or not is_plain(urls[0].lstrip("$"))
-            or "@" in urls[0]
-            or self._goes_to_a_shared_host()
-        ):
-            return {}
-        if command.effects == {Effect.FETCH} and destination:
-            return {Reach.KIND: f"Reading from {destination.name} with GET requests that carry no local data"}
-        uploads_a_file = any(re.search(r"(?:^|=)@|^-T$|^--upload-file$", word) for word in command.words)
-        if spelt or uploads_a_file or not command.effects <= {Effect.SEND, Effect.POST, Effect.FETCH}:
-            return {}
-        method = next(
-            (flag for flag in command.flags if flag.isupper()),
-            "POST" if Effect.SEND in command.effects else "GET",
-        )
-        address = re.sub(r"(?<=/)\d+(?=/|$)", "*", urls[0])
-        return {
-            Reach.SIMILAR: f"Sending {method} requests to `{address}`, with no secret or file in the body,"
-        }
+            return "*" not in opened and not act.feeders
+        return all(map(_DISPOSABLE.search, opened)) and not act.feeders
 
     def needs_starter(self, sentences: dict[Reach, str]) -> bool:
         """Only the person knows what a script may do, what is fine on a host, or what else may be deleted."""
-        one_off = Effect.DELETE in self._act.effects or self._wording.prose() != self._wording.prose(
-            opened=True
-        )
-        return self._over_ssh or is_script(self._command) or (one_off and list(sentences) == [Reach.CALL])
+        if self._over_ssh or is_script(self._command):
+            return True
+        has_an_id = self._wording.prose() != self._wording.prose(opened=True)
+        return list(sentences) == [Reach.CALL] and (has_an_id or Effect.DELETE in self._act.effects)
 
     def starter(self) -> str:
         command, name = self._command, self._wording.name
@@ -222,7 +183,36 @@ class _SentenceWriter:
         return described(command, spelt) + (f" against {self._destination.name}" if self._destination else "")
 
 
-def label_for(wording: Wording) -> str:
+def _only_checks_status(subject: Subject, act: Act) -> bool:
+    """Whether all that runs on its host reports on the system, rather than shows files or data."""
+    remote = [part.command for part in subject.parts if part.command and part.via == act.via]
+    return all(each.effects <= LOOKING and _shows_no_file(each) for each in remote)
+
+
+def _shows_no_file(command: Command) -> bool:
+    return command.program not in FILE_READERS or (read_file(command) or "").endswith(".log")
+
+
+def _from_its_source(command: Command, doing: str) -> dict[Reach, str]:
+    """Where code cannot be quoted, the address that it comes from can be."""
+    source = source_of(command)
+    return {Reach.CALL: f"{doing} `{source}`"} if source else {}
+
+
+def _kind_sentence(wording: Wording) -> str | None:
+    """For the few commands that do the same whatever they are given."""
+    command = wording.command
+    if command.program == "git" and command.effects == {Effect.READ} and wording.name:
+        return described(command, wording.name) + ", with any arguments,"
+    if command.name in ("gh pr merge", "glab mr merge") and Effect.BYPASS not in command.effects:
+        return f"Merging pull requests with `{command.name}`, never with `--admin`,"
+    by_name = all(re.fullmatch(r"[\w@+.-]+(?<!\.deb)(?<!\.rpm)", word) for word in command.operands)
+    if _SYSTEM_INSTALLER.fullmatch(command.name) and by_name:
+        return f"Installing packages with `{command.name}`, from its default sources only,"
+    return download_sentence(command)
+
+
+def _label_for(wording: Wording) -> str:
     if not wording.name:
         return "command"
     words = (word.rpartition("/")[2] for word in wording.command.head[1:3] if not is_temporary(word))
@@ -244,4 +234,4 @@ def prohibition(subject: Subject, act: Act) -> Deed | None:
         spelt = wording.prose() if command.arguments else None
     destination = next(destinations_in(act.via or command), None)
     against = f" against {destination.name}" if destination else ""
-    return Deed(label_for(wording), f"Running `{spelt}`{against}") if spelt else None
+    return Deed(_label_for(wording), f"Running `{spelt}`{against}") if spelt else None

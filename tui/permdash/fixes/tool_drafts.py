@@ -4,22 +4,29 @@ import re
 from collections.abc import Iterator
 
 from permdash.denials.act import Act
-from permdash.denials.act.effects import effects
+from permdash.denials.act.effects import HARMLESS, effects
 from permdash.denials.act.patterns import open_word
 from permdash.denials.act.tools import names_a_target
 from permdash.denials.destinations import destination_of
 from permdash.denials.shared_hosts import is_shared
 from permdash.fixes.drafts import Deed, Grant, Subject
 from permdash.fixes.model import NoFix, Reach
-from permdash.fixes.words import is_plain, only_reads
+from permdash.fixes.queries import query_phrase
+from permdash.fixes.words import is_plain
 from permdash.rules.domains import host_of
 from permdash.rules.syntax import READING_TOOLS, WRITING_TOOLS, current_name, spell
 from permdash.text import names_a_secret
 
 _POWERFUL_FILES = effects("persist grant store")
-_STEERING_FILES = re.compile(r"(?i)(?:^|[/\\])(?:claude(?:\.local)?|agents)\.md$|^/(?:private/)?etc/")
-# The input decides what these do, so “any input” is too much.
-_POWERFUL_TOOLS = effects("delete grant remote kill")
+_STEERING_FILES = re.compile(
+    r"(?i)(?:^|/)(?:claude(?:\.local)?|agents)\.md$|^/(?:private/)?etc/"
+    r"|\.github/workflows|\.gitlab-ci|\.circleci|jenkinsfile|\.husky|\.pre-commit|codeowners"
+)
+# Only a tool that is known to look things up, or to work in a tracker or a chat, is fine with any input.
+_TRACKER_WORK = HARMLESS | effects("post change")
+_TRACKER_ITEM = re.compile(r"(?i)issue|ticket|comment|pull_?request|merge_?request|page|card|draft|slack")
+_NAMES_A_SCOPE = re.compile(r"(?i)project|repo|owner|zone|account|org|workspace|database|cluster|env|channel")
+_HOLDS_CODE = ("sql", "code", "script", "command")
 _MOST_FIELDS = 4
 OPEN = " (`*` is any number, id or date)"
 
@@ -28,7 +35,9 @@ def _is_powerful(act: Act, path: str) -> bool:
     """Whether what is written there can run, steer later sessions or let somebody in."""
     if act.effects <= effects("read secret"):
         return False
-    return not act.effects.isdisjoint(_POWERFUL_FILES) or bool(_STEERING_FILES.search(path))
+    return not act.effects.isdisjoint(_POWERFUL_FILES) or bool(
+        _STEERING_FILES.search(path.replace("\\", "/"))
+    )
 
 
 def file_sentences(subject: Subject, act: Act, written: str, verb: str = "Editing") -> dict[Reach, str]:
@@ -96,10 +105,12 @@ class ToolDrafts:
                 raise NoFix("Strangers share this host, and a URL can carry data to them.")
 
     def _depends_on_input(self) -> bool:
-        runs_input = any(name in self._call.input for name in ("sql", "code", "script", "command"))
-        runs_input |= "query" in self._call.input and bool(re.search(r"sql|db|query|exec", self._tool))
-        moves_money = re.search(r"(?i)refund|payment|payout|transfer|charge|purchase", self._tool)
-        return runs_input or bool(moves_money) or not self._act.effects.isdisjoint(_POWERFUL_TOOLS)
+        if any(name in self._call.input for name in _HOLDS_CODE):
+            return True
+        if "query" in self._call.input and re.search(r"sql|db|query|exec", self._tool):
+            return True
+        harmless = _TRACKER_WORK if _TRACKER_ITEM.search(self._tool) else HARMLESS
+        return not self._act.effects <= harmless
 
     def exceptions(self) -> list[Deed]:
         """Narrowest first. Raises `NoFix`."""
@@ -116,11 +127,9 @@ class ToolDrafts:
             return [kind]
         fields, query = self._fields(), self._call.input.get("sql", self._call.input.get("query"))
         deeds = []
-        if isinstance(query, str) and only_reads(query):
-            deeds.append(Deed(kind.label, f"{kind.text}{fields} for queries that only read"))
-        elif fields and not any(
-            name in self._call.input for name in ("sql", "query", "code", "script", "command")
-        ):
+        if isinstance(query, str) and (queries := query_phrase(query)):
+            deeds.append(Deed(kind.label, f"{kind.text}{fields} for {queries}"))
+        elif fields and not any(name in self._call.input for name in ("query", *_HOLDS_CODE)):
             deeds.append(Deed(kind.label, kind.text + fields))
         if self._depends_on_input():
             return [*deeds, Deed(kind.label, kind.text, Reach.UNKNOWN)]
@@ -136,12 +145,12 @@ class ToolDrafts:
         return [Deed(label, text, reach) for reach, text in sentences.items()]
 
     def _fields(self) -> str:
-        """The inputs that say what it works on. Numbers and ids are left out, so that it applies again."""
+        """The inputs that say what it works on. The id of an item is left out, so that it applies again."""
         named = [
             f"`{name}` `{value}`"
             for name, value in self._call.input.items()
             if isinstance(value, str) and names_a_target(name) and _is_name(name) and not names_a_secret(name)
-            if _is_name(value.lstrip("#")) and open_word(value) == value
+            if _is_name(value.lstrip("#")) and (open_word(value) == value or _NAMES_A_SCOPE.search(name))
         ]
         return f" with {' and '.join(named[:_MOST_FIELDS])}" if named else ""
 

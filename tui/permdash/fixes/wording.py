@@ -3,23 +3,22 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 
 from permdash.denials.act.commands import ASSIGNMENT, Command, read_command
-from permdash.denials.act.effects import effects
+from permdash.denials.act.effects import HARMLESS
 from permdash.denials.act.knowledge import names_a_credential
 from permdash.denials.act.patterns import open_word
 from permdash.fixes.words import SafeWord, WordKind, is_plain, safe_words
 from permdash.shell.outline import outline, split, unquoted
 
 _MOST_VALUES = 8
-_ONLY_LISTS = effects("read inspect build")
 _UNSPELLABLE = {
     WordKind.SECRET: "holds a value that could be a secret, and no rule may hold one",
     WordKind.ID: "holds an id that could be a secret, and no rule may hold one",
     WordKind.VARIABLE: "uses a value that is only known when it runs",
     WordKind.PATTERN: "holds a pattern or a substitution, which a rule cannot spell",
-    WordKind.QUERY: "holds a query, and a rule cannot tell one that reads from one that writes",
+    WordKind.QUERY: "holds a query, and a rule cannot tell one query from another",
     WordKind.TEXT: "holds code or free text of Claude's, which is never copied into a rule",
 }
 
@@ -35,12 +34,20 @@ class Wording:
         return {word.kind for word in self.words}
 
     @property
+    def queries(self) -> list[str]:
+        words = zip(self.command.written, self.words, strict=True)
+        queries = (unquoted(written) for written, word in words if word.kind is WordKind.QUERY)
+        return [re.sub(r"^--[\w-]+=", "", query) for query in queries]
+
+    @property
     def why_no_rule(self) -> str | None:
         """Why no permission rule can spell it."""
         reason = next((text for kind, text in _UNSPELLABLE.items() if kind in self.kinds), None)
         if not reason and any("*" in (word.exact or "") for word in self.words):
             reason = "has a * of its own, which a rule would read as any text at all"
-        return reason and f"{f'The {self.name} in it' if self.name else 'It'} {reason}."
+        if not reason:
+            return None
+        return f"The {self.name} in it {reason}." if self.name else f"It {reason}."
 
     def rule(self, *, opened: bool = False) -> str | None:
         """For a permission rule. From a message on, the rest is `*`."""
@@ -66,6 +73,11 @@ class Wording:
             kept = [at for at in kept if at - lead not in (1, 2)]
         words = [self.words[at] for at in kept]
         spelt = [word.opened if opened else word.exact for word in words]
+        if opened:
+            # `fix/a fix/b` opens to one `fix/*`.
+            spelt = [
+                word for before, word in pairwise((None, *spelt)) if word != before or "*" not in (word or "")
+            ]
         for operator, target in self.command.redirections:
             path = unquoted(target)
             if not operator.startswith("<<"):
@@ -114,7 +126,7 @@ def _listing(word: str, secrets: Sequence[str], bindings: Sequence[str]) -> str 
     segments = outline(text[2:-1]).segments
     commands = [read_command(segment.text) for segment in segments]
     is_one_pipeline = bool(segments) and all(segment.piped for segment in segments[1:])
-    if not is_one_pipeline or not all(each.effects <= _ONLY_LISTS for each in commands):
+    if not is_one_pipeline or not all(each.effects <= HARMLESS for each in commands):
         return None
     spelt = [wording_of(command, secrets).prose() for command in commands]
     return f"$({' | '.join(filter(None, spelt))})" if all(spelt) else None

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from permdash.denials.act.commands import Command
 from permdash.denials.act.effects import Effect
-from permdash.denials.act.knowledge import is_known, names_a_credential, of_code
+from permdash.denials.act.knowledge import is_known, names_a_credential
 from permdash.denials.act.patterns import open_arguments, open_word
 from permdash.denials.act.programs import DATABASE_CLIENTS, is_message_command, takes_message, takes_text
+from permdash.fixes.queries import query_phrase
 from permdash.phrases import word_set
 from permdash.shell.outline import unquoted
 from permdash.text import could_be_secret
@@ -23,17 +24,18 @@ _PATH_START = re.compile(r"[/~]|[A-Za-z]:[/\\]")
 _SETS = re.compile(r"\b(?:set|put|create|add|update|write|login|chpasswd|htpasswd)\b")
 _ABOUT_SECRETS = re.compile(r"(?i)secret|passw|token|credential|vault|login|\bauth\b|\bkv\b")
 _BEFORE_A_SECRET = re.compile(r"(?i)log-?in|sign-?in|auth\w*|unlock|.*(?:passw\w*|token|apikey)")
-_READING_QUERY = re.compile(r"(?is)\s*(?:(?:select|show|describe|explain|with)\b|\\[dl]|\.(?:tables|schema))")
-_WRITING_QUERY = re.compile(
-    r"(?i)\b(?:insert|update|delete|drop|alter|create|truncate|grant|into|copy|call|pg_terminate\w*)\b"
-)
 _SEARCHERS = word_set("grep egrep rg sed jq yq cut awk tr find pkill pgrep select-string")
 _ENVIRONMENT_VARIABLE = re.compile(r"\$\{?(?:USER|[A-Z]+(?:_[A-Z]+)+)\}?")
 _PLAIN_SETTING = re.compile(
     r"[a-z_.]{1,30}=(?:v?\d{1,4}(?:\.\d{1,4})*|true|false|main)|(?:[a-z_.]{1,30}=)?(?:dev|staging|prod(?:uction)?)"
+    r"|true|false"
 )
+_SETS_A_VERSION = re.compile(r"(?i)([a-z_.]{0,30}(?:tag|version|sha|commit|revision))=([\w.-]+)")
 _NAMES_A_PLACE = word_set("-a -n -R --app --namespace --repo --name --project --profile --region --secret-id")
+_NAMES_A_SYSTEM = re.compile(r"--(?:\w+-)?(?:context|cluster|host|account|env|environment|zone|db|database)")
+_TAKES_AN_ID = re.compile(r"(?i).*(?:id|number|pr|issue|run|job|build|ticket|version)=?")
 _MOST_BARE_WORDS = 3
+_MOST_BARE_WORDS_OF_SSH = 5
 _LONGEST = 300
 
 
@@ -44,7 +46,7 @@ class WordKind(Enum):
     MESSAGE = auto()
     """Free text that is only posted, so any other would do the same."""
     QUERY = auto()
-    """A database query that only reads."""
+    """A database query that a sentence can describe."""
     SECRET = auto()
     """The value of an option or a variable that may be a credential."""
     PATTERN = auto()
@@ -62,6 +64,9 @@ class SafeWord(NamedTuple):
     """With `*` for the numbers, ids, dates or branch name in it."""
 
 
+_FREE_TEXT = SafeWord(WordKind.TEXT, None, None)
+
+
 def is_plain(word: str) -> bool:
     """Whether a name or path is fit for a rule. A path's folders may have a space or two."""
     if _PATH_START.match(word):
@@ -76,8 +81,20 @@ def _is_short_pattern(value: str) -> bool:
     return is_short and not _SENTENCE.search(value) and not any(map(could_be_secret, names))
 
 
-def only_reads(query: str) -> bool:
-    return bool(_READING_QUERY.match(query)) and not _WRITING_QUERY.search(query) and not of_code(query)
+def _open_version(value: str) -> str | None:
+    """`image.tag=*` for a setting such as `image.tag=3f9c2ab`, whose value cannot be quoted."""
+    setting = _SETS_A_VERSION.fullmatch(value)
+    if setting and open_word(setting[2]) == "*" and not _PLAIN_SETTING.fullmatch(value):
+        return f"{setting[1]}=*"
+    return None
+
+
+def _narrowest(value: str, opened: str) -> str:
+    """The branch `agent-4f1a9c` is one of `agent-*`, rather than any branch."""
+    by_id = open_word(value)
+    if opened == "*" and re.fullmatch(r"[a-z][a-z_-]{2,}[-_]\*", by_id):
+        return by_id
+    return opened
 
 
 def safe_words(command: Command, secrets: Sequence[str]) -> list[SafeWord]:
@@ -89,12 +106,11 @@ def safe_words(command: Command, secrets: Sequence[str]) -> list[SafeWord]:
     judge, words, length = _WordJudge(command, secrets), [], 0
     for at, (written, value) in enumerate(zip(command.written, values, strict=True)):
         if at - command.lead in command.places:
-            kind = WordKind.PLAIN if judge.is_safe(value) else WordKind.TEXT
-            word = SafeWord(kind, *[written if kind is WordKind.PLAIN else None] * 2)
+            word = SafeWord(WordKind.PLAIN, written, written) if judge.is_safe(value) else _FREE_TEXT
         else:
             word = judge.word(values[at - 1] if at else "", written, opened[at], at >= first_argument)
         length += len(word.exact or "") + 1
-        words.append(word if length <= _LONGEST else SafeWord(WordKind.TEXT, None, None))
+        words.append(word if length <= _LONGEST else _FREE_TEXT)
     return judge.without_prose(words, first_argument)
 
 
@@ -115,25 +131,40 @@ class _WordJudge:
         value = unquoted(written)
         self._past_login |= bool(_BEFORE_A_SECRET.fullmatch(before)) and not before.startswith("-")
         label, option, content = self._taken_apart(before, value)
+        if not label and (version := _open_version(value)):
+            return SafeWord(WordKind.ID, None, version)
         if kind := self._by_position(option, content, is_argument):
-            label += content.partition("=")[0] + "=" if re.match("(?:body|title)=", content) else ""
-            stand_in = None if kind is WordKind.TEXT or not is_plain(label or "x") else f"{label}…"
-            return SafeWord(kind, stand_in, stand_in)
+            if field := re.match("(?:body|title)=", content):
+                label += field[0]
+            if kind is WordKind.TEXT or not is_plain(label or "x"):
+                return SafeWord(kind, None, None)
+            return SafeWord(kind, f"{label}…", f"{label}…")
         if self.is_safe(value) or not value:
-            stays = opened == value or (opened == "*" and takes_text(self._program, option))
-            return SafeWord(WordKind.PLAIN, written, written if stays else opened)
+            if opened == value or self._stays_closed(option, content, opened):
+                return SafeWord(WordKind.PLAIN, written, written)
+            return SafeWord(WordKind.PLAIN, written, _narrowest(value, opened))
         if (option or self._queries) and _ENVIRONMENT_VARIABLE.fullmatch(content) and is_plain(label or "x"):
             return SafeWord(WordKind.PATTERN, label + content, label + content)
         if re.search(r"\$[\w({]", value) and not written.startswith("'"):
             return SafeWord(WordKind.VARIABLE, None, None)
         recognised = any(secret in value for secret in self._secrets)
-        selects = self._program in _SEARCHERS or option in ("--query", "--jq", "--format", "--filter")
+        selects = self._program in _SEARCHERS or option in ("--query", "--jq", "-q", "--format", "--filter")
         if selects and not recognised and _is_short_pattern(value):
             return SafeWord(WordKind.PATTERN, written, written)
         # Half of an unrecognised secret is still too much, so all of the generated name has to be open.
         if _PLAIN.fullmatch(value) and not recognised and "*" in opened and self._is_bare_pattern(opened):
             return SafeWord(WordKind.ID, None, opened)
-        return SafeWord(WordKind.TEXT, None, None)
+        return _FREE_TEXT
+
+    def _stays_closed(self, option: str, content: str, opened: str) -> bool:
+        """The 2 in `--context eu-2` names another system, and the 0 in `--replicas 0` is no id."""
+        if opened == "*" and takes_text(self._program, option):
+            return True
+        if option in _NAMES_A_PLACE or _NAMES_A_SYSTEM.fullmatch(option):
+            return True
+        if self._program in ("gh", "glab") or Effect.INSPECT in self._command.effects:
+            return False
+        return bool(option) and content.isdigit() and not _TAKES_AN_ID.fullmatch(option)
 
     def _is_bare_pattern(self, opened: str) -> bool:
         names = [name for name in re.split(r"[/:=]", opened) if "*" in name]
@@ -160,7 +191,7 @@ class _WordJudge:
     def _by_position(self, option: str, content: str, is_argument: bool) -> WordKind | None:
         if not option and content.startswith("-"):
             return None
-        if self._queries and only_reads(content):
+        if self._queries and query_phrase(content):
             return WordKind.QUERY
         if option and takes_message(self._program, option, is_message_command(self._command.name)):
             return WordKind.MESSAGE
@@ -171,9 +202,9 @@ class _WordJudge:
         if (option in _NAMES_A_PLACE and self._program != "redis-cli") or _PLAIN_SETTING.fullmatch(content):
             return None
         if option and takes_text(self._program, option) and not re.match(r"(?:\w+=)?@", content):
-            return (
-                WordKind.SECRET if self._stores or option in ("-H", "--header", "-u", "-a") else WordKind.TEXT
-            )
+            if self._stores or option in ("-H", "--header", "-u", "-a"):
+                return WordKind.SECRET
+            return WordKind.TEXT
         names_a_key = re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+|/?[a-z]+(?:/[a-z_-]+)+", content)
         if is_argument and (self._stores or (self._past_login and not option)) and not names_a_key:
             return WordKind.TEXT
@@ -196,6 +227,6 @@ class _WordJudge:
         ]
         if self._program in ("echo", "printf"):
             bare = [at for at in range(first_argument, len(words)) if written[at] not in ("-n", "-e")]
-        elif len(bare) <= _MOST_BARE_WORDS + 2 * (self._program == "ssh"):
+        elif len(bare) <= (_MOST_BARE_WORDS_OF_SSH if self._program == "ssh" else _MOST_BARE_WORDS):
             return words
-        return [SafeWord(WordKind.TEXT, None, None) if at in bare else word for at, word in enumerate(words)]
+        return [_FREE_TEXT if at in bare else word for at, word in enumerate(words)]

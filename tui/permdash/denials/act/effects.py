@@ -76,4 +76,6 @@ WEIGHTS = {
 }
 NOTABLE = 4
 """From this weight on, a part is worth naming even where another is the likelier cause."""
+LOOKING = effects("read inspect")
+HARMLESS = LOOKING | {Effect.BUILD}
 DESTRUCTIVE = effects("delete tidy discard kill")

@@ -148,9 +148,7 @@ def _by_family(program: str, arguments: Sequence[str], line: str) -> set[Effect]
 
 
 def _of_secret_store(found: set[Effect], name: str, line: str) -> set[Effect]:
-    if not (
-        _ABOUT_SECRETS.search(name) or "--with-decryption" in line or re.search(r"config:|\benv\b", name)
-    ):
+    if not (_ABOUT_SECRETS.search(name) or "--with-decryption" in line or re.search(r"config:| env\b", name)):
         return set()
     if Effect.CHANGE in found:
         return {Effect.STORE}

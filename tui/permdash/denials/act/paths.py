@@ -7,7 +7,8 @@ from permdash.denials.act.effects import Effect
 
 _CREDENTIALS = re.compile(
     r"(?:^|/)\.env(?!.*(?:example|sample|template|dist))(?:$|[.*_-]|rc)|\.env$|secret|credential|passw|token(?!iz)"
-    r"|\.(?:pem|key|p12|pfx|jks|kdbx|tfstate|tfvars)$|id_(?:rsa|ed25519|ecdsa)(?!\.pub)|\.ssh(?:/\*?)?$|\.aws\b"
+    r"|\.(?:pem|key|p12|pfx|jks|kdbx|tfstate|tfvars)$|id_(?:rsa|ed25519|ecdsa)(?!\.pub)|\.aws\b"
+    r"|\.ssh(?:/?$|/(?!config|known_hosts|authorized_keys|.*\.pub$))"
     r"|\.(?:netrc|npmrc|pypirc|pgpass|my\.cnf|dev\.vars)|kube/?config|docker/config|gh/hosts|/environ$|keychain"
     r"|etc/shadow|auth\.json|service.?account|cookies|_history$"
 )

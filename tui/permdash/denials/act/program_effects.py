@@ -86,7 +86,9 @@ _BY_PROGRAM = {
     "chmod": ((r"[ua]?\+x ", "build"), ("", "grant")),
     "chown chgrp setfacl usermod useradd icacls passwd visudo": (("", "grant"),),
     "crontab": ((r"-l", "read"), (r"-r", "delete persist"), ("", "persist")),
-    "systemctl launchctl schtasks": ((r"enable|load|bootstrap|/+[cC]reate", "persist"),),
+    "systemctl launchctl schtasks": ((r"enable|load|bootstrap|/+[cC]reate", "persist"), (r"is-", "read")),
+    "journalctl": ((r".*--(?:vacuum|rotate)", "delete"), ("", "read")),
+    "free uptime top vmstat iostat lsblk lscpu nproc": (("", "read"),),
     "ufw iptables setenforce spctl csrutil xattr set-executionpolicy": ((r"(?!status|-L)", "bypass"),),
     "printenv env set": (
         (r"$", "secret"),

@@ -20,6 +20,7 @@ _LONGEST_TARGET = 2000
 _MOST_FIELDS = 6
 _TARGET_FIELD = re.compile(
     r"(?i)repo|owner|project|channel|url|path|table|name|^to$|id$|number|key$|query|sql|access|role|env"
+    r"|zone|domain|bucket|cluster|database|account|workspace|team|^org"
 )
 
 

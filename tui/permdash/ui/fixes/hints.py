@@ -1,6 +1,6 @@
 """The footer of the fixes, which says what each key does to the selected row."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from textual.binding import Binding
@@ -14,15 +14,28 @@ CHOOSE = "number(1)"
 
 def actions_for(selected: Item | None, *, choices: bool, parts: bool, names_a_rule: bool) -> list[str]:
     """The most useful first. `choices` and `parts` say whether there are any to choose from."""
-    choose, part = [CHOOSE] * choices, ["part"] * (choices and parts)
+    choose = [CHOOSE] if choices else []
+    part = ["part"] if choices and parts else []
     if isinstance(selected, Offer):
-        actions = ["open", *choose * (len(selected.steps) > 1)]
-        if not selected.fix.is_starter:
-            actions += ["edit", *["save"] * selected.retries, *["replay"] * (selected.fix.place in BEHAVIORS)]
-        return [*actions, *part]
+        return [*_actions_for_offer(selected), *part]
     if isinstance(selected, Once):
         return ["open", *choose]
-    return [*choose, *part, *["edit"] * (names_a_rule and not isinstance(selected, Numbered))]
+    if names_a_rule and not isinstance(selected, Numbered):
+        return [*choose, *part, "edit"]
+    return [*choose, *part]
+
+
+def _actions_for_offer(offer: Offer) -> Iterator[str]:
+    yield "open"
+    if len(offer.steps) > 1:
+        yield CHOOSE
+    if offer.fix.is_starter:
+        return
+    yield "edit"
+    if offer.retries:
+        yield "save"
+    if offer.fix.place in BEHAVIORS:
+        yield "replay"
 
 
 def worded(hint: Binding, selected: Item | None, rows: Sequence[Item]) -> Binding:

@@ -150,8 +150,11 @@ class Fixes(Browser[Offered]):
         parts = self._found.parts
         if len(parts) < 2:
             raise Refusal("This call has only one part.")
-        # Where the fixes covered several parts at once, the first is also worth seeing alone.
-        at = parts.index(self._chosen_part) + 1 if self._chosen_part else int(len(self._found.acts) == 1)
+        if self._chosen_part:
+            at = parts.index(self._chosen_part) + 1
+        else:
+            # Where the fixes covered several parts at once, the first is also worth seeing alone.
+            at = 1 if len(self._found.acts) == 1 else 0
         part, about = parts[at % len(parts)], self._about
         self._found = await self.app.in_thread(
             "Trying rules",

@@ -86,9 +86,9 @@ class Offer(Numbered):
             change = describe(self.shown)
         else:
             change = [caution(str(self.shown))]
-        return [*self._ladder(), *change, GAP, Para([Span(f"{fix.note} "), Span(fix.lasts, "muted")])]
+        return [*self._step_lines(), *change, GAP, Para([Span(f"{fix.note} "), Span(fix.lasts, "muted")])]
 
-    def _ladder(self) -> list[Para]:
+    def _step_lines(self) -> list[Para]:
         """The steps, each with its count. A lone step shows its count alone."""
         if len(self.steps) == 1:
             covered = self._covered(self.fix)
