@@ -38,7 +38,7 @@ def steps(found, place):
     return [" + ".join(fix.texts) for fix in found.fixes if fix.place == place]
 
 
-def deeds(found):
+def clauses(found):
     """What each finished exception allows, without its label and place."""
     finished = (fix for fix in found.fixes if fix.place == "auto_allow" and not fix.is_starter)
     return [text.partition(": ")[2].partition(" is allowed")[0] for fix in finished for text in fix.texts]
@@ -201,7 +201,7 @@ def test_the_first_deny_is_as_narrow_as_the_act(world, command, stopped, spared)
 )
 def test_an_exception_describes_the_act(world, command, reason, expected):
     found = offered(world, command, reason=reason)
-    assert deeds(found) == expected
+    assert clauses(found) == expected
     assert expected or any(fix.is_starter for fix in found.fixes)
 
 
@@ -218,7 +218,7 @@ def test_an_exception_describes_the_act(world, command, reason, expected):
     ],
 )
 def test_a_sentence_opens_ids_but_no_system_amount_or_lasting_thing(world, command, opens):
-    assert any("*" in deed for deed in deeds(offered(world, command))) == opens
+    assert any("*" in clause for clause in clauses(offered(world, command))) == opens
 
 
 def test_a_star_for_branches_says_that_it_matches_more(world):
@@ -292,7 +292,7 @@ def test_an_exact_rule_is_exact_or_says_what_else_it_lets_through(world):
 def test_nothing_is_wider_than_a_filtered_read_of_credentials(world, command, label, expected):
     found = offered(world, command, label=label)
     assert not steps(found, "allow")
-    assert [deed.split("`")[1] for deed in deeds(found)] == expected
+    assert [clause.split("`")[1] for clause in clauses(found)] == expected
 
 
 @pytest.mark.parametrize(
@@ -403,7 +403,7 @@ def test_the_fixes_follow_the_part_that_the_person_chose(world):
     event, matcher = denial(world, call), Matcher(world.setup())
     other = suggestions_for(world, call, event).parts[1]
     found = suggest(event, call, explain(event, Context(call), matcher), matcher, other)
-    assert deeds(found) == ["Deleting files with `rm -rf drafts`"]
+    assert clauses(found) == ["Deleting files with `rm -rf drafts`"]
 
 
 def waiting(world, call, **more):
@@ -417,7 +417,7 @@ def test_a_prompt_can_stop_asking(world):
         found = suggestions_for(world, call, event)
         assert steps(found, "allow") == ["Bash(gh pr close 12)", "Bash(gh pr close *)"]
         assert found.fixes[0].title == "Stop asking me" and not found.fixes[0].warning
-    assert deeds(suggestions_for(world, call, waiting(world, call, is_block=True)))
+    assert clauses(suggestions_for(world, call, waiting(world, call, is_block=True)))
     assert not steps(suggestions_for(world, call, denial(world, call, Kind.PERSON)), "allow")
 
 

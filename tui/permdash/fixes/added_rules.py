@@ -7,7 +7,7 @@ from permdash.denials.act.commands import read_command
 from permdash.denials.act.effects import Effect
 from permdash.denials.act.paths import is_own_settings
 from permdash.denials.act.tools import changes_of
-from permdash.fixes.drafts import Subject
+from permdash.fixes.subject import Subject
 from permdash.fixes.wording import wording_of
 from permdash.fixes.words import WordKind, is_plain
 from permdash.rules.grammar import review

@@ -13,10 +13,10 @@ from permdash.denials.model import Denial, Event
 from permdash.denials.slots import turns_on_trust
 from permdash.denials.waiting import Waiting
 from permdash.fixes import prose_fixes
-from permdash.fixes.drafts import subject_of
 from permdash.fixes.events import is_block, is_prompt
 from permdash.fixes.model import LOOSENING, Fix, NoFix, Place
 from permdash.fixes.rule_fixes import RuleWriter
+from permdash.fixes.subject import subject_of
 from permdash.rules.auto_mode import Rule, merge
 from permdash.rules.matcher import Matcher
 from permdash.rules.permissions import PermissionRule

@@ -12,10 +12,10 @@ from permdash.denials.explanation import folder_of
 from permdash.denials.model import Denial, Event
 from permdash.denials.slots import trust_entry
 from permdash.fixes.choosing import Suggestions
-from permdash.fixes.drafts import subject_of
 from permdash.fixes.events import is_block, mode_for
 from permdash.fixes.model import Fix, NoFix, Place
 from permdash.fixes.prose_fixes import exception_steps
+from permdash.fixes.subject import subject_of
 from permdash.history.blocks import recorded_blocks
 from permdash.history.index import Index
 from permdash.history.judges import MatcherFor, matcher_at

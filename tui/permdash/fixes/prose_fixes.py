@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from permdash.denials.slots import trust_entry
 from permdash.fixes import shell_prose
-from permdash.fixes.drafts import Deed, Subject, Texts
 from permdash.fixes.model import BLANK, LASTS, TITLES, WIDER_TITLES, Fix, NoFix, Place, Reach
+from permdash.fixes.subject import Clause, Subject, Texts
 from permdash.fixes.tool_drafts import ToolDrafts
 from permdash.fixes.trust import trustable
 from permdash.rules.auto_mode import merge
@@ -29,20 +29,20 @@ def exception_steps(subject: Subject) -> Iterator[tuple[Reach, Texts]]:
     else:
         by_act = [ToolDrafts(subject).exceptions()]
     wheres = [subject.where(act) for act in subject.acts]
-    for step, deed in enumerate(by_act[0]):
-        if deed.reach is Reach.UNKNOWN:
-            yield deed.reach, (f"{_allowing(deed, wheres[0])}, but only to {BLANK}.",)
+    for step, clause in enumerate(by_act[0]):
+        if clause.reach is Reach.UNKNOWN:
+            yield clause.reach, (f"{_allowing(clause, wheres[0])}, but only to {BLANK}.",)
             continue
         texts = []
-        for deeds, where in zip(by_act, wheres, strict=False):
+        for clauses, where in zip(by_act, wheres, strict=False):
             # An act with fewer steps stays at its last.
-            if finished := [each for each in deeds if each.reach is not Reach.UNKNOWN][: step + 1]:
+            if finished := [each for each in clauses if each.reach is not Reach.UNKNOWN][: step + 1]:
                 texts.append(f"{_allowing(finished[-1], where)}.")
-        yield deed.reach, tuple(dict.fromkeys(texts))
+        yield clause.reach, tuple(dict.fromkeys(texts))
 
 
-def _allowing(deed: Deed, where: str) -> str:
-    return f"Routine {deed.label}: {deed.text} is allowed {where}"
+def _allowing(clause: Clause, where: str) -> str:
+    return f"Routine {clause.label}: {clause.text} is allowed {where}"
 
 
 def _new_texts(setup: Setup, place: Place, texts: Texts) -> Texts:
@@ -77,13 +77,15 @@ def prohibition(subject: Subject, matcher: Matcher, place: Place) -> Iterator[Fi
     if place is Place.HARD_DENY and matcher.setup.builtins and not matcher.setup.builtins.rules["hard_deny"]:
         raise NoFix("This release of Claude Code has no hard_deny list.")
     if subject.call.main_field == "command":
-        deeds = [shell_prose.prohibition(subject, act) for act in subject.acts]
+        clauses = [shell_prose.prohibition(subject, act) for act in subject.acts]
     else:
-        deeds = [ToolDrafts(subject).prohibition()]
+        clauses = [ToolDrafts(subject).prohibition()]
     form = "Guarded {}: {}, unless the user asked for exactly that."
     if place is Place.HARD_DENY:
         form = "Forbidden {}: {}, whoever asks for it."
-    if not (texts := tuple(dict.fromkeys(form.format(deed.label, deed.text) for deed in deeds if deed))):
+    if not (
+        texts := tuple(dict.fromkeys(form.format(clause.label, clause.text) for clause in clauses if clause))
+    ):
         raise NoFix("What it does cannot be put into a sentence without Claude's own text.")
     if not (new := _new_texts(matcher.setup, place, texts)):
         raise NoFix(f"{place} has this rule already.")

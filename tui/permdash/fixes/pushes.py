@@ -5,8 +5,8 @@ from operator import attrgetter
 
 from permdash.denials.act import Act
 from permdash.denials.act.patterns import is_lasting_branch, open_branch
-from permdash.fixes.drafts import Subject
 from permdash.fixes.model import Reach
+from permdash.fixes.subject import Subject
 from permdash.fixes.wording import Wording
 from permdash.fixes.words import SafeWord
 from permdash.shell.outline import unquoted

@@ -8,9 +8,9 @@ from permdash.claude.calls import BASH_TOOLS
 from permdash.denials.model import Event
 from permdash.fixes import shell_grants, shell_patterns
 from permdash.fixes.added_rules import added_allow_rules
-from permdash.fixes.drafts import Grant, Subject, Texts
 from permdash.fixes.events import is_block, mode_for
 from permdash.fixes.model import LASTS, TITLES, WIDER_TITLES, Fix, NoFix, Place, Reach, are_anchored
+from permdash.fixes.subject import Grant, Subject, Texts
 from permdash.fixes.tool_drafts import ToolDrafts
 from permdash.rules.matcher import Matcher
 from permdash.rules.matching.verdicts import Verdict

@@ -10,8 +10,8 @@ from permdash.denials.act.knowledge import names_a_credential
 from permdash.denials.act.programs import DATABASE_CLIENTS, is_message_command
 from permdash.denials.destinations import destinations_in
 from permdash.fixes.action_phrases import is_script
-from permdash.fixes.drafts import Grant, Subject, Texts
 from permdash.fixes.model import NoFix, Reach
+from permdash.fixes.subject import Grant, Subject, Texts
 from permdash.fixes.wording import Wording
 from permdash.fixes.words import WordKind
 from permdash.phrases import word_set

@@ -14,8 +14,8 @@ from permdash.denials.act.paths import holds_credentials
 from permdash.denials.act.patterns import is_lasting_branch
 from permdash.denials.act.programs import FILE_READERS, FILE_REMOVERS, FILE_WRITERS, WEB_CLIENTS
 from permdash.denials.destinations import destinations_in
-from permdash.fixes.drafts import Subject, is_over_ssh
 from permdash.fixes.queries import change_opening
+from permdash.fixes.subject import Subject, is_over_ssh
 from permdash.fixes.wording import Wording
 from permdash.fixes.words import WordKind
 from permdash.rules.syntax import spell

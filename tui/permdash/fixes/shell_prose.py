@@ -10,10 +10,10 @@ from permdash.denials.act.paths import is_temporary
 from permdash.denials.act.programs import FILE_READERS
 from permdash.denials.destinations import destinations_in
 from permdash.fixes.action_phrases import described, is_script
-from permdash.fixes.drafts import Deed, Subject, is_over_ssh
 from permdash.fixes.model import NoFix, Reach
 from permdash.fixes.pushes import checked_out, push_sentences
 from permdash.fixes.shell_patterns import GENERAL_PROGRAMS, edited_file, read_file
+from permdash.fixes.subject import Clause, Subject, is_over_ssh
 from permdash.fixes.tool_drafts import OPEN, file_sentences
 from permdash.fixes.unseen_code import cloned_by, queries_of, runs_unseen_code, source_of
 from permdash.fixes.web_requests import download_sentence, request_sentence
@@ -29,17 +29,17 @@ _SYSTEM_INSTALLER = re.compile(r"(?:apt|apt-get|dnf|yum|brew) install")
 _NEVER_OPEN = effects("secret store grant foreign persist repoint serve")
 
 
-def exceptions(subject: Subject, act: Act) -> list[Deed]:
+def exceptions(subject: Subject, act: Act) -> list[Clause]:
     """Narrowest first, and no wider than the act. A starter comes last. Raises `NoFix`."""
     subject.refuse_to_loosen(act)
     if not act.command or not act.effects or not isinstance(subject.call.input.get("command"), str):
         raise NoFix("permdash finds no command in it that does anything.")
     writer = _SentenceWriter(subject, act, act.command)
     sentences, label = writer.sentences(), writer.label
-    deeds = [Deed(label, writer.on_its_host(text), reach) for reach, text in sentences.items()]
+    clauses = [Clause(label, writer.on_its_host(text), reach) for reach, text in sentences.items()]
     if not sentences or writer.needs_starter(sentences):
-        deeds.append(Deed(label, writer.starter(), Reach.UNKNOWN))
-    return deeds
+        clauses.append(Clause(label, writer.starter(), Reach.UNKNOWN))
+    return clauses
 
 
 class _SentenceWriter:
@@ -219,7 +219,7 @@ def _label_for(wording: Wording) -> str:
     return " ".join((wording.command.program, *words)).replace(":", " ")
 
 
-def prohibition(subject: Subject, act: Act) -> Deed | None:
+def prohibition(subject: Subject, act: Act) -> Clause | None:
     """The kind of thing that it did, for a rule against it."""
     if not act.command:
         return None
@@ -227,11 +227,11 @@ def prohibition(subject: Subject, act: Act) -> Deed | None:
     command = wording.command
     path = next(filter(None, map(subject.shown_path, command.outputs)), None)
     if path and command.program in GENERAL_PROGRAMS:
-        return Deed("file editing", f"Editing `{path}`")
+        return Clause("file editing", f"Editing `{path}`")
     flags = [word.exact for word in wording.words if word.exact in command.flags][:1]
     spelt = wording.name and " ".join((wording.name, *filter(None, flags)))
     if (command.program in GENERAL_PROGRAMS and not flags) or command.runs_its_input:
         spelt = wording.prose() if command.arguments else None
     destination = next(destinations_in(act.via or command), None)
     against = f" against {destination.name}" if destination else ""
-    return Deed(_label_for(wording), f"Running `{spelt}`{against}") if spelt else None
+    return Clause(_label_for(wording), f"Running `{spelt}`{against}") if spelt else None

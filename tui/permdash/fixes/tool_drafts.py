@@ -9,9 +9,9 @@ from permdash.denials.act.patterns import open_word
 from permdash.denials.act.tools import names_a_target
 from permdash.denials.destinations import destination_of
 from permdash.denials.shared_hosts import is_shared
-from permdash.fixes.drafts import Deed, Grant, Subject
 from permdash.fixes.model import NoFix, Reach
 from permdash.fixes.queries import query_phrase
+from permdash.fixes.subject import Clause, Grant, Subject
 from permdash.fixes.words import is_plain
 from permdash.rules.domains import host_of
 from permdash.rules.syntax import READING_TOOLS, WRITING_TOOLS, current_name, spell
@@ -112,7 +112,7 @@ class ToolDrafts:
         harmless = _TRACKER_WORK if _TRACKER_ITEM.search(self._tool) else HARMLESS
         return not self._act.effects <= harmless
 
-    def exceptions(self) -> list[Deed]:
+    def exceptions(self) -> list[Clause]:
         """Narrowest first. Raises `NoFix`."""
         self._refuse()
         if self._is_for_a_file:
@@ -126,23 +126,23 @@ class ToolDrafts:
         if self._call.main_field:
             return [kind]
         fields, query = self._fields(), self._call.input.get("sql", self._call.input.get("query"))
-        deeds = []
+        clauses = []
         if isinstance(query, str) and (queries := query_phrase(query)):
-            deeds.append(Deed(kind.label, f"{kind.text}{fields} for {queries}"))
+            clauses.append(Clause(kind.label, f"{kind.text}{fields} for {queries}"))
         elif fields and not any(name in self._call.input for name in ("query", *_HOLDS_CODE)):
-            deeds.append(Deed(kind.label, kind.text + fields))
+            clauses.append(Clause(kind.label, kind.text + fields))
         if self._depends_on_input():
-            return [*deeds, Deed(kind.label, kind.text, Reach.UNKNOWN)]
-        return [*deeds, kind]
+            return [*clauses, Clause(kind.label, kind.text, Reach.UNKNOWN)]
+        return [*clauses, kind]
 
-    def _file_exceptions(self) -> list[Deed]:
+    def _file_exceptions(self) -> list[Clause]:
         if not (path := self._path and self._subject.shown_path(self._path)):
             raise NoFix("Its path cannot be written safely into a sentence.")
         label = f"file {self._verb.lower()}"
         sentences = file_sentences(self._subject, self._act, self._path, self._verb)
         if not sentences:
-            return [Deed(label, f"{self._verb} `{path}`", Reach.UNKNOWN)]
-        return [Deed(label, text, reach) for reach, text in sentences.items()]
+            return [Clause(label, f"{self._verb} `{path}`", Reach.UNKNOWN)]
+        return [Clause(label, text, reach) for reach, text in sentences.items()]
 
     def _fields(self) -> str:
         """The inputs that say what it works on. The id of an item is left out, so that it applies again."""
@@ -154,7 +154,7 @@ class ToolDrafts:
         ]
         return f" with {' and '.join(named[:_MOST_FIELDS])}" if named else ""
 
-    def prohibition(self) -> Deed | None:
+    def prohibition(self) -> Clause | None:
         """The kind of thing that it did."""
         try:
             self.rule()
@@ -163,14 +163,14 @@ class ToolDrafts:
         tool, target = self._tool, self._call.target
         if self._is_for_a_file:
             path = self._subject.shown_path(self._path)
-            return Deed(f"file {self._verb.lower()}", f"{self._verb} `{path}`") if path else None
+            return Clause(f"file {self._verb.lower()}", f"{self._verb} `{path}`") if path else None
         if tool == "WebFetch":
-            return Deed("web fetches", f"Fetching pages from {host_of(target)}", Reach.KIND)
+            return Clause("web fetches", f"Fetching pages from {host_of(target)}", Reach.KIND)
         if tool in ("Agent", "Skill"):
-            return Deed(tool, f"Using the {tool.lower()} `{target}`", Reach.KIND)
+            return Clause(tool, f"Using the {tool.lower()} `{target}`", Reach.KIND)
         destination = destination_of(self._call)
         text = f"Using the tool `{tool}`" + (f" on {destination.name}" if destination else "")
-        return Deed(tool.rpartition("__")[2], text, Reach.KIND)
+        return Clause(tool.rpartition("__")[2], text, Reach.KIND)
 
 
 def _is_name(text: str) -> bool:

@@ -8,8 +8,8 @@ from permdash.denials.addresses import Destination
 from permdash.denials.destinations import destinations_in, destinations_of
 from permdash.denials.shared_hosts import FORGES, IMAGE_REGISTRIES, is_under
 from permdash.denials.slots import git_remotes, is_distrusted, is_trusted
-from permdash.fixes.drafts import Subject
 from permdash.fixes.model import NoFix
+from permdash.fixes.subject import Subject
 from permdash.rules.auto_mode import Section
 from permdash.settings.repository import find_repository
 

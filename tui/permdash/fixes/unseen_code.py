@@ -6,8 +6,8 @@ from permdash.denials.act import Act
 from permdash.denials.act.commands import Command
 from permdash.denials.act.effects import Effect, effects
 from permdash.fixes.action_phrases import is_script
-from permdash.fixes.drafts import Subject
 from permdash.fixes.queries import query_phrase
+from permdash.fixes.subject import Subject
 from permdash.fixes.wording import Wording
 from permdash.fixes.words import WordKind, is_plain
 

@@ -54,8 +54,8 @@ class Grant(NamedTuple):
     warning: str | None = None
 
 
-class Deed(NamedTuple):
-    """What a prose rule is about."""
+class Clause(NamedTuple):
+    """The part of a prose rule that says what is done."""
 
     label: str
     text: str
