@@ -1,5 +1,6 @@
 """The threads that watch history, settings and sessions, and report each change."""
 
+import itertools
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
     from permdash.live.settings import Snapshot
 
 _RECONCILE_SECONDS = 5.0
-_SETTINGS_SECONDS = 0.4
+_SETTINGS_SECONDS = 0.5
+_LOOKS_PER_CLIENT_LOOKUP = 10
 _HEAD_START_SECONDS = 0.5
 
 
@@ -88,8 +90,12 @@ def _follow_settings(services: Services, listener: Listener) -> None:
     listener.settings(snapshot)
     sources, checked = sources_of(snapshot.setup), None
     stamps: dict[Path | None, tuple[int, ...]] = {}
-    while not services.closed.wait(_SETTINGS_SECONDS if stamps else 0):
-        earlier, stamps = stamps, {path: stamp(path) for path in (*sources, services.client.path)}
+    for look in itertools.count():
+        if services.closed.wait(_SETTINGS_SECONDS if look else 0):
+            return
+        if look % _LOOKS_PER_CLIENT_LOOKUP == 0:
+            client = services.client.path
+        earlier, stamps = stamps, {path: stamp(path) for path in (*sources, client)}
         if stamps == earlier:
             continue
         for wait_for_client in (False, True):

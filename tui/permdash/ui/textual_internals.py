@@ -1,17 +1,42 @@
 """The only code that uses Textual's private API, for what it offers no public way to do."""
 
 import os
+import selectors
+import sys
+import time
 import traceback
+from types import SimpleNamespace
 
 from textual.app import App
+from textual.driver import Driver
 from textual.widget import Widget
 
 from permdash.text import safe_line
 
 
+class _RestingSelector(selectors.SelectSelector):
+    """Textual's input thread wakes ten times a second to time a lone Esc. With no recent key it need not."""
+
+    _last_key = 0.0
+
+    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
+        is_idle = self.get_map() and time.monotonic() > self._last_key + 2
+        if ready := super().select(1.0 if is_idle else timeout):
+            self._last_key = time.monotonic()
+        return ready
+
+
 class InternalsApp(App[None]):
     failure: str | None = None
     """Where an internal error stopped the app."""
+
+    def get_driver_class(self) -> type[Driver]:
+        driver = super().get_driver_class()
+        if hasattr(module := sys.modules[driver.__module__], "selectors"):
+            vars(module)["selectors"] = SimpleNamespace(
+                **{**vars(selectors), "SelectSelector": _RestingSelector}
+            )
+        return driver
 
     def write_to_terminal(self, sequence: str) -> None:
         if self._driver:
