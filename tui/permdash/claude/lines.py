@@ -66,6 +66,8 @@ class Lines:
     def _chunk(self, start: int, stop: int) -> bytes:
         """A second search of one range needs no second read."""
         if self._last_chunk[:2] != (start, stop):
+            # With two chunks alive at once, the allocator would give memory back and fault it in again.
+            self._last_chunk = 0, 0, b""
             self._last_chunk = start, stop, self.read(start, stop)
         return self._last_chunk[2]
 
@@ -97,6 +99,7 @@ class Lines:
                     yield line
                     at = line.end - base
             start = base + max(end, at)
+            del chunk
             length = min(length * 4, _LARGEST_READ)
 
     def backward(self, needle: bytes, start: int, stop: int) -> Iterator[FileLine]:

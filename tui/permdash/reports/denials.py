@@ -14,7 +14,8 @@ from permdash.history.index import Index
 from permdash.history.scan import scan_everything
 from permdash.phrases import count, short_path
 from permdash.reports.output import Request, iso_time, print_note
-from permdash.settings.setup import find_config_dir
+from permdash.settings.setup import find_config_dir, load_setup
+from permdash.settings.worktrees import checkout_of
 from permdash.text import mask, mask_json, visible
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ def report(request: Request, *, since: float | None, kinds: list[str] | None, he
     )
     earliest = 0 if since is None else time.time() - since
     deny_rules = cache(lambda: _deny_rules(request))
+    has_deny_rules = cache(lambda project: _has_deny_rules(request, project))
     printed: set[str] = set()
     generation = None
     # Damage to the index may show only while it is being listed.
@@ -44,7 +46,8 @@ def report(request: Request, *, since: float | None, kinds: list[str] | None, he
         for denial, masked_input in index.with_inputs(query, earliest):
             if denial.id not in printed and _final_kind(denial) in wanted:
                 printed.add(denial.id)
-                rule = deny_rules().of(denial) if denial.kind is Kind.RULE else None
+                is_traceable = denial.kind is Kind.RULE and has_deny_rules(denial.project)
+                rule = deny_rules().of(denial) if is_traceable else None
                 print(_as_json(denial, masked_input, rule) if request.as_json else _for_people(denial, rule))
     if not printed and not request.as_json:
         matching = " match" if kinds or here or since is not None else ""
@@ -59,6 +62,12 @@ def _final_kind(denial: Denial) -> Kind | None:
     if denial.obstacle is Obstacle.OVERRIDDEN:
         return None
     return Kind.PERSON if denial.upheld else denial.kind
+
+
+def _has_deny_rules(request: Request, project: str) -> bool:
+    """Whether any are written. A deleted worktree has its repository's."""
+    setups = (load_setup(request.places.for_project(each)) for each in {project, checkout_of(project)})
+    return any(file.get("permissions", "deny") for setup in setups for file in setup.files)
 
 
 def _deny_rules(request: Request) -> "DenyRules":
