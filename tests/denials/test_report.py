@@ -150,3 +150,11 @@ def test_a_no_to_a_third_block_is_the_persons_and_keeps_its_label(world):
     )
     assert [(each["kind"], each["label"]) for each in reported(world)] == [("person", "Git Destructive")]
     assert "  person: Git Destructive  " in world.permdash("denials").stdout
+
+
+def test_it_does_not_wait_for_pydantic(world):
+    world.write("user", {"permissions": {"deny": ["Bash(deploy)"]}})
+    transcript(world).denied("deploy", Kind.RULE)
+    script = "import sys; sys.modules['pydantic'] = None; from permdash.cli import main; sys.exit(main())"
+    output = subprocess.check_output([sys.executable, "-c", script, "denials", "--json"])
+    assert json.loads(output)["rule"] == "Bash(deploy)"
