@@ -3,6 +3,7 @@
 import itertools
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -100,8 +101,12 @@ def _follow_settings(services: Services, listener: Listener) -> None:
             continue
         for wait_for_client in (False, True):
             before, snapshot = snapshot, services.snapshot_of(wait_for_client=wait_for_client)
-            if snapshot.setup != before.setup:
-                listener.settings(snapshot)
+            if snapshot.setup == before.setup:
+                continue
+            # The pane may have reread the same files while the client was judging them.
+            latest = services.snapshot_of().number if wait_for_client else snapshot.number
+            is_current = all(stamp(path) == known for path, known in stamps.items())
+            listener.settings(replace(snapshot, number=latest) if is_current else snapshot)
         sources = sources_of(snapshot.setup)
         if snapshot.setup != checked:
             checked = snapshot.setup
