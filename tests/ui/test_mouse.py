@@ -4,6 +4,9 @@ import pytest
 from textual import events
 
 from permdash.demo.transcript import Transcript
+from permdash.ui.frame.dialogs import Question
+from permdash.ui.widgets.canvas import Canvas
+from permdash.ui.widgets.markup import para
 from support.pane import open_pane
 
 
@@ -55,3 +58,29 @@ async def test_a_click_on_the_count_of_checks_opens_them(world):
         await pane.see("! 1 check")
         await pane.pilot.click(offset=pane.position_of("1 check"))
         await pane.see("Findings")
+
+
+async def test_a_double_click_on_a_hint_saves_once(world):
+    async with open_pane(world) as pane:
+        await pane.type("4aBash(x)")
+        await pane.see("+ Bash(x)")
+        for _ in range(2):
+            pane.app.post_message(Canvas.Clicked(pane.app.screen, "submit"))
+        await pane.press()
+        await pane.see("Saved")
+    assert world.read("local") == {"permissions": {"deny": ["Bash(x)"]}}
+
+
+async def test_a_double_click_on_yes_answers_once(world):
+    answers = []
+
+    async def answered():
+        answers.append("yes")
+
+    async with open_pane(world) as pane:
+        await pane.app.push_screen(Question("Go ahead?", [para("It is short.")], answered))
+        await pane.see("It is short.")
+        for _ in range(2):
+            pane.app.on_canvas_clicked(Canvas.Clicked(pane.app.screen, "yes"))
+        await pane.press()
+    assert answers == ["yes"]

@@ -91,8 +91,9 @@ class BaseApp(InternalsApp, inherit_bindings=False):
         self._take_inputs_soon()
 
     def on_canvas_clicked(self, click: Canvas.Clicked) -> None:
-        self._inputs.append(partial(self.screens[-1].run_clicked, click.action))
-        self._take_inputs_soon()
+        if isinstance(click.screen, PaneScreen):
+            self._inputs.append(partial(click.screen.run_clicked, click.action))
+            self._take_inputs_soon()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, _INPUTS) and not event.is_forwarded:

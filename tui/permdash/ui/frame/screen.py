@@ -22,6 +22,9 @@ class PaneScreen(Screen[None], inherit_bindings=False):
         return [known[action] for action in actions]
 
     async def run_clicked(self, action: str) -> None:
+        # The second half of a double click can get its turn after the first has closed this screen.
+        if not self.is_active:
+            return
         method = f"action_{action.partition('(')[0]}"
         owner = next((each for each in self.key_owners() if hasattr(each, method)), self)
         await self.app.run_action(action, owner)

@@ -55,6 +55,7 @@ class Canvas(Widget):
 
     @dataclass
     class Clicked(Message):
+        screen: Widget
         action: str
 
     def __init__(self, *, classes: str | None = None) -> None:
@@ -167,4 +168,4 @@ class Canvas(Widget):
         if point := event.get_content_offset(self):
             for region, action in self._targets:
                 if region.contains_point(point):
-                    self.app.post_message(self.Clicked(action))
+                    self.app.post_message(self.Clicked(self.screen, action))
