@@ -58,6 +58,7 @@ async def test_parallel_calls_leave_a_doubt_that_is_said(world, session):
     prompting(world, "infra", "make one", "make two")
     async with open_pane(world) as pane:
         await pane.see("(probably)", "2 calls are open at once", "Or make two")
+        assert pane.screen.count("2 calls are open") == 1
 
 
 async def test_the_third_block_in_a_row_is_a_waiting_prompt(world, session):

@@ -116,12 +116,13 @@ def detail(
         "When": f"{datetime.fromtimestamp(event.time):%a %d %b %H:%M:%S}"
         + (f", the last of {count(row.row.count, 'time')}" if row.row.count > 1 else ""),
     }
+    top = opening(row, found, whole=whole)
     return [
-        *opening(row, found, whole=whole),
+        *top,
         GAP,
         *(field("Or", other.act or other.target, "code") for other in others),
         *_fields(causes),
-        *map(caution, why.notes),
+        *(note for note in map(caution, why.notes) if note not in top),
         *_fields(surroundings),
         *([GAP, para(found.rule_text, "muted")] if rule else []),
     ]
