@@ -162,6 +162,24 @@ async def test_end_and_home_reach_the_ends_of_a_long_history(world, session):
         await pane.until(lambda: "make latest" in pane.selected)
 
 
+async def test_news_during_a_load_leaves_the_list_at_its_oldest_end(world, session):
+    with session.in_one_write():
+        for number in range(350):
+            session.denied(f"make step{number}.")
+    async with open_pane(world) as pane:
+        await pane.see("Denied 350")
+        await pane.press("end")
+        await pane.until(lambda: "step0." in pane.selected)
+        tab = pane.app.screen.browser
+        tab.rows.select(0)
+        tab.rows.show_from_top(tab.rows.selected.key)
+        tab.steered()
+        # As when a session changes its state before the further rows have come.
+        tab.show_items()
+        await pane.settle()
+        assert tab.view.oldest and tab.rows.items[-1].text == "make step0."
+
+
 async def test_a_denial_of_a_hidden_kind_is_mentioned_as_it_happens(world, session):
     async with open_pane(world) as pane:
         await pane.see("blocked nothing")

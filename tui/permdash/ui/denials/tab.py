@@ -30,6 +30,8 @@ _STILL_SECONDS = 0.1
 
 class Listing(NamedTuple):
     rows: list[Row]
+    is_complete: bool
+    """It holds every row. Judged at the load, since the view may have asked for more by now."""
     unseen: int
     unreadable: int
 
@@ -70,13 +72,14 @@ class DeniedTab(CallList[Listing]):
     def load(self) -> Listing:
         view, index = self.view, self.services.index
         rows = (view.ran or index).rows(view.query, view.limit, oldest=view.oldest)
-        return Listing(rows, index.unseen(replace(view.query, group=None, text="")), index.skipped())
+        unseen = index.unseen(replace(view.query, group=None, text=""))
+        return Listing(rows, len(rows) < view.limit, unseen, index.skipped())
 
     def items(self, loaded: Listing) -> Sequence[Item]:
         rows, selected = loaded.rows, self.rows.selected
         outcomes, hasty = self._outcomes.by_id, not self.app.has_painted
         items = [CallRow(row, outcomes.get(row.event.id), hasty=hasty) for row in rows]
-        if len(rows) < self.view.limit:
+        if loaded.is_complete:
             # With everything loaded, new rows belong in view again.
             self.view = replace(self.view, oldest=False)
         elif isinstance(selected, CallRow) and not isinstance(selected.event, Waiting):
