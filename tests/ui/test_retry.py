@@ -2,6 +2,7 @@
 
 import os
 import socket
+import threading
 
 import pytest
 
@@ -9,6 +10,7 @@ from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind, Obstacle
 from permdash.demo.session import live_session, register
 from permdash.demo.transcript import Transcript
+from permdash.retry.carriers.clipboard import ClipboardCarrier
 from support.pane import open_pane
 
 PUSH = "git push --force origin main"
@@ -242,3 +244,23 @@ async def test_i_says_why_the_mod_cannot_run(world, session):
     async with open_pane(world) as pane:
         await pane.press("i", "y")
         await pane.see("your organisation sets allowManagedHooksOnly", "y does nothing")
+
+
+async def test_a_slow_delivery_says_what_it_waits_for(world, session, monkeypatch):
+    released = threading.Event()
+
+    def copy(self, text):
+        released.wait(30)
+        return "Copied."
+
+    monkeypatch.setattr(ClipboardCarrier, "copy", copy)
+    with live_session(world.config, session, {session.denied(PUSH): PUSH}):
+        async with open_pane(world) as pane:
+            await pane.see(PUSH, "Unknown rule")
+            await pane.press()
+            await pane.press("r", wait=False)
+            try:
+                await pane.see("Reaching the session")
+            finally:
+                released.set()
+            await pane.see("Copied.")

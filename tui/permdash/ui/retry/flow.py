@@ -12,7 +12,7 @@ from permdash.retry.navigation import Attach
 from permdash.retry.plans import Confirm, Plan, Refuse, Resume
 from permdash.ui.calls.detail import whole_call
 from permdash.ui.calls.marks import mark_seen
-from permdash.ui.frame.base_app import BaseApp
+from permdash.ui.frame.base_app import SILENT_WAIT_SECONDS, BaseApp
 from permdash.ui.frame.dialogs import Question, TextDialog
 from permdash.ui.messages import GoToSession, RetryCalls
 from permdash.ui.widgets.keys import Refusal
@@ -53,7 +53,11 @@ async def _follow(app: BaseApp, request: RetryCalls, plan: Plan) -> None:
         question.prose.revealed = True
         await app.push_screen(question)
     else:
-        report = await asyncio.to_thread(app.services.retries.deliver, plan)
+        # Not `app.wait`: esc cannot take back what may be in the prompt box already.
+        delivery = asyncio.ensure_future(asyncio.to_thread(app.services.retries.deliver, plan))
+        if not (await asyncio.wait([delivery], timeout=SILENT_WAIT_SECONDS))[0]:
+            app.say("Reaching the session…")
+        report = await delivery
         app.say(report.text, report.tone)
         if report.sent:
             await mark_seen(app, *request.rows)
