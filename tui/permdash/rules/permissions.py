@@ -7,7 +7,7 @@ from permdash.rules.grammar import skip_reason
 from permdash.rules.ignored_reasons import why_grant_ignored
 from permdash.rules.suspension import suspension
 from permdash.rules.switches import classifies_all_shell
-from permdash.rules.syntax import Parsed, parse
+from permdash.rules.syntax import TOOLS, Parsed, parse
 from permdash.settings.edits import ListEntry
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
@@ -74,7 +74,7 @@ def _why_skipped(value: object, behavior: str) -> str | None:
         return "skipped as invalid (a rule must be a string)"
     if not (reason := skip_reason(value, behavior)):
         return None
-    phrase = reason if reason.startswith("Web") else reason[0].lower() + reason[1:]
+    phrase = reason if reason.split()[0] in TOOLS else reason[0].lower() + reason[1:]
     return f"skipped as invalid ({phrase.removesuffix('.')})"
 
 

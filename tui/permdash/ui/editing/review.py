@@ -18,6 +18,12 @@ from permdash.ui.messages import TakeBack
 from permdash.ui.widgets.keys import Refusal, key
 from permdash.ui.widgets.markup import GAP, para
 
+_REPORTS = {
+    None: ("Saved", "u undoes it"),
+    "undo": ("Undone", "U redoes it"),
+    "redo": ("Redone", "u undoes it"),
+}
+
 
 def _takes_a_yes(shown: Preview, warnings: Sequence[Consequence]) -> bool:
     return shown.needs_confirmation or any(each.needs_confirmation for each in warnings)
@@ -36,8 +42,7 @@ async def commit(app: BaseApp, shown: Preview, then: Then, replaying: Record | N
         warning = await app.wait(activity, asyncio.to_thread(saving), cancelled)
     finally:
         await app.reread_settings()
-    done = {"undo": "Undone", "redo": "Redone"}[replaying.stack] if replaying else "Saved"
-    hint = "U redoes it" if done == "Undone" else "u undoes it"
+    done, hint = _REPORTS[replaying.stack if replaying else None]
     app.say(warning or f"{done}: {shown.plan.edit.title}. {hint}.", "warning" if warning else "good")
     await then()
     if secrets := shown.removed_secrets:
