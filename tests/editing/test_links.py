@@ -7,7 +7,7 @@ import pytest
 from permdash.editing import permission_edits
 from permdash.editing.preview import preview
 from permdash.editing.saving import Outdated, save
-from permdash.rules.coverage import Coverage
+from permdash.rules.coverage import CoveringRules
 from permdash.rules.groups import placed_rules
 from permdash.rules.permissions import permission_rules
 from permdash.settings.edits import CannotEdit
@@ -126,7 +126,7 @@ def test_a_rule_under_two_names_is_one_rule(world, real):
     link(world.path("local"), world.write(real, GUARDED))
     setup = world.setup()
     rules = permission_rules(setup)
-    assert [list(Coverage(setup, rules).covering(rule)) for rule in rules] == [[rule] for rule in rules]
+    assert [list(CoveringRules(setup, rules).covering(rule)) for rule in rules] == [[rule] for rule in rules]
     assert [each.rule.file.scope for each in placed_rules([setup])] == [real]
     apply(world, permission_edits.delete(setup, rules))
     assert world.read(real) == {"permissions": {"deny": []}}

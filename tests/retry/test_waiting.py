@@ -41,7 +41,7 @@ def test_each_waiting_session_is_listed_with_its_call(world, session):
     wait(world, second, later=1)
     first, last = prompts(world)
     assert (first.target, last.target) == ("helm uninstall ledger", "terraform apply")
-    assert (first.doubt, first.is_block) == (None, False)
+    assert (first.caveat, first.is_block) == (None, False)
     assert (context_of(first).call.target, context_of(first).prompt) == (first.target, "go on")
 
 
@@ -51,7 +51,7 @@ def test_of_parallel_calls_the_first_open_one_leads_and_the_doubt_is_stated(worl
     wait(world, session)
     (waiting,) = prompts(world)
     assert [each.target for each in (waiting, *waiting.others)] == ["make b", "make c"]
-    assert "2 calls" in waiting.doubt
+    assert "2 calls" in waiting.caveat
 
 
 def test_a_subagents_call_goes_before_the_call_that_started_it(world, session):

@@ -173,7 +173,7 @@ async def test_news_during_a_load_leaves_the_list_at_its_oldest_end(world, sessi
         tab = pane.app.screen.browser
         tab.rows.select(0)
         tab.rows.show_from_top(tab.rows.selected.key)
-        tab.steered()
+        tab.moved_by_user()
         # As when a session changes its state before the further rows have come.
         tab.show_items()
         await pane.settle()

@@ -25,7 +25,7 @@ def session(world):
 
 
 def test_every_request_has_a_handler_and_every_tab_a_view():
-    assert set(Pane.HANDLERS) == set(messages.Request.__subclasses__())
+    assert set(Pane.HANDLERS) == set(messages.FeatureRequest.__subclasses__())
     assert all(map(callable, [*map(resolve_name, Pane.HANDLERS.values()), *(tab.builder for tab in TABS)]))
 
 

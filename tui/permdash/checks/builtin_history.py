@@ -18,7 +18,7 @@ Run = tuple[Literal["same", "old", "new"], str]
 
 
 @dataclass(frozen=True)
-class Change:
+class BuiltinChange:
     section: str
     was: str
     now: str
@@ -64,9 +64,9 @@ def predecessor(current: Builtins, releases: Sequence[Builtins]) -> Builtins | N
     return next((each for each in reversed(earlier) if each.rules != current.rules), None)
 
 
-def changes(old: Builtins, new: Builtins) -> list[Change]:
+def changes(old: Builtins, new: Builtins) -> list[BuiltinChange]:
     return [
-        Change(section, was, now)
+        BuiltinChange(section, was, now)
         for section in SECTIONS
         for was, now in differences(old.rules[section], new.rules[section])
     ]

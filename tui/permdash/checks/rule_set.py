@@ -7,7 +7,7 @@ from permdash.checks.missing_files import MissingFiles
 from permdash.checks.model import Finding
 from permdash.checks.views import seen_by
 from permdash.editing.loosened_rules import RuleComparison
-from permdash.rules.coverage import Coverage, reaches_as_far
+from permdash.rules.coverage import CoveringRules, reaches_as_far
 from permdash.rules.grammar import skip_reason
 from permdash.rules.matcher import Matcher
 from permdash.rules.matching.rulebook import RuleList
@@ -34,8 +34,8 @@ class RuleSet:
         self._matchers: dict[str, Matcher] = {}
 
     @cached_property
-    def coverage(self) -> Coverage:
-        return Coverage(self.setup, self.rules)
+    def coverage(self) -> CoveringRules:
+        return CoveringRules(self.setup, self.rules)
 
     @cached_property
     def comparison(self) -> RuleComparison:

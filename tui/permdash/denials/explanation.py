@@ -104,7 +104,7 @@ def _waiting(event: Waiting, verdict: Verdict | None) -> Explanation:
         headline = "No rule allows it, so the session asks you."
     else:
         headline = "The session waits for your answer."
-    remedy, notes = "Answer it in the session: o goes there.", (event.doubt,) if event.doubt else ()
+    remedy, notes = "Answer it in the session: o goes there.", (event.caveat,) if event.caveat else ()
     return Explanation(headline, Prospect.APPROVAL, remedy, permission_rule=rule, notes=notes)
 
 
@@ -116,8 +116,8 @@ def _ran(event: Event, verdict: Verdict | None) -> Explanation:
     if by != "rule" or not verdict:
         return ran
     if verdict.rule:
-        doubt = ("Its file has changed since, so another rule may have let it run.",)
-        notes = doubt if changed_since(verdict.rule.file, event) else ()
+        caveat = ("Its file has changed since, so another rule may have let it run.",)
+        notes = caveat if changed_since(verdict.rule.file, event) else ()
         return replace(ran, permission_rule=verdict.rule, notes=notes)
     return ran.noting("No allow rule covers it now: it was removed, or given for that session only.")
 
@@ -143,8 +143,8 @@ def _denied(event: Denial, context: Context, verdict: Verdict | None, setup: Set
     if verdict is None or verdict.decision == "unknown":
         why = verdict.why if verdict else "The transcript no longer holds the call."
         return Explanation("A deny rule blocked it; which one is unknown.", Prospect.MAYBE, notes=(why,))
-    doubt = "It was changed since, or came from the session's launch flags, which permdash cannot see."
-    notes = () if verdict.decision == "deny" else (doubt,)
+    caveat = "It was changed since, or came from the session's launch flags, which permdash cannot see."
+    notes = () if verdict.decision == "deny" else (caveat,)
     return Explanation(
         "A deny rule blocked it, but none matches now.", Prospect.RETRY, "Try again.", notes=notes
     )

@@ -20,7 +20,7 @@ class Waiting(Event):
         return "Blocked again: asks you" if self.is_block else "Waiting for you"
 
     @property
-    def doubt(self) -> str | None:
+    def caveat(self) -> str | None:
         if not self.others:
             return None
         return f"{len(self.others) + 1} calls are open at once, so the prompt may be for another."

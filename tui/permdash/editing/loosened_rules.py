@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from permdash.editing.loosened import Loosening
 from permdash.rules.containment import contains, has_path, is_exception, matches_nothing
-from permdash.rules.coverage import Coverage, is_loaded, reaches_as_far
+from permdash.rules.coverage import CoveringRules, is_loaded, reaches_as_far
 from permdash.rules.describe import describe
 from permdash.rules.matching.command_patterns import CommandRules, command_pattern
 from permdash.rules.permissions import BEHAVIORS, PermissionRule, permission_rules
@@ -36,7 +36,7 @@ class RuleComparison:
     def __init__(self, setup: Setup, rules: Rules | None = None) -> None:
         rules = permission_rules(setup) if rules is None else rules
         self._setup = setup
-        self._coverage = Coverage(setup, rules)
+        self._coverage = CoveringRules(setup, rules)
         self._denied_commands = CommandRules(_commands(rules, "deny"))
         self._denied_pipes = [
             rule for rule in _commands(rules, "deny") if "|" in rule.text and "*" in rule.text
@@ -48,7 +48,7 @@ class RuleComparison:
     def loosenings(self, removed: Rules, added: Rules) -> list[Loosening]:
         """`removed` are rules of this project; `added` are as `trial_rule` gives them."""
         removed, added = [*filter(is_loaded, removed)], [*filter(is_loaded, added)]
-        gone, coming = set(map(_identity, removed)), Coverage(self._setup, added)
+        gone, coming = set(map(_identity, removed)), CoveringRules(self._setup, added)
         loosening = [rule for rule in added if self._opens(rule)]
         loosening += [rule for rule in removed if self._leaves_a_gap(rule, gone, coming)]
         beating = [
@@ -64,7 +64,7 @@ class RuleComparison:
             return False
         return not any(other.behavior == "allow" for other in self._coverage.covering(rule))
 
-    def _leaves_a_gap(self, rule: PermissionRule, gone: Collection[object], coming: Coverage) -> bool:
+    def _leaves_a_gap(self, rule: PermissionRule, gone: Collection[object], coming: CoveringRules) -> bool:
         if is_exception(rule):
             return rule.behavior == "allow"
         if rule.behavior == "allow" or matches_nothing(rule):

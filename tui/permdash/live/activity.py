@@ -33,7 +33,7 @@ class ActivityWatch:
             self._update(sessions, ())
 
     def transcripts_grew(self, grown: Container[str] | None) -> None:
-        """None stands for any session's."""
+        """`grown` holds the ids of the sessions with new rows; None means that any may have some."""
         with self._lock:
             if self._known:
                 self._update(self._known.sessions, self._known.sessions if grown is None else grown)

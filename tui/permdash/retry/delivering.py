@@ -42,7 +42,7 @@ class _Unsent:
         return self.gone_since is not None and now >= self.gone_since + _CLEARED_SECONDS
 
 
-class Approvals:
+class ApprovalPlacer:
     def __init__(self, carriers: Sequence[Carrier], tracker: Tracker, state: State) -> None:
         self._carriers, self._tracker = carriers, tracker
         self._advice_given = state.shelf("advice")

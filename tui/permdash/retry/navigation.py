@@ -39,14 +39,14 @@ def go_to(session: Session, mod: Mod) -> Report | Attach:
 
 
 def focus(session: Session) -> bool:
-    """Whether the person's keys now go to the session."""
+    """Selects the session's tmux pane, and says whether the person's keys now go to the session."""
     with suppress(Undeliverable):
         return tmux.focus(tmux.find_pane(session))
     return False
 
 
 def whereabouts(session: Session) -> str:
-    """Such as `in kitty, in ~/shop (pid 4312)`."""
+    """Where the session runs, such as `in kitty, in ~/shop (pid 4312)`."""
     if job := _job_of(session):
         return f"in the background: o runs claude attach {job}"
     with suppress(Undeliverable):

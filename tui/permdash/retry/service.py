@@ -16,7 +16,7 @@ from permdash.retry.carriers.base import Carrier, Undeliverable
 from permdash.retry.carriers.clipboard import ClipboardCarrier
 from permdash.retry.carriers.mod import ModCarrier
 from permdash.retry.carriers.tmux import TmuxCarrier
-from permdash.retry.delivering import Approvals
+from permdash.retry.delivering import ApprovalPlacer
 from permdash.retry.mod import Mod
 from permdash.retry.navigation import Attach
 from permdash.retry.outcome import Attempt, Delivery, Outcome, Tracked
@@ -53,7 +53,7 @@ class Retries:
         clipboard = ClipboardCarrier(copy_in_terminal)
         self.copy = clipboard.copy
         carriers: list[Carrier] = [ModCarrier(mod), TmuxCarrier(), clipboard]
-        self._approvals = Approvals(carriers, self._tracker, state)
+        self._approvals = ApprovalPlacer(carriers, self._tracker, state)
 
     def mark_fixed(self, row: Row) -> None:
         """A rule that lets this row's call through has just been saved."""
@@ -117,7 +117,7 @@ class Retries:
     def track(
         self, rows: Sequence[Row], live: Container[str], grown: Container[str] | None = None
     ) -> dict[str, Tracked]:
-        """By denial id. A transcript is reread if its session is in `grown`, or if that is None."""
+        """The outcomes by denial id. Rereads the transcripts of the `grown` sessions; None means all."""
         tracked = self._tracker.track(rows, live, grown)
         unsent = {denial_id for denial_id, each in tracked.items() if each.outcome is Outcome.AWAITING_ENTER}
         with self._delivering:

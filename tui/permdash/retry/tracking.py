@@ -20,7 +20,7 @@ class Tracker:
         self._lock = threading.Lock()
 
     def record(self, key: str, attempt: Attempt) -> None:
-        """By the key of a row, not by denial, so that the row still knows when a repeat joins it."""
+        """Stores an attempt under its row's key, not the denial's id, to outlast a repeated denial."""
         self._attempts.put(key, list(attempt))
 
     def record_cleared(self, key: str) -> None:
@@ -35,7 +35,7 @@ class Tracker:
     def track(
         self, rows: Iterable[Row], live: Container[str], grown: Container[str] | None = None
     ) -> dict[str, Tracked]:
-        """By denial id. A transcript is reread if its session is in `grown`, or if that is None."""
+        """The outcomes by denial id. Rereads the transcripts of the `grown` sessions; None means all."""
         attempts, found = self._attempts.items(), {}
         with self._lock:
             earlier, self._followed = self._followed, {}

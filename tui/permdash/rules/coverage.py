@@ -38,7 +38,7 @@ def reaches_as_far(setup: Setup, other: SettingsFile, file: SettingsFile) -> boo
     return file.scope is Scope.LOCAL and other.scope is Scope.USER
 
 
-class Coverage:
+class CoveringRules:
     """One project's rules, indexed by their literal text, so that a look-up scans few."""
 
     def __init__(self, setup: Setup, rules: Iterable[PermissionRule]) -> None:

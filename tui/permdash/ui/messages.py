@@ -63,39 +63,39 @@ class GroupChosen(Announcement):
     title: str
 
 
-class Request:
+class FeatureRequest:
     """Given to `app.request`, which runs its handler in `app.HANDLERS` before the next key."""
 
 
-class OpenHelp(Request): ...
+class OpenHelp(FeatureRequest): ...
 
 
-class OpenPalette(Request): ...
+class OpenPalette(FeatureRequest): ...
 
 
-class OpenTester(Request): ...
+class OpenTester(FeatureRequest): ...
 
 
-class OpenChecks(Request): ...
+class OpenChecks(FeatureRequest): ...
 
 
 @dataclass
-class TakeBack(Request):
+class TakeBack(FeatureRequest):
     stack: Stack
 
 
 @dataclass
-class OpenFixes(Request):
+class OpenFixes(FeatureRequest):
     row: Row
 
 
 @dataclass
-class OpenGroups(Request):
+class OpenGroups(FeatureRequest):
     groups: Callable[[GroupBy], list[Group]]
 
 
 @dataclass
-class RetryCalls(Request):
+class RetryCalls(FeatureRequest):
     rows: Sequence[Row]
     in_view: Sequence[Call] = ()
     """The calls that were wholly on screen."""
@@ -104,30 +104,30 @@ class RetryCalls(Request):
 
 
 @dataclass
-class GoToSession(Request):
+class GoToSession(FeatureRequest):
     event: Event
 
 
-class SetUpMod(Request): ...
+class SetUpMod(FeatureRequest): ...
 
 
 @dataclass
-class ShowPermissionRule(Request):
+class ShowPermissionRule(FeatureRequest):
     rule: PermissionRule
     project: str
 
 
 @dataclass
-class ShowAutoRule(Request):
+class ShowAutoRule(FeatureRequest):
     rule: Rule
 
 
 @dataclass
-class ReplayRule(Request):
+class ReplayRule(FeatureRequest):
     rule: PermissionRule
 
 
 @dataclass
-class ShowLabelled(Request):
+class ShowLabelled(FeatureRequest):
     section: str
     rule_text: str

@@ -112,7 +112,7 @@ def find_pane(session: Session) -> TmuxPane:
 
 
 def paste(pane: TmuxPane, text: str, after: str = "") -> None:
-    """Into an empty prompt box, or one that holds just `after`."""
+    """Pastes into an empty prompt box, or one that holds just `after`."""
     # The client may be halfway through a repaint.
     deadline = time.monotonic() + _REPAINT_SECONDS
     while True:
@@ -131,7 +131,7 @@ def paste(pane: TmuxPane, text: str, after: str = "") -> None:
 
 
 def focus(pane: TmuxPane) -> bool:
-    """Whether the person's keys now go to that pane."""
+    """Selects the pane, and says whether the person's keys now go to that pane."""
     with suppress(Undeliverable):
         pane.run("select-window", "-t", pane.id, ";", "select-pane", "-t", pane.id)
         if (own := own_pane()) and own.server == pane.server:

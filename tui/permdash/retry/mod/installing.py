@@ -42,7 +42,7 @@ class ModStatus:
 
 
 class Mod:
-    """Its methods block."""
+    """The mod in one config folder. Its methods block, so the pane calls them in a thread."""
 
     def __init__(self, places: Places, client: Client) -> None:
         self.places, self.client = places, client
@@ -76,7 +76,7 @@ class Mod:
         return ModStatus(installed, stale, why_ruled_out(setup), self.folder, Path(user.name))
 
     def install(self) -> None:
-        """Also updates. A first installation that fails leaves nothing behind."""
+        """Installs or updates the mod. A first installation that fails leaves nothing behind."""
         user = self._user_settings()
         is_new = not self._is_declared_in(user)
         try:

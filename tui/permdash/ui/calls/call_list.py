@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _DETAILS_KEPT = 16
 
 
-def rule_request(event: Event, found: "CallDetail") -> messages.Request:
+def rule_request(event: Event, found: "CallDetail") -> messages.FeatureRequest:
     """The request that goes to the rule that decided a call."""
     if permission := found.explanation.permission_rule:
         return messages.ShowPermissionRule(permission, event.project)

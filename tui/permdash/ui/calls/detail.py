@@ -61,7 +61,7 @@ def _verdict(row: CallRow, found: "CallDetail") -> list[Para]:
     if row.has_run and not row.was_overridden:
         return [para(f"It {row.outcome}{': ' + row.difference if row.difference else ''}.", "good")]
     headline = para(why.headline, _PROSPECTS[why.prospect] if isinstance(event, Denial) else "plain")
-    return [headline, caution(event.doubt)] if isinstance(event, Waiting) and event.doubt else [headline]
+    return [headline, caution(event.caveat)] if isinstance(event, Waiting) and event.caveat else [headline]
 
 
 def _reason(row: CallRow, found: "CallDetail", *, whole: bool) -> list[Para]:

@@ -39,9 +39,11 @@ def shortened(act: str, width: int) -> str:
 
 
 class CallRow(Item):
-    def __init__(self, row: Row, tracked: "Tracked | None" = None, *, hasty: bool = False) -> None:
-        """A `hasty` row cuts a long act at its end, which needs no import."""
-        self._shorten = None if hasty else shortened
+    def __init__(
+        self, row: Row, tracked: "Tracked | None" = None, *, before_first_paint: bool = False
+    ) -> None:
+        """Before the first paint a long act is cut at its end, since cutting its middle needs an import."""
+        self._shorten = None if before_first_paint else shortened
         self.row, self.event = row, row.event
         self.outcome = tracked.outcome if tracked else None
         self.difference = tracked.difference if tracked else ""

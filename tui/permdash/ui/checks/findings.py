@@ -61,11 +61,11 @@ class Findings(FindingList):
 
     def status(self) -> Sequence[Span]:
         checked = self.loaded or Checked([], [], None)
-        doubt = self.app.snapshot and self.app.snapshot.setup.unverified
+        unverified = self.app.snapshot and self.app.snapshot.setup.unverified
         return [
             Span(f"{count(checked.projects, 'project')} · " if checked.projects else "", "accent"),
             Span(tally(checked.open) or "no findings", "muted"),
-            Span(" · loading unverified" if doubt else "", "warning"),
+            Span(" · loading unverified" if unverified else "", "warning"),
         ]
 
     async def action_fix(self) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from permdash.checks.builtin_history import Change, changes, known
+from permdash.checks.builtin_history import BuiltinChange, changes, known
 from permdash.phrases import count
 from permdash.ui.frame.browser import Browser
 from permdash.ui.messages import Announcement, FindingsChanged
@@ -29,7 +29,7 @@ def _marked(run: str, text: str) -> Span:
     return Span(text.removesuffix(words) + form.format(words), role)
 
 
-def _row(release: str, change: Change) -> PlainItem:
+def _row(release: str, change: BuiltinChange) -> PlainItem:
     if change.kind == "reworded":
         words = [_marked(run, text) for run, text in change.words]
     else:

@@ -19,7 +19,7 @@ class AutoSelection:
         self._app, self._rows = app, rows
         self._moved_at = float("-inf")
         self._newest_id: str | None = None
-        self.was_steered = False
+        self.user_has_moved = False
         """The person has moved in this list since it was opened."""
 
     @property
@@ -27,8 +27,8 @@ class AutoSelection:
         """The selected row was selected by itself, too recently to have been read."""
         return time.monotonic() < self._moved_at + READING_SECONDS
 
-    def steered(self) -> None:
-        self._moved_at, self.was_steered = float("-inf"), True
+    def moved_by_user(self) -> None:
+        self._moved_at, self.user_has_moved = float("-inf"), True
 
     def refuse_if_fresh(self) -> None:
         if self.is_fresh:
@@ -44,7 +44,7 @@ class AutoSelection:
     def select_newest(self, *, is_filling: bool) -> bool:
         """Whether a new item was selected. A list that `is_filling` follows until the person moves in it."""
         is_steering = time.monotonic() < self._app.last_input + STEERING_SECONDS
-        if not self._rows.screen.is_active or (is_steering and (self.was_steered or not is_filling)):
+        if not self._rows.screen.is_active or (is_steering and (self.user_has_moved or not is_filling)):
             return False
         first = (row for row in self._rows.items[: len(self._app.waiting) + 1] if isinstance(row, CallRow))
         newest = max(first, key=lambda row: row.event.time, default=None)

@@ -77,8 +77,10 @@ class DeniedTab(CallList[Listing]):
 
     def items(self, loaded: Listing) -> Sequence[Item]:
         rows, selected = loaded.rows, self.rows.selected
-        outcomes, hasty = self._outcomes.by_id, not self.app.has_painted
-        items = [CallRow(row, outcomes.get(row.event.id), hasty=hasty) for row in rows]
+        outcomes, before_first_paint = self._outcomes.by_id, not self.app.has_painted
+        items = [
+            CallRow(row, outcomes.get(row.event.id), before_first_paint=before_first_paint) for row in rows
+        ]
         if loaded.is_complete:
             # With everything loaded, new rows belong in view again.
             self.view = replace(self.view, oldest=False)
@@ -112,18 +114,18 @@ class DeniedTab(CallList[Listing]):
 
     def _change_view(self, view: View, *, from_top: bool = True) -> None:
         self.view = view
-        self.selection.was_steered &= not from_top
+        self.selection.user_has_moved &= not from_top
         self.reload(from_top=from_top)
 
     def search_changed(self, *, from_top: bool) -> None:
         self._change_view(self.view.narrowed(text=self.wanted), from_top=from_top)
 
-    def steered(self) -> None:
-        self.selection.steered()
+    def moved_by_user(self) -> None:
+        self.selection.moved_by_user()
         view = self.view.grown_if_near(self.rows.top, len(self.rows.items), self.rows.page)
         if view is not self.view:
             self._change_view(view, from_top=False)
-        super().steered()
+        super().moved_by_user()
         # Once the list stands still, so that scrolling reads no transcript.
         self.call_later(self._outcomes.update, after=_STILL_SECONDS)
 

@@ -21,7 +21,7 @@ from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
 from permdash.ui.editing.editor import Draft
 from permdash.ui.editing.scopes import SCOPE_MEANINGS
-from permdash.ui.messages import ReplayRule, Request, ShowLabelled
+from permdash.ui.messages import FeatureRequest, ReplayRule, ShowLabelled
 from permdash.ui.widgets.choice import Choice
 from permdash.ui.widgets.markup import Para, caution, para
 
@@ -69,7 +69,7 @@ class AutoRule(Draft):
         gone = [_GONE] if self._entry and not _still_there(setup, self._entry) else []
         return [para(SECTION_MEANINGS[self.place.value], "muted"), *gone]
 
-    def replay(self, setup: Setup, text: str) -> Request:
+    def replay(self, setup: Setup, text: str) -> FeatureRequest:
         return ShowLabelled(self.place.value, text)
 
 
@@ -141,7 +141,7 @@ class Permission(Draft):
             return "domain:"
         return _completion(text, TOOLS)
 
-    def replay(self, setup: Setup, text: str) -> Request:
+    def replay(self, setup: Setup, text: str) -> FeatureRequest:
         permission_edits.refuse_if_skipped(text.strip(), self.place.value)
         return ReplayRule(trial_rule(setup, self.place.value, text.strip(), self._scope))
 

@@ -15,7 +15,7 @@ from permdash.ui.editing.preview_text import describe
 from permdash.ui.editing.review import save_or_review
 from permdash.ui.frame.dialogs import Dialog, Then
 from permdash.ui.frame.external import edit_text
-from permdash.ui.messages import Announcement, Request, SettingsChanged
+from permdash.ui.messages import Announcement, FeatureRequest, SettingsChanged
 from permdash.ui.widgets.choice import Choice
 from permdash.ui.widgets.field import Field
 from permdash.ui.widgets.keys import Refusal, alias, key
@@ -45,7 +45,7 @@ class Draft:
     def complete(self, text: str) -> str:
         return ""
 
-    def replay(self, setup: Setup, text: str) -> Request:
+    def replay(self, setup: Setup, text: str) -> FeatureRequest:
         raise Refusal("Only a rule can be replayed.")
 
 

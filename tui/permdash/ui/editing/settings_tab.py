@@ -91,8 +91,8 @@ class SettingsTab(Browser[SettingsRows]):
         return self.matching([*loaded.warnings, *loaded.entries])
 
     def status(self) -> Sequence[Span]:
-        doubt = "loading unverified · " if self.setup.unverified not in (None, NOT_ASKED) else ""
-        return [Span(doubt, "warning"), Span(self.summary(), "muted")]
+        unverified = "loading unverified · " if self.setup.unverified not in (None, NOT_ASKED) else ""
+        return [Span(unverified, "warning"), Span(self.summary(), "muted")]
 
     def editable(self, otherwise: str) -> WrittenRow:
         """The selected entry, if the person may change it."""

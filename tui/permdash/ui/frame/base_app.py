@@ -39,7 +39,7 @@ T = TypeVar("T")
 
 
 class BaseApp(InternalsApp, inherit_bindings=False):
-    HANDLERS: ClassVar[Mapping[type[messages.Request], str]] = {}
+    HANDLERS: ClassVar[Mapping[type[messages.FeatureRequest], str]] = {}
     """By name, so that a feature is imported when it is first used."""
 
     def __init__(self, services: Services, *, ansi_color: bool | None) -> None:
@@ -86,7 +86,7 @@ class BaseApp(InternalsApp, inherit_bindings=False):
             if screen.is_running:
                 screen.announced(news)
 
-    def request(self, request: messages.Request) -> None:
+    def request(self, request: messages.FeatureRequest) -> None:
         self._inputs.appendleft(partial(resolve_name(self.HANDLERS[type(request)]), self, request))
         self._take_inputs_soon()
 

@@ -54,7 +54,7 @@ class Browser(Widget, Generic[Loaded]):
         super().__init__()
         self.services = self.app.services
         self.tab_name = name
-        self.rows = Rows(self.ROW_HEIGHT, self.steered)
+        self.rows = Rows(self.ROW_HEIGHT, self.moved_by_user)
         self.rows.placeholder = [para("Looking…", "muted")]
         self.prose = Prose(classes="detail")
         self.wanted = ""
@@ -144,7 +144,7 @@ class Browser(Widget, Generic[Loaded]):
         self.show_detail()
         self.post_message(self.Changed())
 
-    def steered(self) -> None:
+    def moved_by_user(self) -> None:
         """The person has moved the selection or scrolled."""
         self.show_detail()
 

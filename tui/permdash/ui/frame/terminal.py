@@ -38,7 +38,7 @@ class Terminal:
         self._unseen = self._waiting = 0
 
     def show_counts(self, *, unseen: int | None = None, waiting: int | None = None) -> None:
-        """In the title. A count that is not given stays as it is."""
+        """Puts the counts in the title. One that is not given stays as it is."""
         self._unseen = self._unseen if unseen is None else unseen
         self._waiting = self._waiting if waiting is None else waiting
         title = f"({self._unseen}) permdash" if self._unseen else "permdash"

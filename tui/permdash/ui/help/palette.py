@@ -21,7 +21,7 @@ from permdash.ui.widgets.markup import Line, Span, para
 from permdash.ui.widgets.rows import PlainItem, Rows
 
 
-class Command(PlainItem):
+class PaletteEntry(PlainItem):
     def __init__(self, meaning: str, shortcut: str, run: Then) -> None:
         title = meaning.partition(";")[0]
         super().__init__(title, Line([Span(title)], [Span(shortcut, "key")]), [para(meaning)])
@@ -33,16 +33,18 @@ async def _choose_theme(app: BaseApp, name: str) -> None:
     await asyncio.to_thread(app.services.preferences.put, "theme", name)
 
 
-def commands_of(page: Page) -> Iterator[Command]:
+def commands_of(page: Page) -> Iterator[PaletteEntry]:
     app = page.app
     for node, binding in keys_of(*page.key_owners()):
         if binding.action != "palette":
             run = partial(app.run_action, binding.action, node)
-            yield Command(binding.tooltip, key_name(binding), run)
+            yield PaletteEntry(binding.tooltip, key_name(binding), run)
     for index, tab in enumerate(page.tabs if len(page.tabs) > 1 else ()):
-        yield Command(f"Go to {tab.name.full}", str(index + 1), partial(page.action_tab, index))
+        yield PaletteEntry(f"Go to {tab.name.full}", str(index + 1), partial(page.action_tab, index))
     for name in sorted(app.available_themes, key=lambda each: (not each.startswith("permdash"), each)):
-        yield Command(f"Theme: {name}", "✓" if name == app.theme else "", partial(_choose_theme, app, name))
+        yield PaletteEntry(
+            f"Theme: {name}", "✓" if name == app.theme else "", partial(_choose_theme, app, name)
+        )
 
 
 class Palette(Dialog):
@@ -84,7 +86,7 @@ class Palette(Dialog):
         self.action_move(pages * self.rows.page)
 
     async def action_run(self) -> None:
-        if not isinstance(command := self.rows.selected, Command):
+        if not isinstance(command := self.rows.selected, PaletteEntry):
             raise Refusal("Nothing matches.")
         self.close()
         await command.run()

@@ -81,7 +81,7 @@ class Canvas(Widget):
 
     @classmethod
     def paint_changes(cls, app: InternalsApp) -> None:
-        """Of every outdated canvas, in one write."""
+        """Paints the changed rows of every outdated canvas, in one write."""
         canvases = [each for each in cls._outdated if not each.is_attached or each.screen.app is app]
         for each in canvases:
             del cls._outdated[each]
@@ -161,7 +161,7 @@ class Canvas(Widget):
         return self._role_styles[role, selected]
 
     def clickable(self, region: Region, action: str) -> None:
-        """Call it while drawing."""
+        """Makes a click in the region run the action. Each `draw` declares its regions anew."""
         self._targets.append((region, action))
 
     def on_click(self, event: events.Click) -> None:

@@ -41,7 +41,7 @@ class Field(TextArea):
         self.move_cursor(self.document.end)
 
     def clear_quietly(self) -> None:
-        """Without reporting a change."""
+        """Empties the field without calling `changed`."""
         self._reported = self.text = ""
 
     def on_mount(self) -> None:
