@@ -6,7 +6,7 @@ import pytest
 
 from permdash.rules.directories import directories, directory_fault
 from permdash.rules.permissions import permission_rules, trial_rule
-from permdash.rules.switches import classifies_all_shell, default_mode, sandbox_state, switches
+from permdash.rules.switches import classifies_all_shell, sandbox_state, start_mode, switches
 from permdash.settings.places import Scope
 from permdash.settings.setup import load_setup
 
@@ -69,7 +69,7 @@ def test_managed_rules_only(world, value, kept):
 )
 def test_an_unusable_managed_deny_list_withholds_the_grants(world, deny, granted):
     setup = setup_with(world, managed={"permissions": RULES | {"deny": deny, "defaultMode": "acceptEdits"}})
-    assert ("Bash(a)" in in_effect(setup), default_mode(setup) == "acceptEdits") == (granted, granted)
+    assert ("Bash(a)" in in_effect(setup), start_mode(setup).mode == "acceptEdits") == (granted, granted)
 
 
 def test_a_file_that_does_not_load_has_no_rules_in_effect(world):
@@ -98,7 +98,7 @@ def test_a_file_that_does_not_load_has_no_rules_in_effect(world):
     ],
 )
 def test_default_mode(world, files, expected):
-    assert default_mode(setup_with(world, **files)) == expected
+    assert start_mode(setup_with(world, **files)).mode == expected
 
 
 def test_a_switch_names_its_source_and_every_place_it_is_written(world):

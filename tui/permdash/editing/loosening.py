@@ -9,7 +9,7 @@ from permdash.rules.auto_mode import Rule, Section, merge
 from permdash.rules.coverage import reaches_as_far
 from permdash.rules.directories import directories
 from permdash.rules.permissions import permission_rules
-from permdash.rules.switches import classifies_all_shell, default_mode, sandbox_approves, switches
+from permdash.rules.switches import classifies_all_shell, sandbox_approves, start_mode, switches
 from permdash.settings.edits import Keys
 from permdash.settings.places import Scope
 from permdash.settings.planning import Plan
@@ -83,7 +83,7 @@ def _hooks(before: Setup, after: Setup) -> Iterator[Loosening]:
 
 
 def _mode(before: Setup, after: Setup) -> Iterator[Loosening]:
-    was, now = default_mode(before), default_mode(after)
+    was, now = start_mode(before).mode, start_mode(after).mode
     if was == now:
         return
     if _MODE_RANKS[now] >= _MODE_RANKS[was] or (was == "auto" and now == "acceptEdits"):

@@ -12,7 +12,7 @@ from permdash.phrases import count
 from permdash.rules.auto_mode import DEFAULTS, Section, label_of, looks_like_defaults, merge
 from permdash.rules.describe import describe
 from permdash.rules.permissions import permission_rules
-from permdash.rules.switches import default_mode, switches
+from permdash.rules.switches import start_mode, switches
 from permdash.settings.edits import Assign, Edit, Insert, Remove, Replace
 from permdash.settings.planning import Plan, ProjectPlan, plan
 from permdash.settings.setup import Setup
@@ -152,7 +152,7 @@ def _switch_consequences(planned: Plan) -> Iterator[Consequence]:
         for each in switch.written:
             if each.ignored and each.file.loads and (each.file.path, each.keys) in assigned:
                 yield Consequence(f"This {switch.name} will not be in effect: {each.ignored}.")
-    if default_mode(planned.after) == "bypassPermissions" != default_mode(planned.before):
+    if start_mode(planned.after).mode == "bypassPermissions" != start_mode(planned.before).mode:
         yield Consequence(
             "New sessions will run calls without asking you or the classifier.", needs_confirmation=True
         )

@@ -81,13 +81,14 @@ class Services:
         places = self.places.for_project(project or self.places.project)
         setup = verified(load_setup(places), self.client, wait_for_client=wait_for_client)
         known = self._snapshots.get(places.project)
-        snapshot = (
-            replace(known, number=number) if known and known.setup == setup else Snapshot.of(setup, number)
-        )
-        recent = [*self._snapshots.items()][-_PROJECTS_KEPT:]
-        self._snapshots = dict(
-            [*(each for each in recent if each[0] != places.project), (places.project, snapshot)]
-        )
+        if known and known.setup == setup:
+            snapshot = replace(known, number=number)
+        else:
+            snapshot = Snapshot.of(setup, number)
+        # Replaced, not changed, since several threads come here.
+        recent = dict([*self._snapshots.items()][-_PROJECTS_KEPT:])
+        recent.pop(places.project, None)
+        self._snapshots = recent | {places.project: snapshot}
         return snapshot
 
     def inspect(self, event: "Event", *, wait_for_client: bool = False) -> "CallDetail":

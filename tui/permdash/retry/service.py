@@ -120,16 +120,15 @@ class Retries:
         """The outcomes by denial id. Rereads the transcripts of the `grown` sessions; None means all."""
         tracked = self._tracker.track(rows, live, grown)
         unsent = {denial_id for denial_id, each in tracked.items() if each.outcome is Outcome.AWAITING_ENTER}
+        sessions = {row.event.session for row in rows if row.event.id in unsent}
         with self._delivering:
-            cleared = self._approvals.notice_cleared(
-                {row.event.session for row in rows if row.event.id in unsent}
-            )
+            cleared = self._approvals.notice_cleared(sessions)
         return self._tracker.track(rows, live) if cleared else tracked
 
     def go_to(self, event: Event) -> Report | Attach:
         session = live_sessions(self.mod.config_dir).get(event.session)
         if session is None:
-            return Report("The session has ended.", "warning", sent=False)
+            return Report("The session has ended.", "warning")
         return navigation.go_to(session, self.mod)
 
     def _send_notes(self, plan: Send) -> Report:

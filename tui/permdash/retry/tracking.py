@@ -46,7 +46,7 @@ class Tracker:
                 if grown is None or denial.session in grown or denial.id not in earlier:
                     moments = followup.moments()
                 self._followed[denial.id] = followup, moments
-                stored = attempts.get(str(row.key))
+                stored = attempts.get(row.key)
                 attempt = Attempt(Delivery(stored[0]), *stored[1:3]) if stored else None
                 if tracked := _judged(denial, moments, attempt, denial.session in live):
                     found[denial.id] = tracked

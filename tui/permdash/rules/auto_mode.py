@@ -151,11 +151,9 @@ def _entries(setup: Setup, name: str) -> tuple[Entry, ...]:
         ):
             ignored = "Claude Code ignores autoMode in a project's files"
         for entry in _written(file, name, ignored):
-            overruled = (
-                file.scope is Scope.FLAG and entry.is_defaults and _overrules_flag(setup, name, managed)
-            )
-            reason = "managed settings leave the built-ins out" if overruled else None
-            entries.append(replace(entry, ignored=ignored or reason) if reason else entry)
+            if file.scope is Scope.FLAG and entry.is_defaults and _overrules_flag(setup, name, managed):
+                entry = replace(entry, ignored=ignored or "managed settings leave the built-ins out")
+            entries.append(entry)
     return (*entries, *managed)
 
 

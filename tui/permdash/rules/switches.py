@@ -94,11 +94,6 @@ def start_mode(setup: Setup) -> StartMode:
     return StartMode("auto", "since no defaultMode is set")
 
 
-def default_mode(setup: Setup) -> str:
-    """The mode that a session starts in, or the first of two that it may."""
-    return start_mode(setup).mode
-
-
 def restricting_file(setup: Setup, name: str) -> SettingsFile | None:
     """The file that turns on BLOCK_READS, BLOCK_WRITES or DENY_INSTEAD. One file is enough."""
     if setup.older_than(*_FIRST_WITH_RESTRICTIONS):

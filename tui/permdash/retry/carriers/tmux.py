@@ -46,9 +46,8 @@ class TmuxPane:
         # One tmux command, so that the cursor and the screen are of the same instant.
         fields = "#{pane_in_mode} #{pane_input_off} #{cursor_x} #{cursor_y}"
         capture = ("capture-pane", "-p", "-e", "-t", self.id)
-        status, _, screen = self.run("display-message", "-p", "-t", self.id, fields, ";", *capture).partition(
-            "\n"
-        )
+        output = self.run("display-message", "-p", "-t", self.id, fields, ";", *capture)
+        status, _, screen = output.partition("\n")
         busy, deaf, column, row = map(int, status.split())
         if busy or deaf:
             raise Undeliverable("its pane is in copy mode or takes no input")

@@ -26,12 +26,10 @@ class Critique(TextDialog):
         self.call_later(self.prose.show, answer)
 
 
-async def offer_critique(app: BaseApp) -> None:
+def critique_question(app: BaseApp) -> Question:
     question = [
         para("This runs claude auto-mode critique, which sends your auto mode rules to a model."),
         GAP,
         caution("It spends tokens on your account."),
     ]
-    await app.push_screen(
-        Question("Have your rules critiqued?", question, lambda: app.push_screen(Critique()))
-    )
+    return Question("Have your rules critiqued?", question, lambda: app.push_screen(Critique()))

@@ -12,7 +12,7 @@ from permdash.rules.auto_mode import Entry, Rule, Section
 from permdash.rules.switches import start_mode
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
-from permdash.ui.auto_mode.critique import offer_critique
+from permdash.ui.auto_mode.critique import critique_question
 from permdash.ui.auto_mode.environment import environment_page
 from permdash.ui.auto_mode.rows import BuiltinRow, DefaultsRow, HeadingRow, InSection, RuleRow
 from permdash.ui.editing import drafts
@@ -39,8 +39,8 @@ class AutoModeTab(SettingsTab):
         key("R", "reset", "reset", "Remove your whole autoMode block"),
     ]
 
-    def __init__(self, name: TabName, project: str | None = None) -> None:
-        super().__init__(name, project)
+    def __init__(self, name: TabName) -> None:
+        super().__init__(name)
         self._opened: set[str] = set()
 
     def summary(self) -> str:
@@ -168,7 +168,7 @@ class AutoModeTab(SettingsTab):
         await self.app.push_screen(environment_page(self.setup))
 
     async def action_critique(self) -> None:
-        await offer_critique(self.app)
+        await self.app.push_screen(critique_question(self.app))
 
     async def action_reset(self) -> None:
         await self.propose(auto_edits.reset(self.setup))

@@ -84,9 +84,8 @@ class CallList(Browser[Loaded]):
         while row := self._next_to_inspect():
             self._up_to_date.add(row.event)
             with self.app.explaining_refusals():
-                self._keep(
-                    row.event, await asyncio.to_thread(self.services.inspect, row.event, wait_for_client=True)
-                )
+                found = await asyncio.to_thread(self.services.inspect, row.event, wait_for_client=True)
+                self._keep(row.event, found)
                 self.prose.prepare(self.detail_of(row))
                 self.rows.prepare_next()
         self._inspecting = False

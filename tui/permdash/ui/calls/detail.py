@@ -29,7 +29,8 @@ def whole_call(call: Call) -> list[Para]:
     """Every field that decides what the call does."""
     rest = dict(call.arguments)
     main = rest.pop(call.main_field or "") if isinstance(rest.get(call.main_field or ""), str) else None
-    paragraphs = [_headed(call.tool, main or "")]
+    tool = Span("" if call.tool in SHELL_TOOLS else f"{call.tool} ", "strong")
+    paragraphs = [Para([tool, Span(main or "", "code")])]
     # Masked as one object, since what marks a secret may be a field beside it.
     masked = mask_json(clip_json(rest, 2 * MAX_SHOWN))
     for name, value in rest.items():
@@ -40,10 +41,6 @@ def whole_call(call: Call) -> list[Para]:
 
 def _spelt(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def _headed(tool: str, target: str) -> Para:
-    return Para([Span("" if tool in SHELL_TOOLS else f"{tool} ", "strong"), Span(target, "code")])
 
 
 def _marked_call(found: "CallDetail", call: Call, *, whole: bool) -> list[Para]:

@@ -56,11 +56,9 @@ class CallRow(Item):
 
     @property
     def text(self) -> str:
-        return (
-            f"{self.event.target} {self.event.project_name}"
-            if isinstance(self.event, Waiting)
-            else self.event.target
-        )
+        if isinstance(self.event, Waiting):
+            return f"{self.event.target} {self.event.project_name}"
+        return self.event.target
 
     def lines(self) -> Sequence[Line]:
         cause, act, place = self._spans

@@ -77,10 +77,8 @@ class DeniedTab(CallList[Listing]):
 
     def items(self, loaded: Listing) -> Sequence[Item]:
         rows, selected = loaded.rows, self.rows.selected
-        outcomes, before_first_paint = self._outcomes.by_id, not self.app.has_painted
-        items = [
-            CallRow(row, outcomes.get(row.event.id), before_first_paint=before_first_paint) for row in rows
-        ]
+        outcomes, early = self._outcomes.by_id, not self.app.has_painted
+        items = [CallRow(row, outcomes.get(row.event.id), before_first_paint=early) for row in rows]
         if loaded.is_complete:
             # With everything loaded, new rows belong in view again.
             self.view = replace(self.view, oldest=False)
@@ -169,9 +167,8 @@ class DeniedTab(CallList[Listing]):
         return self.view.when_empty() if self._progress is None else reading
 
     def status(self) -> Sequence[Span]:
-        return status.status_line(
-            self.app, self.view, self._progress, self.loaded.unreadable if self.loaded else 0
-        )
+        unreadable = self.loaded.unreadable if self.loaded else 0
+        return status.status_line(self.app, self.view, self._progress, unreadable)
 
     def hints(self) -> Sequence[str]:
         if self.view.ran:
@@ -190,11 +187,9 @@ class DeniedTab(CallList[Listing]):
 
     def _beside(self, event: Event) -> list[Row]:
         """The other recent denials of its session that have not run since."""
-        recent = (row for row in self.rows.items[:100] if isinstance(row, CallRow) and not row.has_run)
-        rows = (
-            each.row for each in recent if each.event.session == event.session and each.event is not event
-        )
-        return [row for row in rows if isinstance(row.event, Denial)]
+        rows = (item.row for item in self.rows.items[:100] if isinstance(item, CallRow) and not item.has_run)
+        others = (row for row in rows if isinstance(row.event, Denial) and row.event is not event)
+        return [row for row in others if row.event.session == event.session]
 
     def _denial(self) -> CallRow:
         self.selection.refuse_if_fresh()

@@ -16,7 +16,6 @@ from textual.timer import Timer
 from permdash.live.services import Services
 from permdash.settings.edits import CannotEdit
 from permdash.state import StateError
-from permdash.text import visible
 from permdash.ui import messages
 from permdash.ui.frame.screen import PaneScreen
 from permdash.ui.frame.terminal import Terminal
@@ -187,7 +186,7 @@ class BaseApp(InternalsApp, inherit_bindings=False):
 
     async def copy(self, text: str) -> str:
         """Copies to every clipboard, and says how sure it is that the text arrived."""
-        return await self.in_thread("Copying", lambda: self.services.retries.copy(visible(text)))
+        return await self.in_thread("Copying", lambda: self.services.retries.copy(text))
 
     def say(self, text: str | None, role: Role = "plain") -> None:
         """Shows a notice above the hints, until the next key."""

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pkgutil import resolve_name
-from typing import Any, NamedTuple, cast
+from typing import Any, Literal, NamedTuple, cast
 
 from textual import events, getters
 from textual.app import ComposeResult
@@ -163,8 +163,8 @@ class Page(PaneScreen):
     def action_checks(self) -> None:
         self.app.request(messages.OpenChecks())
 
-    def action_take_back(self, stack: str) -> None:
-        self.app.request(messages.TakeBack("undo" if stack == "undo" else "redo"))
+    def action_take_back(self, stack: Literal["undo", "redo"]) -> None:
+        self.app.request(messages.TakeBack(stack))
 
     def on_key(self, event: events.Key) -> None:
         """Only a key that nothing here takes arrives. Says in which tabs it works, if in any."""

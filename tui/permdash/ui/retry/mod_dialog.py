@@ -21,7 +21,7 @@ _UPDATED = "The mod is up to date. Running sessions take it with /reload-plugins
 _REMOVED = "The mod is removed. r uses tmux or the clipboard."
 
 
-async def set_up_mod(app: BaseApp, request: SetUpMod) -> None:
+async def set_up_mod(app: BaseApp, _: SetUpMod) -> None:
     if app.services.demo:
         await app.push_screen(TextDialog("The mod", [_ABOUT, GAP, caution("The demo installs nothing.")]))
         return

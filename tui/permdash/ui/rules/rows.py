@@ -76,11 +76,8 @@ class PermissionRow(WrittenRow):
             return [field("Use", "no recorded calls", "muted")]
         history = f"{count(use.span.calls, 'call')} over {count(use.span.days, 'day')}"
         if use.last_used:
-            return [
-                field(
-                    "Use", f"decides {use.count:,} of {history}, last {age(time.time() - use.last_used)} ago"
-                )
-            ]
+            last = age(time.time() - use.last_used)
+            return [field("Use", f"decides {use.count:,} of {history}, last {last} ago")]
         if self.rule.behavior == "allow":
             return [field("Use", f"unused in {history}")]
         return [field("Use", f"met by none of {history}; it guards against what has not been tried")]
