@@ -82,7 +82,7 @@ async def test_kinds_project_find_and_groups_narrow_the_list(world, session):
         await pane.type("p/acme")
         await pane.lose(PUSH)
         await pane.press("escape", "g")
-        await pane.see("Rule Destination", "·············▆")
+        await pane.see("Rule Target Project Session", "·············▆")
         await pane.go_to("Git Destructive")
         await pane.press("enter")
         await pane.see(PUSH)
