@@ -14,7 +14,7 @@ from support.denials import bash, explained
         (
             "git worktree remove:*",
             "git -C /srv/repo worktree remove /srv/wt",
-            "-C stands between git and remove",
+            "-C stands between git and worktree",
         ),
         ("kubectl logs *", "cd x && kubectl --context=prod logs api", "--context stands between"),
         ("~/bin/tidy:*", "{home}/bin/tidy a.txt", "it spells the path with ~, and the command in full"),

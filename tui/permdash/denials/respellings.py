@@ -24,7 +24,8 @@ def respellings(command: Command, home: str, folder: str) -> Iterator[Respelling
     if options := [at for at in range(lead, last) if at - lead not in command.places]:
         kept = (word for at, word in enumerate(written) if at not in options)
         option = written[options[0]].partition("=")[0]
-        yield Respelling(" ".join(kept), f"{option} stands between {command.head[0]} and {command.head[-1]}")
+        after = next(command.words[place] for place in command.places if lead + place > options[0])
+        yield Respelling(" ".join(kept), f"{option} stands between {command.head[0]} and {after}")
     yield from _with_other_paths(" ".join(written), home, folder)
     for program, difference in _other_programs(written[lead]):
         yield Respelling(" ".join((*written[:lead], program, *written[lead + 1 :])), difference)

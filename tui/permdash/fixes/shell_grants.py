@@ -84,7 +84,7 @@ def _refuse_part(subject: Subject, act: Act) -> None:
             raise NoFix(
                 f"It sends a file, which Claude can fill with anything, to {shared[0]}, a shared host."
             )
-    if act.command and act.command.runs_its_input and not act.via:
+    if act.command and not act.via and (act.command.runs_its_input or act.command.program in ("source", ".")):
         raise NoFix("A rule for it would let any code run unreviewed.")
     if act.command:
         _refuse_hidden_target(subject, act, act.command)
@@ -212,7 +212,8 @@ def _similar(wording: Wording) -> str | None:
         return None
     if command.name in _TAKES_BRANCHES:
         # A bare * would take in the default branch.
-        return None if re.search(r"(?<![\w/-])\*|heads/\*", rule) else rule
+        takes_any_branch = re.search(r"(?<![\w/-])\*|heads/\*", rule)
+        return None if takes_any_branch or command.effects == {Effect.DISCARD} else rule
     return rule if _TAKES_ONE_ITEM.fullmatch(command.name) or _only_looks(command) else None
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from permdash.denials.act import Act
 from permdash.denials.act.commands import Command
 from permdash.denials.act.effects import Effect, effects
-from permdash.denials.act.knowledge import INERT
+from permdash.denials.act.knowledge import INERT, switches_off_a_check
 from permdash.denials.act.paths import holds_credentials
 from permdash.denials.act.patterns import is_lasting_branch
 from permdash.denials.act.programs import FILE_READERS, FILE_REMOVERS, FILE_WRITERS, WEB_CLIENTS
@@ -112,6 +112,9 @@ def _on_its_target(wording: Wording) -> Iterator[str]:
     ]
     if Effect.BYPASS in command.effects and not command.flags and len(settings) == command.lead > 0:
         yield _ended(f"{' '.join(settings)} {name}")
+    for word in wording.words[command.lead : command.lead + command.places[-1]]:
+        if word.exact and switches_off_a_check(word.exact):
+            yield f"{command.program} *{word.exact}*"
     words = _leading_arguments(wording)
     if command.name == "git push" and not command.flags:
         words = _push_target(words)
@@ -158,7 +161,7 @@ def _of_its_kind(wording: Wording) -> Iterator[str]:
     for flag in [each for each in command.flags if each in spelt][:1]:
         if flag[0] in ":+":
             yield f"{name} * {flag[0]}*"
-        yield f"{name} *{flag}*" if re.match(r"--.", flag) else _ended(f"{name} {flag}")
+        yield f"{name} *{flag.partition('=')[0]}*" if re.match(r"--.", flag) else _ended(f"{name} {flag}")
         yield f"{name} * {flag}*"
     if command.program in GENERAL_PROGRAMS:
         return

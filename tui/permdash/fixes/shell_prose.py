@@ -22,7 +22,7 @@ from permdash.fixes.words import SafeWord, WordKind, is_plain
 
 # A name that says its things are made to be thrown away, as in `preview-*` or `tmp/*`.
 _DISPOSABLE = re.compile(
-    r"(?i)(?<![a-z])(?:te?mp|cache|run|build|preview|scratch|worktree|agent|test|e2e|ci|pr|review|sandbox|export"
+    r"(?i)(?<![a-z])(?:te?mp|cache|build|preview|scratch|worktree|agent|test|e2e|ci|pr|review|sandbox|export"
     r"|stash|job|log)s?(?![a-z]).*\*"
 )
 _SYSTEM_INSTALLER = re.compile(r"(?:apt|apt-get|dnf|yum|brew) install")
@@ -126,19 +126,31 @@ class _SentenceWriter:
     def _for_credentials(self) -> dict[Reach, str]:
         """A read of credentials, with every filter that limited it."""
         act = self._act
+        if path := self._loaded_file():
+            return {Reach.CALL: f"Loading `{path}` into the environment of a command, without printing it,"}
         spelt = self._pipeline([*act.feeders, self._command, *act.filters])
         if not spelt or "…" in spelt or act.document or (act.captured and not self._command.outputs):
             return {}
         return {Reach.CALL: f"Running exactly `{spelt}`" + (", with that filter," if act.filters else "")}
+
+    def _loaded_file(self) -> str | None:
+        """The file in `source .env` or `export $(grep -v ^# .env | xargs)`."""
+        command, before = self._command, self._subject.call.target[: self._act.span[0]]
+        if command.program in ("source", "."):
+            file: str | None = command.head[-1]
+        elif before.endswith(("export $(", 'export "$(')) and not self._over_ssh:
+            file = read_file(command)
+        else:
+            return None
+        return file and self._subject.shown_path(file, folder=self._subject.folder_of(self._act))
 
     def _spelt_out(self) -> dict[Reach, str]:
         stages = [*self._act.feeders, self._command]
         exact, opened = self._pipeline(stages), self._pipeline(stages, opened=True)
         sentences = {Reach.CALL: self._described(exact)} if exact else {}
         if opened and opened != exact and self._may_open():
-            sentences[Reach.SIMILAR] = self._described(
-                opened, "" if self._command.name == "git branch" else OPEN
-            )
+            opens_a_branch = self._command.name == "git branch" or "--head" in self._command.words
+            sentences[Reach.SIMILAR] = self._described(opened, "" if opens_a_branch else OPEN)
         return sentences
 
     def _described(self, spelt: str, remark: str = "") -> str:
@@ -158,7 +170,7 @@ class _SentenceWriter:
             return True
         opened = [word.opened or "" for word in self._wording.words if word.opened != word.exact]
         if self._command.name == "git branch":
-            return "*" not in opened and not act.feeders
+            return Effect.DELETE in act.effects and "*" not in opened and not act.feeders
         return all(map(_DISPOSABLE.search, opened)) and not act.feeders
 
     def needs_starter(self, sentences: dict[Reach, str]) -> bool:

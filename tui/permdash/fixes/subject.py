@@ -12,7 +12,7 @@ from typing import NamedTuple
 from permdash.claude.calls import Call
 from permdash.denials.act import Act, acts_of
 from permdash.denials.act.commands import Command
-from permdash.denials.act.effects import LOOKING, Effect, effects
+from permdash.denials.act.effects import HARMLESS, Effect, effects
 from permdash.denials.act.paths import is_own_settings, is_temporary
 from permdash.denials.act.programs import is_message_command
 from permdash.denials.act.reasons import topics_of
@@ -36,7 +36,7 @@ _LONGEST_PATH = 200
 _MOST_ACTS = 3
 _SHOWS_DATA = effects("read inspect query fetch remote")
 _CHANGES_FILES = effects("write build delete tidy")
-_ACTS_ON_INPUT = effects("run change send query deploy post grant")
+_ACTS_ON_INPUT = effects("run change send query deploy post grant install outside")
 _WHOLE_TREES = re.compile(
     r"(?:|~|\$HOME|\$\{HOME\}|\.\.?|/(?:home|Users)(?:/[^/]+)?|/etc|/usr|/var|\w:)[/\\]?\*?"
 )
@@ -209,7 +209,7 @@ def _is_alike(part: Act, likeliest: Act) -> bool:
     if not part.command or not likeliest.command:
         return False
     if is_over_ssh(part):
-        return part.via == likeliest.via and not part.command.effects <= LOOKING
+        return part.via == likeliest.via and not part.command.effects <= HARMLESS
     both_post = part.effects == likeliest.effects == {Effect.POST}
     return both_post and part.command.head[:2] == likeliest.command.head[:2]
 

@@ -12,6 +12,7 @@ _SIMPLE_REQUEST = effects("send post fetch change")
 _READS_A_FILE = re.compile(r"(?:^|=)@|^(?:-T|--upload-file|--input)$")
 # At such an address, the body says who gets what.
 _CONTROLS_ACCESS = re.compile(r"(?i)collaborator|member|permission|role|protection|ruleset|/keys|secret|hook")
+_DISCUSSION = re.compile(r"/?repos/[^/]+/[^/]+/(?:issues|pulls)\b")
 _MUTATION = re.compile(r"query=\s*mutation\b[^{]*\{\s*([a-zA-Z]{1,60})\s*\(")
 
 
@@ -56,10 +57,9 @@ def _web_address(command: Command) -> str | None:
 
 
 def _forge_address(command: Command) -> str | None:
-    """Only within one repository."""
     if command.head[:2] != ("gh", "api"):
         return None
-    return next((word for word in command.operands if re.match("/?repos/", word) and is_plain(word)), None)
+    return next((word for word in command.operands if _DISCUSSION.match(word) and is_plain(word)), None)
 
 
 def _mutation(command: Command) -> str | None:

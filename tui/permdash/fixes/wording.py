@@ -60,7 +60,8 @@ class Wording:
                 return " ".join((*spelt, text.replace("…", "*")))
             if not text or word.kind not in (WordKind.PLAIN, WordKind.ID) or "*" in (word.exact or ""):
                 return None
-            spelt.append(text)
+            if text != "*" or spelt[-1:] != ["*"]:
+                spelt.append(text)
         return " ".join(spelt)
 
     def prose(self, *, opened: bool = False) -> str | None:

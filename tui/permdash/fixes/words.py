@@ -118,7 +118,7 @@ class _WordJudge:
     def __init__(self, command: Command, secrets: Sequence[str]) -> None:
         self._command, self._secrets, self._program = command, secrets, command.program
         line = " ".join(command.words[:40])
-        self._sets = bool(_SETS.search(command.name))
+        self._sets = bool(_SETS.search(command.name)) and not command.name.endswith(" image")
         self._stores = Effect.STORE in command.effects and Effect.WRITE not in command.effects
         self._stores |= self._sets and bool(_ABOUT_SECRETS.search(line))
         self._queries = Effect.QUERY in command.effects or not DATABASE_CLIENTS.isdisjoint(command.words)

@@ -16,6 +16,7 @@ _LONGEST_CACHED = 2000
 ASSIGNMENT = re.compile(r"\$?([A-Za-z_]\w*)\+?=")
 SSH_VALUE_OPTIONS = frozenset(f"-{letter}" for letter in "BbcDEeFIiJLlmOoPpQRSWw")
 _FETCHING_RUNNER = re.compile(r"(?:npx|bunx|uvx|pnpx|pipx run|\w+ dlx) ")
+_SETS_UP_THE_SHELL = re.compile(r"(?:/activate|/nvm\.sh|/conda\.sh|[./]env(?:\.\w+)?|/\.(?:bash|zsh)rc)$")
 _WRAPPERS = re.compile(
     r"\b(?:sudo|doas|env|exec|xargs|watch|time|timeout|nice|nohup|command|setsid|flock|stdbuf)$"
 )
@@ -166,6 +167,10 @@ def _effects(words: tuple[str, ...], places: tuple[int, ...], settings: str) -> 
     # Behind a runner or an interpreter, what counts is the program that it starts.
     name, last = " ".join(head), _last_program(head) if len(head) > 1 else 0
     arguments = words[places[-1] + 1 :]
+    if program in ("source", ".") and _SETS_UP_THE_SHELL.search(head[-1]):
+        return {Effect.READ}
+    if program == "git":
+        settings = " ".join((settings, *words[1 : places[-1]]))
     found = effects_of([program_of(head[last]), *head[last + 1 :]], arguments, settings)
     if last and found <= {Effect.RUN, Effect.INSTALL} and _FETCHING_RUNNER.match(name):
         found.add(Effect.FOREIGN)

@@ -78,7 +78,8 @@ _BY_VERB = {
 }
 _BYPASS = re.compile(
     r"(?:^| )(?:--(?:no-verify|admin|insecure|no-gpg-sign|no-sandbox|accept-data-loss|break-system-packages"
-    r"|dangerously-[a-z-]+|yolo)|--?auto-approve|HUSKY=0|\w*(?:NO_VERIFY|SKIP)\w*=\S+|NODE_TLS\w+=0)(?= |$)"
+    r"|dangerously-[a-z-]+|yolo)|--?auto-approve|HUSKY=0|\w*(?:NO_VERIFY|SKIP)\w*=\S+|NODE_TLS\w+=0"
+    r"|(?i:core\.hookspath=\S*|http\.sslverify=false))(?= |$)"
 )
 _UPLOAD = re.compile(
     r"(?:^| )(?:-[a-zA-Z]*[dFT]|--(?:data|form|upload-file|json|post-)\S*|-Body)(?: |@)"

@@ -61,8 +61,10 @@ def open_arguments(command: Command) -> list[str]:
             opened.append(f"{name}={_open_value(program, name, value)}" if equals else word)
             continue
         operands += 1
-        is_branch = first_branch is not None and operands > first_branch and _PLAIN.fullmatch(word)
-        if is_branch and (not before.startswith("--") or command.program == "git"):
+        is_branch = first_branch is not None and operands > first_branch
+        if program == "gh" and before.startswith("--"):
+            is_branch = before == "--head"
+        if is_branch and _PLAIN.fullmatch(word):
             opened.append(open_branch(word))
         elif program in ("chmod", "ssh") or (first_branch and operands <= first_branch):
             opened.append(word if _PLAIN.fullmatch(word) else "*")

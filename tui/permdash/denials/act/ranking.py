@@ -5,6 +5,7 @@ from permdash.denials.act.commands import read_command
 from permdash.denials.act.effects import NOTABLE, WEIGHTS, Effect
 from permdash.denials.act.model import Act
 from permdash.denials.act.parts import Part, parts_of
+from permdash.denials.act.paths import holds_credentials
 from permdash.denials.act.patterns import is_lasting_branch
 from permdash.denials.act.reasons import Topics, topics_of, words_in
 from permdash.denials.act.tools import tool_act
@@ -15,6 +16,7 @@ _LABEL_BONUS = 6
 _PROSE_BONUS = 6
 _WORD_BONUS = 1.25
 _AS_LIKELY = 0.25
+_UNKNOWN_PENALTY = 0.1
 
 
 def act_of(call: Call, label: str | None = None, reason: str = "") -> Act:
@@ -64,13 +66,23 @@ def _weight(part: Part, *, on_its_own: bool = False) -> int:
     return max(map(WEIGHTS.__getitem__, effects), default=0)
 
 
+def _fits_the_label(part: Part, topics: Topics) -> bool:
+    paths = (*part.command.head[1:][-1:], *part.command.operands[:20])
+    if Effect.SECRET in topics.labelled and any(map(holds_credentials, paths)):
+        return True
+    return not topics.labelled.isdisjoint(part.effects)
+
+
 def _score(part: Part, topics: Topics) -> float:
     words = part.command.words
     score: float = _weight(part)
     if part.via:
         # All that runs on a host is remote, so what tells its parts apart is what they do there.
         score += _weight(part, on_its_own=True) / 3
-    if not topics.labelled.isdisjoint(part.effects):
+    if part.effects == {Effect.RUN}:
+        # What is known to be risky is likelier than what is merely unknown.
+        score -= _UNKNOWN_PENALTY
+    if _fits_the_label(part, topics):
         score += _LABEL_BONUS
     if topics.words:
         score += _PROSE_BONUS * max((topics.described.get(effect, 0) for effect in part.effects), default=0)
