@@ -49,8 +49,8 @@ def _new_texts(setup: Setup, place: Place, texts: Texts) -> Texts:
     """Those that the list does not hold yet. Raises `NoFix`."""
     if not setup.file_for(Scope.USER).loads:
         raise NoFix("It would go to your user settings, which do not load.")
-    standing = {entry.text for entry in merge(setup)[place.removeprefix("auto_")].live}
-    return tuple(text for text in texts if text not in standing)
+    existing = {entry.text for entry in merge(setup)[place.removeprefix("auto_")].live}
+    return tuple(text for text in texts if text not in existing)
 
 
 def exception(subject: Subject, matcher: Matcher, *, rule_known: bool) -> Iterator[Fix]:

@@ -2,7 +2,7 @@
 
 import re
 
-from permdash.denials.act.knowledge import of_code
+from permdash.denials.act.effect_tables import of_code
 from permdash.text import could_be_secret
 
 _READING = re.compile(r"(?is)\s*(?:(?:select|show|describe|explain|with)\b|\\[dl]|\.(?:tables|schema))")

@@ -37,10 +37,10 @@ class RuleWriter:
 
     def _as_rules(self, behavior: str, texts: Texts) -> list[PermissionRule]:
         """In the narrowest file where they would count. Raises `NoFix`."""
-        standing = {
+        existing = {
             each.text for each in self.matcher.rules if each.behavior == behavior and not each.ignored
         }
-        if present := next((text for text in texts if text in standing), None):
+        if present := next((text for text in texts if text in existing), None):
             raise NoFix(f"{present} is in {behavior} already.")
         why = ""
         for scope in (Scope.LOCAL,) if are_anchored(texts) else (Scope.LOCAL, Scope.USER):
@@ -111,8 +111,8 @@ class RuleWriter:
 
     def _added_rules(self) -> Iterator[Fix]:
         """In place of letting Claude edit its settings, the person can make that edit."""
-        standing = {rule.text for rule in self.matcher.rules if rule.behavior == "allow"}
-        added = (text for text in added_allow_rules(self.subject, self.setup) if text not in standing)
+        existing = {rule.text for rule in self.matcher.rules if rule.behavior == "allow"}
+        added = (text for text in added_allow_rules(self.subject, self.setup) if text not in existing)
         texts = tuple(text for text in added if not trial_rule(self.setup, "allow", text).suspended)
         if 0 < len(texts) <= _MOST_ADDED:
             scope = self._as_rules("allow", texts)[0].file.scope

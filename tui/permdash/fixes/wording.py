@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import chain, pairwise
 
 from permdash.denials.act.commands import ASSIGNMENT, Command, read_command
+from permdash.denials.act.effect_tables import names_a_credential
 from permdash.denials.act.effects import HARMLESS
-from permdash.denials.act.knowledge import names_a_credential
 from permdash.denials.act.patterns import open_word
 from permdash.fixes.words import SafeWord, WordKind, is_plain, safe_words
 from permdash.shell.outline import outline, split, unquoted

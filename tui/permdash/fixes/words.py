@@ -9,8 +9,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from permdash.denials.act.commands import Command
+from permdash.denials.act.effect_tables import is_known, names_a_credential
 from permdash.denials.act.effects import Effect
-from permdash.denials.act.knowledge import is_known, names_a_credential
 from permdash.denials.act.patterns import open_arguments, open_word
 from permdash.denials.act.programs import DATABASE_CLIENTS, is_message_command, takes_message, takes_text
 from permdash.fixes.queries import query_phrase

@@ -19,14 +19,14 @@ def read_transcript(path: str, before: Cursor | None, deadline: float) -> Readin
     """Reads at least one slice, and stops soon after the deadline on the monotonic clock."""
     try:
         with TranscriptReader(path) as reader:
-            return _Pass(reader, before).run(deadline)
+            return _ReadingPass(reader, before).run(deadline)
     except (FileNotFoundError, NotADirectoryError):
         return Reading(path, before, None, restarted=True)
     except OSError:
         return Reading(path, before, _UNREADABLE, restarted=True)
 
 
-class _Pass:
+class _ReadingPass:
     def __init__(self, reader: TranscriptReader, before: Cursor | None) -> None:
         self._reader = reader
         self._describer = Describer(reader)

@@ -98,7 +98,7 @@ def newest_files(calls: RecordedCalls, files: list[Listed] | None = None) -> lis
 def answers_by_file(calls: RecordedCalls, judge_for: JudgeFor, question: str = "") -> Iterator[FileAnswers]:
     """Each call of the period once, although a fork copies it. Only a named question is cached."""
     met: set[int] = set()
-    for file in _Pass(calls, judge_for, question).run():
+    for file in _JudgingPass(calls, judge_for, question).run():
         ids = set(file.ids)
         is_all_new = len(ids) == len(file.ids) and met.isdisjoint(ids)
         if is_all_new and min(file.times, default=calls.since) >= calls.since:
@@ -126,7 +126,7 @@ def _judge_all(judgings: list["FileJudging"]) -> list[FileAnswers]:
     return [each.run() for each in judgings]
 
 
-class _Pass:
+class _JudgingPass:
     def __init__(self, calls: RecordedCalls, judge_for: JudgeFor, question: str) -> None:
         self._calls, self._judge_for = calls, cache(judge_for)
         self._cache = (

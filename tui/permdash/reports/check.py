@@ -7,7 +7,7 @@ from permdash.checks.dismissals import Dismissals, sort_out
 from permdash.checks.model import Finding, tally
 from permdash.checks.run import check_projects
 from permdash.claude.client import Builtins
-from permdash.reports.output import Request, print_doubts, print_json, print_note, print_text
+from permdash.reports.output import Request, print_json, print_note, print_text, print_warnings
 from permdash.rules.matcher import Matcher
 from permdash.settings.projects import verified_projects
 from permdash.state import State, StateError
@@ -20,7 +20,7 @@ def report(request: Request) -> int:
     setups = verified_projects(setup, request.client) if request.all_projects else [setup]
     findings, hidden = sort_out(check_projects(map(Matcher, setups), known), dismissed)
     # A file that does not load is among the findings already.
-    print_doubts(replace(setup, files=()))
+    print_warnings(replace(setup, files=()))
     for finding in findings:
         (_print_as_json if request.as_json else _print_for_people)(finding)
     if not request.as_json:

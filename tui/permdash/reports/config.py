@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from permdash.phrases import count, short_path
-from permdash.reports.output import Request, print_doubts, print_json, print_note, print_text
+from permdash.reports.output import Request, print_json, print_note, print_text, print_warnings
 from permdash.rules.auto_mode import BUILT_IN, Section, merge
 from permdash.text import safe_line
 
@@ -13,7 +13,7 @@ def report(request: Request) -> int:
     if setup.refusal:
         print_note(f"Claude Code would refuse to start: {setup.refusal}")
         return 1
-    print_doubts(setup)
+    print_warnings(setup)
     sections = merge(setup)
     if request.as_json:
         print_json(

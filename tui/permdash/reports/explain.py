@@ -1,7 +1,7 @@
 """`permdash explain`: which rule decides a call."""
 
 from permdash.denials.near_misses import near_misses
-from permdash.reports.output import Request, print_doubts, print_json, print_note, print_text
+from permdash.reports.output import Request, print_json, print_note, print_text, print_warnings
 from permdash.rules.matcher import Matcher, call_from_text
 from permdash.rules.matching.verdicts import Verdict
 from permdash.rules.syntax import TOOLS, current_name
@@ -19,7 +19,7 @@ def report(request: Request, tool: str, text: str, mode: str | None) -> int:
         print_note(f"Claude Code would refuse to start: {setup.refusal}")
     if current_name(call.tool) not in TOOLS and not call.tool.startswith("mcp__"):
         print_note(f"{call.tool} is not a known tool")
-    print_doubts(setup)
+    print_warnings(setup)
     matcher = Matcher(setup)
     verdict = matcher.decide(call, mode=mode)
     misses = near_misses(call, verdict, matcher, setup.places.project, ())

@@ -78,7 +78,7 @@ def print_note(text: str) -> None:
     print(safe(f"permdash: {text}"), file=sys.stderr)
 
 
-def print_doubts(setup: "Setup") -> None:
+def print_warnings(setup: "Setup") -> None:
     """Say on standard error what an answer about these settings leaves out."""
     for file in setup.files:
         if file.problem:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from permdash.history.changes import Change, by_rule, changes
 from permdash.phrases import count, short_path
-from permdash.reports.output import Request, print_doubts, print_json, print_note, print_text
+from permdash.reports.output import Request, print_json, print_note, print_text, print_warnings
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Places, Scope
 from permdash.settings.setup import Setup
@@ -24,7 +24,7 @@ def report(request: Request, draft: Places, since: float) -> int:
     if problem := _why_untestable(setup, scopes):
         print_note(f"the draft cannot be tried: {problem}")
         return 1
-    print_doubts(setup)
+    print_warnings(setup)
     _print_skipped_rules(drafted, scopes)
     with request.recorded_calls(request.setup().config_dir, since) as calls:
         found = changes(calls, request.matcher, drafted.matcher)

@@ -3,9 +3,9 @@
 import time
 from itertools import groupby
 
-from permdash.history.usage import Span, Usage, Use, rule_use
+from permdash.history.usage import Coverage, Usage, Use, rule_use
 from permdash.phrases import age, count
-from permdash.reports.output import Request, iso_time, print_doubts, print_json, print_note, print_text
+from permdash.reports.output import Request, iso_time, print_json, print_note, print_text, print_warnings
 from permdash.rules.groups import PlacedRule, placed_rules
 from permdash.rules.permissions import BEHAVIORS
 from permdash.settings.projects import load_projects
@@ -14,7 +14,7 @@ from permdash.text import safe_line
 
 def report(request: Request, since: float) -> int:
     setup = request.setup()
-    print_doubts(setup)
+    print_warnings(setup)
     setups = [setup]
     if request.all_projects:
         setups += (request.setup(other.places.project) for other in load_projects(setup)[1:])
@@ -61,7 +61,7 @@ def _print_for_people(rules: list[PlacedRule], usage: Usage) -> None:
         print_text("\nAn unused deny or ask rule still guards against what has not been tried.")
 
 
-def _basis(span: Span) -> str:
+def _basis(span: Coverage) -> str:
     if not span.calls:
         return "no recorded calls"
     return f"uses in {count(span.calls, 'call')} over {count(span.days, 'day')}"

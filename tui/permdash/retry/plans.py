@@ -107,7 +107,7 @@ def _what_to_read(blocked: Sequence[Blocked]) -> str | None:
     if len(blocked) > 1:
         return "One approval will name all of these. Read each."
     if not blocked[0].in_view:
-        return "Part of it was out of view. Read all of it."
+        return "Part of it was folded or out of view. Read all of it."
     if mask_json(blocked[0].call.arguments) != blocked[0].call.arguments:
         return "Part of it was masked. The approval quotes it unmasked, as shown here."
     return None

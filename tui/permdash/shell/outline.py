@@ -26,7 +26,7 @@ _IN_QUOTES = re.compile(r'\\.|"|\$\(', re.DOTALL)
 _QUOTING = re.compile(r"""'([^']*+)'?|"((?:[^"\\]++|\\.)*+)"?|\\([^\w.])""", re.DOTALL)
 
 
-class Document(NamedTuple):
+class HereDocument(NamedTuple):
     """A here-document. Its body runs from `start` to `end`, and its closing marker on to `after`."""
 
     opener: int
@@ -55,7 +55,7 @@ class Segment(NamedTuple):
 
 class Outline(NamedTuple):
     segments: list[Segment]
-    documents: list[Document]
+    documents: list[HereDocument]
 
 
 class Redirection(NamedTuple):
@@ -147,9 +147,9 @@ def _substitutions(command: str) -> Iterator[tuple[int, str]]:
             yield found.start(found.lastindex) + 1, found[found.lastindex][1:-1]
 
 
-def _documents(text: str) -> list[Document]:
+def _documents(text: str) -> list[HereDocument]:
     """Quotes are followed, so that a quoted `<<END` cannot make commands pass for a document."""
-    documents: list[Document] = []
+    documents: list[HereDocument] = []
     pending: list[re.Match[str]] = []
     enclosing: list[str] = []
     position, last = 0, text.rfind("<<")
@@ -174,13 +174,13 @@ def _documents(text: str) -> list[Document]:
     return documents
 
 
-def _document(text: str, opener: re.Match[str], start: int) -> Document | None:
+def _document(text: str, opener: re.Match[str], start: int) -> HereDocument | None:
     marker, at = opener["marker"], start
     while (at := text.find(marker, at)) >= 0:
         after = at + len(marker)
         before = text[max(0, at - 20) : at].rstrip("\t")
         if before.endswith("\n") and text[after : after + 1] in ("", "\n", "\r", ")"):
-            return Document(opener.start(), start, max(start, text.rfind("\n", 0, at)), after)
+            return HereDocument(opener.start(), start, max(start, text.rfind("\n", 0, at)), after)
         at = after
     return None
 

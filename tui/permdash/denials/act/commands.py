@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from permdash.denials.act import paths
+from permdash.denials.act.effect_tables import INERT, effects_of, names_a_credential
 from permdash.denials.act.effects import Effect
-from permdash.denials.act.knowledge import INERT, effects_of, names_a_credential
 from permdash.denials.act.programs import INTERPRETERS, SHELLS, head_places, program_of, takes_text
 from permdash.shell.outline import Redirection, split, unquoted
 from permdash.shell.wrappers import unwrapped

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from permdash.denials.act.commands import Command, read_command
+from permdash.denials.act.effect_tables import riskiest_line
 from permdash.denials.act.effects import Effect
-from permdash.denials.act.knowledge import riskiest_line
 from permdash.denials.act.programs import takes_text
 from permdash.phrases import count
-from permdash.shell.outline import Document, Outline, outline, unquoted, word_matches
+from permdash.shell.outline import HereDocument, Outline, outline, unquoted, word_matches
 from permdash.text import mask
 
 _LONGEST_MESSAGE = 72
@@ -123,7 +123,7 @@ def _substitutes(word: str) -> bool:
     return not word.startswith("'") and bool(re.search(r"\$\(|(?<!\\)`", word))
 
 
-def _expands(text: str, document: Document) -> bool:
+def _expands(text: str, document: HereDocument) -> bool:
     """Whether the shell runs commands that stand in its body."""
     literal = re.match(r"""<<-?\s*['"\\]""", text[document.opener : document.opener + 10])
     return not literal and _substitutes(" " + text[document.start : document.end])

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from permdash.denials.act.commands import ASSIGNMENT, Command, read_command
+from permdash.denials.act.effect_tables import of_code
 from permdash.denials.act.effects import DESTRUCTIVE, Effect, effects
 from permdash.denials.act.folding import one_line
-from permdash.denials.act.knowledge import of_code
 from permdash.denials.act.model import Act, Span
 from permdash.denials.act.programs import DATABASE_CLIENTS, FILE_READERS
 from permdash.shell.outline import Segment, outline, unquoted
@@ -24,7 +24,7 @@ _TAKES_INPUT = effects("send query persist deploy change store post")
 
 
 @dataclass(slots=True)
-class Part:
+class Candidate:
     """An act before its text is made, which only the chosen ones need."""
 
     command: Command
@@ -33,23 +33,23 @@ class Part:
     folder: str = ""
     variables: dict[str, str] = field(default_factory=dict)
     document: str | None = None
-    before: "Part | None" = None
+    before: "Candidate | None" = None
     """What it reads from, where that says what it works on."""
-    filters: "list[Part]" = field(default_factory=list)
+    filters: "list[Candidate]" = field(default_factory=list)
     captured: bool = False
-    via: "Part | None" = None
+    via: "Candidate | None" = None
     alone: bool = True
     """Nothing else is run by its `via`."""
 
-    def feeders(self) -> "list[Part]":
-        found: list[Part] = []
+    def feeders(self) -> "list[Candidate]":
+        found: list[Candidate] = []
         source = self.before
         while source:
             found[:0] = source, *source.filters
             source = source.before
         return found
 
-    def stages(self) -> "list[Part]":
+    def stages(self) -> "list[Candidate]":
         """What its text shows. A filter says something only about a read of credentials."""
         filters = self.filters if Effect.SECRET in self.effects else ()
         return [*self.feeders(), self, *(each for each in filters if each.command.program in _FILTERS)]
@@ -97,7 +97,7 @@ class Part:
         return tuple(binding for name, binding in variables.items() if name in found)
 
 
-def parts_of(text: str, via: Part | None = None, depth: int = 0) -> list[Part]:
+def parts_of(text: str, via: Candidate | None = None, depth: int = 0) -> list[Candidate]:
     """In the order in which they are written. Parts that do nothing are left out."""
     reader = _PartReader(text, via)
     parts = []
@@ -107,7 +107,7 @@ def parts_of(text: str, via: Part | None = None, depth: int = 0) -> list[Part]:
     return parts
 
 
-def _inner_parts(part: Part, depth: int) -> list[Part]:
+def _inner_parts(part: Candidate, depth: int) -> list[Candidate]:
     start = part.command.inner_start
     if start is None or part.before:
         return []
@@ -122,15 +122,15 @@ def _inner_parts(part: Part, depth: int) -> list[Part]:
 
 
 class _PartReader:
-    def __init__(self, text: str, via: Part | None) -> None:
+    def __init__(self, text: str, via: Candidate | None) -> None:
         self._text, self._via, self._outline = text, via, outline(text)
         self._folder = ""
         self._variables: dict[str, str] = {}
         self._aliases: dict[str, str] = {}
 
-    def parts(self) -> Iterator[Part]:
-        found: list[Part] = []
-        last: dict[bool, Part | Segment] = {}
+    def parts(self) -> Iterator[Candidate]:
+        found: list[Candidate] = []
+        last: dict[bool, Candidate | Segment] = {}
         for segment in self._outline.segments:
             source = last.get(segment.nested) if segment.piped else None
             # Most of a long call is progress messages.
@@ -147,19 +147,21 @@ class _PartReader:
         absorbed = {id(part.before) for part in found if part.before}
         return (part for part in found if id(part) not in absorbed)
 
-    def _defines_alias(self, segment: Segment, part: Part) -> bool:
+    def _defines_alias(self, segment: Segment, part: Candidate) -> bool:
         """`G() { git -c x=y "$@"; }` makes `G push` a `git push`."""
         if not segment.function or part.command.words[-1:] not in (("$@",), ("$*",)):
             return False
         self._aliases[segment.function] = " ".join(part.command.written[:-1])
         return True
 
-    def _part(self, segment: Segment) -> Part:
+    def _part(self, segment: Segment) -> Candidate:
         text = segment.text
         if self._aliases and (name := text.partition(" ")[0]) in self._aliases:
             text = self._aliases[name] + text[len(name) :]
         command = read_command(text)
-        part = Part(command, (segment.start, segment.end), command.effects, self._folder, self._variables)
+        part = Candidate(
+            command, (segment.start, segment.end), command.effects, self._folder, self._variables
+        )
         part.via = self._via
         part.captured = segment.nested or command.diverts_output
         for document in self._outline.documents:
@@ -203,7 +205,7 @@ def _joined(folder: str, move: str) -> str:
     return f'"{path}"' if " " in path else path
 
 
-def _joins(source: Part, part: Part) -> bool:
+def _joins(source: Candidate, part: Candidate) -> bool:
     """Ties the two ends of a pipe where one explains the other. True if `part` is no act of its own."""
     command = part.command
     if command.program in FILE_READERS and not command.outputs and Effect.WRITE not in part.effects:

@@ -3,7 +3,7 @@
 import re
 
 from permdash.denials.act.commands import Command
-from permdash.denials.act.knowledge import INERT
+from permdash.denials.act.effect_tables import INERT
 from permdash.denials.act.programs import takes_text
 
 _PLAIN = re.compile(r"(?a)[\w@%+=:,./~^*{}\\-]{1,200}")

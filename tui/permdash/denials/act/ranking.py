@@ -4,7 +4,7 @@ from permdash.claude.calls import Call
 from permdash.denials.act.commands import read_command
 from permdash.denials.act.effects import NOTABLE, WEIGHTS, Effect
 from permdash.denials.act.model import Act
-from permdash.denials.act.parts import Part, parts_of
+from permdash.denials.act.parts import Candidate, parts_of
 from permdash.denials.act.paths import holds_credentials
 from permdash.denials.act.patterns import is_lasting_branch
 from permdash.denials.act.reasons import Topics, topics_of, words_in
@@ -43,7 +43,7 @@ def acts_of(call: Call, label: str | None = None, reason: str = "") -> list[Act]
     return list(acts.values())
 
 
-def _ranked(text: str, label: str | None, reason: str) -> list[tuple[float, Part]]:
+def _ranked(text: str, label: str | None, reason: str) -> list[tuple[float, Candidate]]:
     parts = parts_of(text) or [_idle_part(text)]
     if len(parts) == 1:
         return [(0, parts[0])]
@@ -52,28 +52,28 @@ def _ranked(text: str, label: str | None, reason: str) -> list[tuple[float, Part
     return sorted(scored, key=lambda each: -each[0])
 
 
-def _idle_part(text: str) -> Part:
+def _idle_part(text: str) -> Candidate:
     """Of a call that does nothing, the first command that is not a `cd`."""
     segments = outline(text).segments
     if not segments:
-        return Part(read_command(text[:200]), (0, len(text)), frozenset())
+        return Candidate(read_command(text[:200]), (0, len(text)), frozenset())
     segment = next((each for each in segments if not each.text.startswith("cd ")), segments[0])
-    return Part(read_command(segment.text), (segment.start, segment.end), frozenset())
+    return Candidate(read_command(segment.text), (segment.start, segment.end), frozenset())
 
 
-def _weight(part: Part, *, on_its_own: bool = False) -> int:
+def _weight(part: Candidate, *, on_its_own: bool = False) -> int:
     effects = part.command.effects if on_its_own and part.via else part.effects
     return max(map(WEIGHTS.__getitem__, effects), default=0)
 
 
-def _fits_the_label(part: Part, topics: Topics) -> bool:
+def _fits_the_label(part: Candidate, topics: Topics) -> bool:
     paths = (*part.command.head[1:][-1:], *part.command.operands[:20])
     if Effect.SECRET in topics.labelled and any(map(holds_credentials, paths)):
         return True
     return not topics.labelled.isdisjoint(part.effects)
 
 
-def _score(part: Part, topics: Topics) -> float:
+def _score(part: Candidate, topics: Topics) -> float:
     words = part.command.words
     score: float = _weight(part)
     if part.via:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from enum import IntEnum
 
 from permdash.denials.act.commands import Command, read_command
+from permdash.denials.act.effect_tables import INERT, risky_start, switches_off_a_check
 from permdash.denials.act.effects import Effect
-from permdash.denials.act.knowledge import INERT, risky_start, switches_off_a_check
 from permdash.denials.act.programs import FILE_READERS, takes_text
 from permdash.shell.outline import word_matches
 

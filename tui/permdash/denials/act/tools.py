@@ -6,9 +6,9 @@ from typing import Any
 
 from permdash.claude.calls import Call
 from permdash.denials.act import paths
+from permdash.denials.act.effect_tables import of_code, of_verbs
 from permdash.denials.act.effects import Effect
 from permdash.denials.act.folding import gist_of, size_of
-from permdash.denials.act.knowledge import of_code, of_verbs
 from permdash.denials.act.model import Act
 from permdash.denials.act.patterns import open_word
 from permdash.text import clip_json, mask, mask_json

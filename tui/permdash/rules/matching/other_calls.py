@@ -25,7 +25,7 @@ def judge_other_call(call: Call, at: MatchContext) -> Verdict:
         return _first(call, at, lambda rules: None if rules is at.ask else _for_skill(rules, name))
     if call.tool == "Agent":
         return _agent(target or "general-purpose", at)
-    if call.tool == "PowerShell" and (doubt := _doubt_about_powershell(at)):
+    if call.tool == "PowerShell" and (doubt := _uncertainty_about_powershell(at)):
         return unknown(f"permdash does not parse PowerShell, and {doubt}")
     verdict = _first(call, at, lambda _rules: None)
     if at.mode == "plan" and call.tool.startswith("mcp__") and verdict.decision == "allow":
@@ -33,7 +33,7 @@ def judge_other_call(call: Call, at: MatchContext) -> Verdict:
     return verdict
 
 
-def _doubt_about_powershell(at: MatchContext) -> str | None:
+def _uncertainty_about_powershell(at: MatchContext) -> str | None:
     if any(rules.specific("PowerShell") for rules in (at.deny, at.ask, at.allow)):
         return "some rules name PowerShell commands"
     if at.deny.reads or at.deny.edits:

@@ -121,8 +121,10 @@ class _Judge:
             return replace(found.verdict, why=found.verdict.why + part)
         if rule := self._as_a_whole(rules):
             return by_rule(rule)
-        doubted = (step.verdict for step in steps if step.doubtful and step.doubtful.behavior == behavior)
-        return next(doubted, None) or self._doubt(rules, approved)
+        doubted = (
+            step.verdict for step in steps if step.uncertain_rule and step.uncertain_rule.behavior == behavior
+        )
+        return next(doubted, None) or self._uncertainty(rules, approved)
 
     def _as_a_whole(self, rules: RuleList) -> PermissionRule | None:
         """A rule that spells out the command, or a deny rule that spans a lone command or pipeline."""
@@ -144,7 +146,7 @@ class _Judge:
         rule = commands.exact(spelt) or commands.wildcard([] if unsettled else texts)
         return rule if all(step.beaten is not rule for step in self.steps) else None
 
-    def _doubt(self, rules: RuleList, approved: bool) -> Verdict | None:
+    def _uncertainty(self, rules: RuleList, approved: bool) -> Verdict | None:
         script, denies = self.script, rules is self.at.deny
         if denies and (rule := self.judged.paths.possible_denial()):
             return unknown(f"{rule.text} covers a file that it names, but the client may not check it here")
@@ -202,10 +204,10 @@ class _Judge:
             return set_aside(near, "it reads a variable that it sets")
         failing = [step for step in self.steps if not step.passes]
         verdict = by_rule(exact) if exact and self._exact_covers(failing) else self._combined(failing)
-        doubt = self._doubt_about_approval() if verdict.decision == "allow" else None
+        doubt = self._uncertainty_about_approval() if verdict.decision == "allow" else None
         return unknown(doubt) if doubt else verdict
 
-    def _doubt_about_approval(self) -> str | None:
+    def _uncertainty_about_approval(self) -> str | None:
         """Why the client may not approve a command although rules cover all of it."""
         script, paths = self.script, self.judged.paths
         if paths.moves[1:]:

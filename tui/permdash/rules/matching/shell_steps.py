@@ -25,7 +25,7 @@ class Step:
     objection: Objection | None = None
     beaten: PermissionRule | None = None
     """A wildcard deny rule that lost to an exact ask rule."""
-    doubtful: PermissionRule | None = None
+    uncertain_rule: PermissionRule | None = None
     """A deny or ask rule that may or may not match."""
 
     @property
@@ -71,7 +71,7 @@ class Steps:
             else:
                 rule = rules.match(untried) if untried and step.verdict.decision != "deny" else None
             if rule:
-                return Step(command.text, _respelt(rule, command), doubtful=rule)
+                return Step(command.text, _respelt(rule, command), uncertain_rule=rule)
         uncovered = step.verdict.decision == "none" and not (step.objection or step.passes)
         if uncovered and (rule := self._approvals.rule_as_typed(command)):
             return Step(command.text, replace(_respelt(rule, command), overruled=rule))
@@ -86,7 +86,7 @@ class Steps:
         if rule := ask.exact(spellings):
             if denied and not ask.exact(spellings_to_allow(command)):
                 cause = f"{denied.text} and {rule.text} both match behind a wrapper, and either may win"
-                return Step(text, unknown(cause), doubtful=denied)
+                return Step(text, unknown(cause), uncertain_rule=denied)
             remark = f"An exact ask rule beats the wildcard deny rule {denied.text}." if denied else ""
             return Step(text, by_rule(rule, remark), beaten=denied)
         if denied:
