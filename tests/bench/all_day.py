@@ -34,6 +34,7 @@ def measure(bench):
             _waiting_prompts(pane, bench.world, sessions)
     with _live_sessions(bench.world, 1), Console(PANE, bench.world.project) as pane:
         pane.until("1 live")
+        pane.rest(2)
         _openings(pane)
 
 
