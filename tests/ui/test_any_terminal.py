@@ -116,7 +116,7 @@ def test_three_calls_go_into_one_approval(world, desktop, keys):
     at.say(claude, "please go on")
     at.wait_until_blocked(3)
     if keys == "R":
-        at.pane.press("R")
+        at.pane.press("Home", "R")
         at.pane.wait_for("Retry these 3 calls?")
         at.agree("It names 3 calls")
     else:

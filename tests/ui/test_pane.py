@@ -90,7 +90,7 @@ async def test_the_hints_are_those_that_apply(world):
     world.write("user", {"permissions": {"deny": ["Bash(b)"]}})
     async with open_pane(world) as pane:
         await pane.press("4")
-        await pane.see("a add t test")
+        await pane.see("a add P projects t test")
         await pane.press("down")
         await pane.see("a add e edit d delete")
         world.write("user", "{")

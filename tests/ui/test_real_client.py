@@ -34,6 +34,7 @@ class Desktop:
         self.say("please go on")
         self.pane.wait_for(command[:12])
         self.claude.wait_for("● done")
+        self.pane.wait_for("You “please go on”")
         self.api.replies, self.api.verdict = [[call("Bash", command=command)]], lambda _: ALLOWED
 
     def send_the_approval(self):

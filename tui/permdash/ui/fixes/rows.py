@@ -107,4 +107,4 @@ class Offer(Numbered):
         return [*lines, GAP]
 
     def _covered(self, fix: Fix) -> str:
-        return f"covers {count(self._counts[fix], 'past block')}" if fix in self._counts else ""
+        return f"covers {count(self._counts[fix], 'block')}" if fix in self._counts else ""
