@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from permdash.claude.calls import Call
-from permdash.denials.act import act_of, acts_of, fold, shorten
+from permdash.denials.act.folding import fold
+from permdash.denials.act.ranking import act_of, acts_of
+from permdash.denials.act.shortening import shorten
 from permdash.retry.messages import approval_for
 from support.denials import bash, denial
 from support.world import read_cases

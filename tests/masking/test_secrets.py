@@ -6,7 +6,7 @@ import random
 import pytest
 
 from permdash.claude.calls import Call
-from permdash.denials.act import acts_of
+from permdash.denials.act.ranking import acts_of
 from permdash.text import clip_json, could_be_secret, mask, mask_json, mask_part, secrets_in
 from support.denials import suggestions_for
 from support.history import scanned, transcript

@@ -10,7 +10,7 @@ import pytest
 from permdash.demo.session import register
 from permdash.demo.transcript import Transcript
 from permdash.retry.carriers import mod as carrier
-from permdash.retry.mod import Mod, ModError
+from permdash.retry.mod.installing import Mod, ModError
 from support.retrying import Retrying
 
 pytestmark = pytest.mark.posix("an inbox socket")

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from permdash.claude.sessions import Session
-from permdash.retry.mod import Mod
+from permdash.retry.mod.installing import Mod
 from permdash.retry.navigation import Attach, go_to
 from support.terminal import Tmux, TmuxPane
 

@@ -7,7 +7,7 @@ from permdash.denials.explanation import explain
 from permdash.denials.model import Query
 from permdash.history.index import Index
 from permdash.history.scan import Scan
-from permdash.retry.mod import Mod
+from permdash.retry.mod.installing import Mod
 from permdash.retry.service import Retries
 from permdash.rules.matcher import Matcher
 

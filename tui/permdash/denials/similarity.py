@@ -5,7 +5,9 @@ import re
 from difflib import SequenceMatcher
 
 from permdash.claude.calls import Call
-from permdash.denials.act import Act, Role, act_of, acts_of, roles_in
+from permdash.denials.act.model import Act
+from permdash.denials.act.ranking import act_of, acts_of
+from permdash.denials.act.shortening import Role, roles_in
 from permdash.denials.model import Denial
 from permdash.text import mask, mask_json
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind, Obstacle
-from permdash.denials.act import Act
+from permdash.denials.act.model import Act
 from permdash.denials.explanation import Explanation, Prospect, is_custom
 from permdash.denials.model import Denial, Event
 from permdash.denials.slots import turns_on_trust

@@ -3,7 +3,7 @@
 import re
 from operator import attrgetter
 
-from permdash.denials.act import Act
+from permdash.denials.act.model import Act
 from permdash.denials.act.patterns import is_lasting_branch, open_branch
 from permdash.fixes.model import Reach
 from permdash.fixes.subject import Subject

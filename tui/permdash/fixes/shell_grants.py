@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 
-from permdash.denials.act import Act
 from permdash.denials.act.commands import Command, read_command
 from permdash.denials.act.effect_tables import names_a_credential
 from permdash.denials.act.effects import HARMLESS, Effect, effects
+from permdash.denials.act.model import Act
 from permdash.denials.act.programs import DATABASE_CLIENTS, is_message_command
 from permdash.denials.destinations import destinations_in
 from permdash.fixes.action_phrases import is_script

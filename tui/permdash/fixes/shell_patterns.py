@@ -6,10 +6,10 @@ Every pattern has a wildcard, because an exact ask rule would beat a wildcard de
 import re
 from collections.abc import Iterator
 
-from permdash.denials.act import Act
 from permdash.denials.act.commands import Command
 from permdash.denials.act.effect_tables import INERT, switches_off_a_check
 from permdash.denials.act.effects import Effect, effects
+from permdash.denials.act.model import Act
 from permdash.denials.act.paths import holds_credentials
 from permdash.denials.act.patterns import is_lasting_branch
 from permdash.denials.act.programs import FILE_READERS, FILE_REMOVERS, FILE_WRITERS, WEB_CLIENTS

@@ -2,10 +2,10 @@
 
 import re
 
-from permdash.denials.act import Act
 from permdash.denials.act.commands import Command
 from permdash.denials.act.effect_tables import INERT
 from permdash.denials.act.effects import DESTRUCTIVE, LOOKING, Effect, effects
+from permdash.denials.act.model import Act
 from permdash.denials.act.paths import is_temporary
 from permdash.denials.act.programs import FILE_READERS
 from permdash.denials.destinations import destinations_in

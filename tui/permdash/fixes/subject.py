@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from permdash.claude.calls import Call
-from permdash.denials.act import Act, acts_of
 from permdash.denials.act.commands import Command
 from permdash.denials.act.effects import HARMLESS, Effect, effects
+from permdash.denials.act.model import Act
 from permdash.denials.act.paths import is_own_settings, is_temporary
 from permdash.denials.act.programs import is_message_command
+from permdash.denials.act.ranking import acts_of
 from permdash.denials.act.reasons import topics_of
 from permdash.denials.explanation import folder_of
 from permdash.denials.model import Denial, Event

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from permdash.denials.act import Act
 from permdash.denials.act.effects import HARMLESS, effects
+from permdash.denials.act.model import Act
 from permdash.denials.act.patterns import open_word
 from permdash.denials.act.tools import names_a_target
 from permdash.denials.destinations import destination_of

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from permdash.denials.act import Act
 from permdash.denials.act.effects import DESTRUCTIVE, Effect, effects
+from permdash.denials.act.model import Act
 from permdash.denials.addresses import Destination
 from permdash.denials.destinations import destinations_in, destinations_of
 from permdash.denials.shared_hosts import FORGES, IMAGE_REGISTRIES, is_under

@@ -2,9 +2,9 @@
 
 import re
 
-from permdash.denials.act import Act
 from permdash.denials.act.commands import Command
 from permdash.denials.act.effects import Effect, effects
+from permdash.denials.act.model import Act
 from permdash.fixes.action_phrases import is_script
 from permdash.fixes.queries import query_phrase
 from permdash.fixes.subject import Subject

@@ -12,7 +12,7 @@ from permdash.claude.calls import Call
 from permdash.claude.decisions import RecordedDecision, Rejected
 from permdash.claude.reader import Exchange, Opening, TranscriptReader
 from permdash.claude.transcripts import agent_name, agent_of, main_transcript, session_of, storable
-from permdash.denials.act import act_of, acts_of
+from permdash.denials.act.ranking import act_of, acts_of
 from permdash.denials.destinations import destination_of
 from permdash.denials.model import Denial, Event, Location, Ran
 from permdash.history.records import Sighting, encode

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind
 from permdash.claude.reader import TranscriptReader
-from permdash.denials.act import act_of
+from permdash.denials.act.ranking import act_of
 from permdash.denials.context import exchange_of
 from permdash.denials.explanation import folder_of, mode_of
 from permdash.denials.model import Denial, Event, Query

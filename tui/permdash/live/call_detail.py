@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from permdash.claude.calls import SHELL_TOOLS, Call
-from permdash.denials.act import act_of, fold
+from permdash.denials.act.folding import fold
+from permdash.denials.act.ranking import act_of
 from permdash.denials.context import Context, context_of
 from permdash.denials.explanation import Explanation, Prospect, explain
 from permdash.denials.model import Denial, Event

@@ -67,7 +67,7 @@ class Services:
 
     @cached_property
     def retries(self) -> "Retries":
-        from permdash.retry.mod import Mod
+        from permdash.retry.mod.installing import Mod
         from permdash.retry.service import Retries
 
         return Retries(self.state, Mod(self.places, self.client), self.inspect, self.copy_in_terminal)

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from permdash.claude.calls import Call
-from permdash.denials.act import Role, acts_of, roles_in, shorten
+from permdash.denials.act.ranking import acts_of
+from permdash.denials.act.shortening import Role, roles_in, shorten
 from permdash.denials.model import Denial
 from permdash.retry.carriers.base import PASTE_LIMIT, Undeliverable
 from permdash.text import visible

@@ -10,7 +10,7 @@ from permdash.phrases import short_path
 from permdash.retry.carriers import tmux
 from permdash.retry.carriers.base import Undeliverable
 from permdash.retry.carriers.mod import ModCarrier
-from permdash.retry.mod import Mod
+from permdash.retry.mod.installing import Mod
 from permdash.retry.plans import Report
 
 _TERMINALS = {

@@ -17,7 +17,7 @@ from permdash.retry.carriers.clipboard import ClipboardCarrier
 from permdash.retry.carriers.mod import ModCarrier
 from permdash.retry.carriers.tmux import TmuxCarrier
 from permdash.retry.delivering import ApprovalPlacer
-from permdash.retry.mod import Mod
+from permdash.retry.mod.installing import Mod
 from permdash.retry.navigation import Attach
 from permdash.retry.outcome import Attempt, Delivery, Outcome, Tracked
 from permdash.retry.plans import Blocked, Confirm, Plan, Refuse, Report, Send, decide

@@ -10,7 +10,7 @@ from pathlib import Path
 from permdash.claude.sessions import Session
 from permdash.retry.carriers import inbox
 from permdash.retry.carriers.base import IN_THE_BOX, Unavailable, Undeliverable
-from permdash.retry.mod import Mod
+from permdash.retry.mod.installing import Mod
 from permdash.retry.mod.policy import is_enabled, why_ruled_out
 from permdash.retry.outcome import Delivery
 from permdash.storage import private_file

@@ -33,7 +33,7 @@ def shortened(act: str, width: int) -> str:
     """Cut in the middle, so that the verb and the target stay."""
     if cell_len(act) <= width:
         return act
-    from permdash.denials.act import shorten
+    from permdash.denials.act.shortening import shorten
 
     return shorten(act, width, cell_len)
 

@@ -11,7 +11,7 @@ from textual import work
 from textual.binding import Binding
 
 from permdash.claude.calls import Call
-from permdash.denials.act import Act
+from permdash.denials.act.model import Act
 from permdash.denials.model import Denial
 from permdash.editing.preview import Consequence
 from permdash.fixes.choosing import Suggestions, suggest

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from permdash.phrases import short_path
-from permdash.retry.mod import ModError, ModStatus
+from permdash.retry.mod.installing import ModError, ModStatus
 from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.dialogs import Question, TextDialog
 from permdash.ui.messages import SetUpMod
