@@ -10,7 +10,7 @@ from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind
 from permdash.history import recorded
 from permdash.history.recorded import Cancelled
-from permdash.history.usage import Coverage, Use, rule_use
+from permdash.history.usage import RecordedSpan, Use, rule_use
 from permdash.rules.matcher import Matcher
 from support.history import calls_since, matchers, record_reads, transcript
 
@@ -67,8 +67,8 @@ def test_the_last_use_and_the_span_of_history(world):
     make, idle = Matcher(world.setup()).rules
     assert usage.of(make) == Use(2, pytest.approx(now - 2 * DAY, abs=1))
     assert usage.of(idle) == Use(0, None)
-    assert (usage.span(), usage.span(world.project)) == (Coverage(4, 10), Coverage(3, 10))
-    assert usage.span(world.root / "unknown") == Coverage(0, 0)
+    assert (usage.span(), usage.span(world.project)) == (RecordedSpan(4, 10), RecordedSpan(3, 10))
+    assert usage.span(world.root / "unknown") == RecordedSpan(0, 0)
 
 
 def test_a_call_is_judged_in_the_mode_of_its_session(world):

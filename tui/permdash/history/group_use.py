@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
-from permdash.history.usage import Coverage, Usage
+from permdash.history.usage import RecordedSpan, Usage
 from permdash.rules.groups import RuleGroup
 
 
@@ -12,7 +12,7 @@ from permdash.rules.groups import RuleGroup
 class GroupUse:
     count: int
     last_used: float | None
-    span: Coverage
+    span: RecordedSpan
     """The recorded calls of the projects in which the rule counts."""
 
 
@@ -23,7 +23,7 @@ def group_uses(usage: Usage, groups: Iterable[RuleGroup]) -> list[GroupUse]:
         # A worktree's copy is counted with its repository's, so equal uses in one project are one.
         uses = [use for _, use in {(copy.project, usage.of(copy.rule)) for copy in group.copies}]
         spans = [span_of(None)] if group.is_everywhere else [*map(span_of, group.projects)]
-        span = Coverage(sum(each.calls for each in spans), max(each.days for each in spans))
+        span = RecordedSpan(sum(each.calls for each in spans), max(each.days for each in spans))
         last_used = max((use.last_used for use in uses if use.last_used), default=None)
         found.append(GroupUse(sum(use.count for use in uses), last_used, span))
     return found

@@ -34,7 +34,7 @@ class Use:
     last_used: float | None
 
 
-class Coverage(NamedTuple):
+class RecordedSpan(NamedTuple):
     """How much history a count rests on."""
 
     calls: int
@@ -49,7 +49,7 @@ class Usage:
     calls_by_project: Counter[str] = field(default_factory=Counter)
     oldest_by_project: dict[str, float] = field(default_factory=dict)
     _places: dict[str, str] = field(default_factory=dict)
-    _spans: dict[Path | str | None, Coverage] = field(default_factory=dict)
+    _spans: dict[Path | str | None, RecordedSpan] = field(default_factory=dict)
 
     def of(self, rule: PermissionRule) -> Use:
         """A rule that is not in effect decides nothing."""
@@ -60,20 +60,20 @@ class Usage:
         key = _identity(rule, self._places[rule.file.name])
         return Use(self.counts[key], self.latest.get(key))
 
-    def span(self, project: Path | str | None = None) -> Coverage:
+    def span(self, project: Path | str | None = None) -> RecordedSpan:
         """Of all projects, or of one with its subfolders and worktrees."""
         if project not in self._spans:
             self._spans[project] = self._span(project)
         return self._spans[project]
 
-    def _span(self, project: Path | str | None) -> Coverage:
+    def _span(self, project: Path | str | None) -> RecordedSpan:
         folders = list(self.calls_by_project)
         if project is not None:
             top = checkout_of(str(project))
             folders = [each for each in folders if Path(checkout_of(each)).is_relative_to(top)]
         oldest = min((self.oldest_by_project[each] for each in folders), default=None)
         days = 0 if oldest is None else int(max(0, time.time() - oldest - 3600) // 86400) + 1
-        return Coverage(sum(self.calls_by_project[each] for each in folders), days)
+        return RecordedSpan(sum(self.calls_by_project[each] for each in folders), days)
 
 
 def rule_use(calls: RecordedCalls, matcher_for: MatcherFor) -> Usage:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from permdash.denials.model import Query
+from permdash.live.memory import return_large_blocks_to_the_system
 from permdash.live.services import Services
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ class Feeds:
         self._activity: ActivityWatch | None = None
 
     def start(self) -> None:
+        return_large_blocks_to_the_system()
         for feed in (
             self._follow_history,
             self._follow_sessions,

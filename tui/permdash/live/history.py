@@ -14,7 +14,6 @@ from permdash.denials.model import Denial, Query
 from permdash.history.index import Index
 from permdash.history.scan import Scan
 from permdash.live.history_watch import HistoryWatch
-from permdash.live.memory import return_large_blocks_to_the_system
 
 _STEP_SECONDS = 0.004
 _STEPS_BEFORE_WATCHING = 20
@@ -44,7 +43,6 @@ def follow_history(
     give_way: Callable[[], object] = lambda: None,
 ) -> None:
     """Blocks until `stop` is set. `on_change` is called in this thread, also for another pane's marks."""
-    return_large_blocks_to_the_system()
     _Follower(index, stop, on_change).run(give_way)
 
 

@@ -3,7 +3,7 @@
 import time
 from itertools import groupby
 
-from permdash.history.usage import Coverage, Usage, Use, rule_use
+from permdash.history.usage import RecordedSpan, Usage, Use, rule_use
 from permdash.phrases import age, count
 from permdash.reports.output import Request, iso_time, print_json, print_note, print_text, print_warnings
 from permdash.rules.groups import PlacedRule, placed_rules
@@ -61,7 +61,7 @@ def _print_for_people(rules: list[PlacedRule], usage: Usage) -> None:
         print_text("\nAn unused deny or ask rule still guards against what has not been tried.")
 
 
-def _basis(span: Coverage) -> str:
+def _basis(span: RecordedSpan) -> str:
     if not span.calls:
         return "no recorded calls"
     return f"uses in {count(span.calls, 'call')} over {count(span.days, 'day')}"

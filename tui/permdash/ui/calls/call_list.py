@@ -41,6 +41,8 @@ class CallList(Browser[Loaded]):
         self._up_to_date: set[Event] = set()
         """The calls inspected since the settings last changed."""
         self._inspecting = False
+        self._prepared: dict[Item, list[Para]] = {}
+        """The detail of the row that was inspected last, until the rows are made anew."""
 
     def session_state(self, event: Event) -> str:
         session = self.app.sessions.get(event.session)
@@ -49,6 +51,7 @@ class CallList(Browser[Loaded]):
         return " · ".join(filter(None, (session.state, self.app.streaks[event.session].warning)))
 
     def show_items(self, *, select: Hashable = None, from_top: bool = False) -> None:
+        self._prepared.clear()
         super().show_items(select=select, from_top=from_top)
         # A short list leaves its room to the detail.
         height = len(self.rows.items) * self.ROW_HEIGHT
@@ -57,6 +60,8 @@ class CallList(Browser[Loaded]):
     def detail_of(self, item: Item, *, whole: bool = False) -> list[Para]:
         if not isinstance(item, CallRow):
             return item.detail()
+        if item in self._prepared and not whole:
+            return self._prepared[item]
         return detail(item, self.details.get(item.event), self.session_state(item.event), whole=whole)
 
     def announced(self, news: messages.Announcement) -> None:
@@ -86,11 +91,13 @@ class CallList(Browser[Loaded]):
             with self.app.explaining_refusals():
                 found = await asyncio.to_thread(self.services.inspect, row.event, wait_for_client=True)
                 self._keep(row.event, found)
-                self.prose.prepare(self.detail_of(row))
+                self._prepared = {row: self.detail_of(row)}
+                self.prose.prepare(self._prepared[row])
                 self.rows.prepare_next()
         self._inspecting = False
 
     def _keep(self, event: Event, found: "CallDetail") -> None:
+        self._prepared.clear()
         self.details.pop(event, None)
         self.details[event] = found
         for old in list(self.details)[:-_DETAILS_KEPT]:

@@ -182,12 +182,16 @@ class DeniedTab(CallList[Listing]):
         rule = ["rule"] if found and found.names_a_rule else []
         if row.has_run or (found and found.is_hopeless):
             return ["fix", *rule, "seen", "session", *views]
-        several = ["retry_all"] if any(not other.seen for other in self._beside(row.event)) else []
+        several = (
+            ["retry_all"]
+            if any(not other.seen for other in self._beside(row.event, self.rows.in_view))
+            else []
+        )
         return ["retry", *several, "fix", "session", "seen", *views, *rule]
 
-    def _beside(self, event: Event) -> list[Row]:
-        """The other recent denials of its session that have not run since."""
-        rows = (item.row for item in self.rows.items[:100] if isinstance(item, CallRow) and not item.has_run)
+    def _beside(self, event: Event, items: Sequence[Item]) -> list[Row]:
+        """Those of the items that are other denials of its session, and have not run since."""
+        rows = (item.row for item in items if isinstance(item, CallRow) and not item.has_run)
         others = (row for row in rows if isinstance(row.event, Denial) and row.event is not event)
         return [row for row in others if row.event.session == event.session]
 
@@ -217,7 +221,7 @@ class DeniedTab(CallList[Listing]):
 
     def action_retry_all(self) -> None:
         row = self._denial()
-        self.app.request(messages.RetryCalls([row.row, *self._beside(row.event)]))
+        self.app.request(messages.RetryCalls([row.row, *self._beside(row.event, self.rows.items[:100])]))
 
     def action_session(self) -> None:
         self.app.request(messages.GoToSession(self.chosen(CallRow).event))

@@ -108,7 +108,7 @@ class Canvas(Widget):
         return "".join(f"\x1b[{y + 1};{region.x + 1}H{self._encoded(row)}" for y, row in changed)
 
     def _encoded(self, row: DrawnRow) -> str:
-        room = self._width - sum(cell_len(span.text) for span in row.spans)
+        room = self._width - cell_len("".join([span.text for span in row.spans]))
         if room < 0:
             return self._rendered(self._strip(row))
         pieces = []
