@@ -65,7 +65,7 @@ def _queries(bench):
         },
         **{f"group by {by}": lambda by=by: index.groups(leading, by) for by in GroupBy},
         "context of one denial": lambda: context_of(events[0]),
-        f"sequels of {len(events)} denials": lambda: [Followup(event).moments() for event in events],
+        f"follow-ups of {len(events)} denials": lambda: [Followup(event).moments() for event in events],
     }
     for name, action in actions.items():
         show(name, bench.time(action))
