@@ -21,7 +21,7 @@ SCREENS = {
     "\x10": "Commands and themes",
     "!": "Findings",
 }
-CALL_SCREENS = {"f": "Why it", "g": "Destination", "\r": "esc close"}
+CALL_SCREENS = {"f": "Why it", "g": "by count", "\r": "esc close"}
 
 
 def measure(bench):
