@@ -17,7 +17,7 @@ OPENINGS = 1000
 SCREENS = {
     "t": "Test a call",
     "a": "Add a permission",
-    "?": "Everywhere",
+    "?": "Keys",
     "\x10": "Commands and themes",
     "!": "Findings",
 }
