@@ -85,11 +85,11 @@ def test_no_color_paints_no_colour(world):
     with Tmux(world.root / "tmux") as server:
         pane = server.open(f"NO_COLOR=1 {PERMDASH} --demo", 80, 24)
         for keys, text in (
-            ("End", "approval may not clear it"),
+            ("Home", "so the session asks you"),
             ("5", "soft_deny"),
             ("a", "Add an auto mode rule"),
         ):
-            pane.wait_for("live" if keys != "a" else "starts in auto")
+            pane.wait_for("1 waiting" if keys != "a" else "starts in auto")
             pane.press(keys)
             pane.wait_for(text)
             assert not re.search(r"\x1b\[[\d;]*?\b(?:[34][0-8]|9\d|10\d)\b", pane.styled_screen)
