@@ -21,8 +21,13 @@ class Streak(NamedTuple):
     total: int
 
     @property
+    def next_block_asks(self) -> bool:
+        """One more block in a row makes auto mode prompt instead."""
+        return self.in_a_row >= IN_A_ROW_LIMIT - 1
+
+    @property
     def warning(self) -> str | None:
-        if self.in_a_row >= IN_A_ROW_LIMIT - 1:
+        if self.next_block_asks:
             return f"{self.in_a_row} blocks in a row; the next asks"
         if self.total >= TOTAL_LIMIT - 3:
             return f"{self.total} blocks; the {TOTAL_LIMIT}th asks"

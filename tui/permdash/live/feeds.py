@@ -106,9 +106,11 @@ def _follow_settings(services: Services, listener: Listener) -> None:
             if snapshot.setup == before.setup:
                 continue
             # The pane may have reread the same files while the client was judging them.
-            latest = services.snapshot_of().number if wait_for_client else snapshot.number
-            is_current = all(stamp(path) == known for path, known in stamps.items())
-            listener.settings(replace(snapshot, number=latest) if is_current else snapshot)
+            if wait_for_client:
+                renumbered = replace(snapshot, number=services.snapshot_of().number)
+                if all(stamp(path) == known for path, known in stamps.items()):
+                    snapshot = renumbered
+            listener.settings(snapshot)
         sources = sources_of(snapshot.setup)
         if snapshot.setup != checked:
             checked = snapshot.setup

@@ -12,7 +12,7 @@ from permdash.ui.widgets.markup import Span
 
 
 def status_line(app: BaseApp, view: View, progress: float | None, unreadable: int) -> list[Span]:
-    near = next((app.sessions[name] for name, streak in app.streaks.items() if streak.in_a_row >= 2), None)
+    near = next((app.sessions[name] for name, streak in app.streaks.items() if streak.next_block_asks), None)
     warning = f" ▲ {PurePath(near.cwd).name}: next block asks" if near and not app.waiting else ""
     facts = view.facts(app.services.places.project.name)
     if not (view.query.project or app.waiting or warning):

@@ -182,11 +182,8 @@ class DeniedTab(CallList[Listing]):
         rule = ["rule"] if found and found.names_a_rule else []
         if row.has_run or (found and found.is_hopeless):
             return ["fix", *rule, "seen", "session", *views]
-        several = (
-            ["retry_all"]
-            if any(not other.seen for other in self._beside(row.event, self.rows.in_view))
-            else []
-        )
+        has_others = any(not other.seen for other in self._beside(row.event, self.rows.in_view))
+        several = ["retry_all"] if has_others else []
         return ["retry", *several, "fix", "session", "seen", *views, *rule]
 
     def _beside(self, event: Event, items: Sequence[Item]) -> list[Row]:
