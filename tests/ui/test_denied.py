@@ -111,6 +111,15 @@ async def test_a_session_near_the_fallback_is_flagged(world, session):
         await pane.see("▲ project: next block asks", "2 blocks in a row")
 
 
+async def test_a_session_near_twenty_blocks_in_all_is_flagged(world, session):
+    register(world.config, session)
+    for number in range(17):
+        session.denied(f"make step{number}")
+        session.ran("ls")
+    async with open_pane(world) as pane:
+        await pane.see("▲ project: 17 blocks")
+
+
 async def test_alerts_are_rate_limited_and_can_be_turned_off(world, session):
     async with open_pane(world) as pane:
         await pane.see("0 live")

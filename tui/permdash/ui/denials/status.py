@@ -11,9 +11,17 @@ from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.widgets.markup import Span
 
 
+def _fallback_warning(app: BaseApp) -> str:
+    """Of the first live session in which auto mode is about to fall back to prompting."""
+    for session, streak in app.streaks.items():
+        if streak.warning:
+            said = "next block asks" if streak.next_block_asks else streak.warning
+            return f" ▲ {PurePath(app.sessions[session].cwd).name}: {said}"
+    return ""
+
+
 def status_line(app: BaseApp, view: View, progress: float | None, unreadable: int) -> list[Span]:
-    near = next((app.sessions[name] for name, streak in app.streaks.items() if streak.next_block_asks), None)
-    warning = f" ▲ {PurePath(near.cwd).name}: next block asks" if near and not app.waiting else ""
+    warning = "" if app.waiting else _fallback_warning(app)
     facts = view.facts(app.services.places.project.name)
     if not (view.query.project or app.waiting or warning):
         facts.append("all projects")
