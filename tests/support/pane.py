@@ -11,6 +11,7 @@ from permdash.live.services import Services
 from permdash.ui.app import Pane
 from permdash.ui.editing.review import SaveDialog
 from permdash.ui.frame.dialogs import Question
+from permdash.ui.messages import FindingsChanged, HistoryChanged, SessionsChanged
 from permdash.ui.widgets.canvas import Canvas
 
 
@@ -127,15 +128,23 @@ class Driver:
 
 @asynccontextmanager
 async def running(services, size=(48, 30), checked=True):
+    awaited = {FindingsChanged, SessionsChanged, HistoryChanged} if checked else set()
+
+    def heard(message):
+        if not isinstance(message, HistoryChanged) or message.progress.fraction is None:
+            awaited.discard(type(message))
+
     try:
-        async with Pane(services).run_test(size=size) as pilot:
+        async with Pane(services).run_test(size=size, message_hook=heard) as pilot:
             driver = Driver(pilot)
-            await driver.until(lambda: not checked or pilot.app.checked is not None)
+            if checked:
+                await driver.until(lambda: not awaited and pilot.app.checked, "every watcher's first report")
+                await driver.settle()
             yield driver
     finally:
         services.close()
 
 
 def open_pane(world, size=(48, 30), checked=True):
-    """With `checked`, waits until the client has answered and the checks have run."""
+    """With `checked`, waits until history, sessions and checks are shown, since they come in any order."""
     return running(Services(world.places, world.storage, world.client), size, checked)

@@ -69,7 +69,7 @@ async def test_r_leaves_a_waiting_or_headless_session_alone(world, session, entr
     session.denied(PUSH)
     register(world.config, session, **entry)
     async with open_pane(world) as pane:
-        await pane.see(PUSH)
+        await pane.go_to(PUSH)
         await pane.press("r")
         await pane.see(said)
         assert pane.app.clipboard == ""
