@@ -16,15 +16,13 @@ from permdash.rules.auto_mode import DEFAULTS, merge
 from permdash.settings.edits import Edit, Insert, Keys, held_at
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
+from permdash.settings.schema import SCHEMA, first_violation
 from permdash.settings.setup import FileSteps, Setup
 
 _KNOWN: dict[Keys, tuple[str, ...]] = {
     (): ("autoMode", "permissions", "disableAutoMode"),
-    ("autoMode",): (*SECTIONS, "classifyAllShell"),
-    ("permissions",): (
-        *("allow", "ask", "deny", "defaultMode", "additionalDirectories"),
-        *("disableAutoMode", "disableBypassPermissionsMode"),
-    ),
+    ("autoMode",): tuple(SCHEMA["autoMode"]),
+    ("permissions",): tuple(SCHEMA["permissions"]),
 }
 _OTHER_NAMES: dict[Keys, Keys] = {
     ("allowedTools",): ("permissions", "allow"),
@@ -96,8 +94,6 @@ def _letters(name: str) -> str:
 
 def _fits(value: Any, file: SettingsFile, target: Keys) -> bool:
     """Whether the value can go there without overwriting anything or making the file invalid."""
-    from permdash.settings.schema import first_violation
-
     nested = value
     for key in reversed(target):
         nested = {key: nested}

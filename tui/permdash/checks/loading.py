@@ -1,25 +1,19 @@
 """Checks on whole files: those that Claude Code discards, repairs, or stops at."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from difflib import get_close_matches
-from functools import partial
 from typing import Any
 
 from permdash.checks.model import Finding, Remedy, Severity, remedy
-from permdash.claude.client import SECTIONS
 from permdash.claude.modes import MODES
 from permdash.settings.edits import Keys, held_at
 from permdash.settings.files import Fault, Problem, SettingsFile, is_list_of_texts
 from permdash.settings.places import Scope
 from permdash.settings.planning import strict_json_repair
+from permdash.settings.schema import LIST_KEYS
 from permdash.settings.setup import Setup
 
 _AUTO_SWITCHES = (("disableAutoMode",), ("permissions", "disableAutoMode"))
-_LISTS = (
-    *(("autoMode", name) for name in SECTIONS),
-    *(("permissions", name) for name in ("allow", "ask", "deny", "additionalDirectories")),
-)
 _NOTHING_COUNTS = "Nothing in the file is in effect, its deny rules included."
 
 
@@ -39,7 +33,7 @@ def discarded_files(setup: Setup) -> Iterator[Finding]:
             yield Finding("managed-outranked", "note", file, "Managed source not used", message)
         elif problem.fault is Fault.SYNTAX and (repair := strict_json_repair(setup, file)):
             message = f"Claude Code reads strict JSON only ({problem}). {_NOTHING_COUNTS}"
-            fix: Remedy | None = Remedy(repair.title, partial(replace, repair))
+            fix: Remedy | None = Remedy(repair.title, lambda: repair)
             yield Finding("json-comments", "error", file, "Comments or trailing commas", message, fix=fix)
         else:
             message = f"Claude Code discards the file: {problem}. {_NOTHING_COUNTS}"
@@ -62,13 +56,13 @@ def _value_remedy(setup: Setup, file: SettingsFile, problem: Problem) -> Remedy 
 
 def _meant(keys: Keys, value: Any) -> Any:
     """The valid value that an invalid one plainly stands for, or None."""
-    if keys in _LISTS and isinstance(value, list):
+    if keys in LIST_KEYS and isinstance(value, list):
         return [each for each in value if isinstance(each, str)]
     if keys[-1].startswith("disable") and keys[-1].endswith("Mode"):
         return "disable" if value in (True, "true", "disabled", "Disable") else None
     if not isinstance(value, str):
         return None
-    if keys in _LISTS:
+    if keys in LIST_KEYS:
         return [value]
     if keys[-1] == "defaultMode":
         modes = {mode.lower(): mode for mode in (*MODES, "manual")}
@@ -103,7 +97,7 @@ def boolean_auto_switch(setup: Setup) -> Iterator[Finding]:
 
 def damaged_managed_lists(setup: Setup) -> Iterator[Finding]:
     for file in setup.loaded(Scope.MANAGED):
-        for keys in (("autoMode",), ("permissions",), *_LISTS):
+        for keys in (("autoMode",), ("permissions",), *LIST_KEYS):
             value, name = file.get(*keys), ".".join(keys)
             if value is None or (isinstance(value, dict) if len(keys) == 1 else is_list_of_texts(value)):
                 continue

@@ -12,6 +12,7 @@ from permdash.settings.document import MAX_BYTES, Document, Unparseable
 from permdash.settings.edits import Assign, Keys, ListEntry, held_at, items_of
 from permdash.settings.places import Scope
 from permdash.settings.reading import read_bounded, read_only_part
+from permdash.settings.schema import first_violation
 
 
 class Fault(Enum):
@@ -122,8 +123,6 @@ class SettingsFile:
         """With its schema problem, if any. One bad value discards any file but a managed one."""
         if self.scope is Scope.MANAGED or not self.data or self.problem:
             return self
-        from permdash.settings.schema import first_violation
-
         if not (violation := first_violation(self.data)):
             return self
         keys, cause = violation

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from permdash.claude.client import SECTIONS
 from permdash.claude.modes import MODES
 
 Violation = tuple[tuple[str, ...], str]
@@ -10,9 +11,9 @@ Violation = tuple[tuple[str, ...], str]
 _STRINGS = list[str]
 _DISABLE = ("disable",)
 # A type, the allowed values, or the keys of an object. `int` is a whole number from 1 on.
-_SETTINGS = {
+SCHEMA: dict[str, Any] = {
     "autoMode": {
-        **dict.fromkeys(("allow", "soft_deny", "hard_deny", "environment"), _STRINGS),
+        **dict.fromkeys(SECTIONS, _STRINGS),
         "classifyAllShell": bool,
     },
     "permissions": {
@@ -31,12 +32,19 @@ _SETTINGS = {
     "cleanupPeriodDays": int,
     "$schema": str,
 }
+LIST_KEYS = tuple(
+    (block, name)
+    for block in ("autoMode", "permissions")
+    for name, wanted in SCHEMA[block].items()
+    if wanted in (list, _STRINGS)
+)
+"""Where the lists of rules and of directories are."""
 _TYPE_NAMES = {list: "a list", dict: "an object", str: "a string", bool: "true or false"}
 
 
 def first_violation(data: dict[str, Any]) -> Violation | None:
     """The keys of a value that makes the client discard a file, and what it should be."""
-    return next(_violations(data, _SETTINGS, ()), None)
+    return next(_violations(data, SCHEMA, ()), None)
 
 
 def _violations(value: Any, wanted: Any, keys: tuple[str, ...]) -> Iterator[Violation]:

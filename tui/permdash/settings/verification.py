@@ -9,16 +9,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from permdash.claude.client import SECTIONS, Client, ClientError
+from permdash.claude.client import Client, ClientError
 from permdash.settings.files import Fault, Problem, SettingsFile, read_file
 from permdash.settings.places import Scope
+from permdash.settings.schema import LIST_KEYS
 from permdash.settings.setup import NOT_ASKED, Setup
 from permdash.storage import private_file
 
 _VERDICTS_FILE = "loading.json"
 _VERDICTS_KEPT = 500
-# The lists that permdash validates by itself. They are nearly all that changes from day to day.
-_KNOWN_LISTS = {"permissions": ("allow", "ask", "deny", "additionalDirectories"), "autoMode": SECTIONS}
 # In 2.1.198, doctor opens a dialog and waits.
 _FIRST_KNOWN_TO_REPORT = (2, 1, 246)
 
@@ -50,13 +49,13 @@ def verified(setup: Setup, client: Client, *, wait_for_client: bool = True) -> S
 
 
 def _in_doubt(file: SettingsFile) -> dict[str, Any]:
-    """The part of a file that only the client can judge."""
+    """The part of a file that only the client can judge: not the lists, which change from day to day."""
     doubtful = dict(file.data)
-    for key, lists in _KNOWN_LISTS.items():
-        if isinstance(section := doubtful.get(key), dict):
-            doubtful[key] = {name: value for name, value in section.items() if name not in lists}
-            if not doubtful[key]:
-                del doubtful[key]
+    for block in ("permissions", "autoMode"):
+        if isinstance(values := doubtful.get(block), dict):
+            doubtful[block] = {name: values[name] for name in values if (block, name) not in LIST_KEYS}
+            if not doubtful[block]:
+                del doubtful[block]
     return doubtful
 
 
