@@ -6,7 +6,6 @@ from functools import partial
 
 from permdash.checks.builtin_history import changes, differences, predecessor
 from permdash.checks.model import Finding, Remedy, Severity, listed, quoted, remedy
-from permdash.checks.views import seen_by
 from permdash.claude.client import Builtins
 from permdash.denials.slots import slot_of
 from permdash.editing import auto_edits
@@ -23,7 +22,7 @@ _MOST_REWORDED = 5
 def builtins_not_in_effect(setup: Setup, known: Sequence[Builtins]) -> Iterator[Finding]:
     """A policy is judged without the person's own lists, which would mend it for them alone."""
     for scope in (Scope.USER, Scope.FLAG, Scope.MANAGED):
-        view = seen_by(setup, scope)
+        view = setup.judging(scope)
         for section in merge(view).values():
             for finding in (*_misspelt_defaults(view, section), *_without_defaults(view, section, known)):
                 is_own = finding.file and finding.file.scope.editable and scope is Scope.USER

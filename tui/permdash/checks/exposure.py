@@ -9,13 +9,12 @@ from permdash.checks.breadth import breadth, exposed_by
 from permdash.checks.model import Finding, remedy
 from permdash.checks.rule_findings import about, about_directory, placed, removal
 from permdash.checks.rule_set import RuleSet
-from permdash.checks.views import seen_by
 from permdash.claude.calls import SHELL_TOOLS, Call
 from permdash.rules.directories import directories
 from permdash.rules.matching.command_patterns import command_pattern
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.suspension import suspension
-from permdash.rules.switches import switches
+from permdash.rules.switches import default_mode
 from permdash.settings.setup import Setup
 
 
@@ -78,7 +77,7 @@ def bypass_by_default(setup: Setup) -> Iterator[Finding]:
     for file in setup.distinct_files:
         if file.scope.in_repository or file.get("permissions", "defaultMode") != "bypassPermissions":
             continue
-        mode = next(each for each in switches(seen_by(setup, file.scope)) if each.name == "defaultMode")
+        mode = default_mode(setup.judging(file.scope))
         if mode.value == "bypassPermissions" and mode.file and mode.file.name == file.name:
             message = "Sessions start in bypassPermissions mode: whatever no deny or ask rule stops runs, "
             message += "without a prompt and without the classifier."

@@ -12,7 +12,7 @@ from permdash.checks.model import Finding, Remedy, Severity, remedy
 from permdash.claude.client import SECTIONS
 from permdash.claude.modes import NOT_FROM_A_PROJECT
 from permdash.editing import auto_edits
-from permdash.rules.auto_mode import DEFAULTS, merge
+from permdash.rules.auto_mode import DEFAULTS, FIRST_WITH_AUTO_MODE, FIRST_WITH_HARD_DENY, merge
 from permdash.settings.edits import Edit, Insert, Keys, held_at
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
@@ -36,8 +36,8 @@ _OTHER_NAMES: dict[Keys, Keys] = {
 }
 _COMMENT_KEY = r"(?i)[_/$#]|.*(comment|note|description)"
 _INTRODUCED = (
-    (("autoMode",), (2, 1, 83)),
-    (("autoMode", "hard_deny"), (2, 1, 136)),
+    (("autoMode",), FIRST_WITH_AUTO_MODE),
+    (("autoMode", "hard_deny"), FIRST_WITH_HARD_DENY),
     (("autoMode", "classifyAllShell"), (2, 1, 193)),
 )
 _MODE = ("permissions", "defaultMode")

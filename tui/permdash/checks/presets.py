@@ -3,7 +3,6 @@
 import sys
 from dataclasses import dataclass
 
-from permdash.checks.views import is_switched_on
 from permdash.claude.calls import SHELL_TOOLS, Call
 from permdash.rules.matcher import Matcher
 from permdash.rules.matching.command_patterns import command_pattern
@@ -136,7 +135,7 @@ def for_shells(rules: Examples, with_powershell: bool) -> Examples:
 def presets(matcher: Matcher) -> list[Preset]:
     setup = matcher.setup
     has_rules = any(rule.parsed.tool == "PowerShell" and rule.behavior == "allow" for rule in matcher.rules)
-    with_powershell = sys.platform == "win32" or has_rules or is_switched_on(setup, _POWERSHELL_SWITCH)
+    with_powershell = sys.platform == "win32" or has_rules or setup.is_switched_on(_POWERSHELL_SWITCH)
     return [_preset(matcher, recipe, with_powershell) for recipe in RECIPES]
 
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 from permdash.checks.model import listed
 from permdash.checks.presets import Preset, presets
-from permdash.checks.views import is_switched_on
 from permdash.phrases import short_path
-from permdash.rules.auto_mode import merge
+from permdash.rules.auto_mode import FIRST_WITH_AUTO_MODE, FIRST_WITH_HARD_DENY, merge
 from permdash.rules.matcher import Matcher
-from permdash.rules.switches import StartMode, Switch, start_mode, switches
+from permdash.rules.switches import StartMode, Switch, auto_mode_disabler, default_mode, start_mode
 from permdash.settings.managed import CLOUD_PROVIDERS
 from permdash.settings.setup import Setup
 
@@ -26,13 +25,12 @@ class Criterion:
 
 def readiness(matcher: Matcher) -> list[Criterion]:
     setup = matcher.setup
-    by_name = {switch.name: switch for switch in switches(setup)}
     return [
         _client(setup),
         _files(setup),
-        _availability(by_name["disableAutoMode"]),
+        _availability(auto_mode_disabler(setup)),
         _provider(setup),
-        _default_mode(by_name["defaultMode"], start_mode(setup)),
+        _starts_in_auto(default_mode(setup), start_mode(setup)),
         _builtins(setup),
         _instructions(setup),
         *map(_guards, presets(matcher)),
@@ -43,9 +41,9 @@ def _client(setup: Setup) -> Criterion:
     title = "Client version"
     if setup.release is None:
         return Criterion(title, None, f"Unknown: {setup.unverified}.")
-    if setup.older_than(2, 1, 83):
+    if setup.older_than(*FIRST_WITH_AUTO_MODE):
         return Criterion(title, False, f"{setup.release} has no auto mode. Run claude update.")
-    if setup.older_than(2, 1, 136):
+    if setup.older_than(*FIRST_WITH_HARD_DENY):
         return Criterion(title, False, f"{setup.release} has no hard_deny rules. Run claude update.")
     return Criterion(title, True, f"{setup.release} has auto mode.")
 
@@ -70,7 +68,7 @@ def _availability(disabler: Switch) -> Criterion:
 
 def _provider(setup: Setup) -> Criterion:
     title = "Provider switch"
-    provider = next((name for switch, name in CLOUD_PROVIDERS.items() if is_switched_on(setup, switch)), None)
+    provider = next((name for switch, name in CLOUD_PROVIDERS.items() if setup.is_switched_on(switch)), None)
     if provider is None:
         return Criterion(title, True, "Not needed: no Bedrock, Vertex or Foundry is set here.")
     if setup.release is None:
@@ -79,11 +77,11 @@ def _provider(setup: Setup) -> Criterion:
         return Criterion(title, False, f"Auto mode on {provider} needs 2.1.158 or later.")
     if not setup.older_than(2, 1, 207):
         return Criterion(title, True, f"{provider} needs none in this release.")
-    is_on = is_switched_on(setup, _PROVIDER_SWITCH)
+    is_on = setup.is_switched_on(_PROVIDER_SWITCH)
     return Criterion(title, is_on, f"In this release {provider} needs {_PROVIDER_SWITCH}=1.")
 
 
-def _default_mode(mode: Switch, start: StartMode) -> Criterion:
+def _starts_in_auto(mode: Switch, start: StartMode) -> Criterion:
     title = "Sessions start in auto mode"
     if mode.file and mode.value == "auto":
         return Criterion(title, True, f"Set in {mode.file.short_name}.")

@@ -5,14 +5,14 @@ from functools import cached_property
 
 from permdash.checks.missing_files import MissingFiles
 from permdash.checks.model import Finding
-from permdash.checks.views import seen_by
 from permdash.editing.loosened_rules import RuleComparison
+from permdash.rules.auto_mode import FIRST_WITH_AUTO_MODE
 from permdash.rules.coverage import CoveringRules, reaches_as_far
 from permdash.rules.grammar import skip_reason
 from permdash.rules.matcher import Matcher
 from permdash.rules.matching.rulebook import RuleList
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.switches import switches
+from permdash.rules.switches import auto_mode_disabler, default_mode
 from permdash.settings.edits import ListEntry
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
@@ -65,7 +65,7 @@ class RuleSet:
 
     @cached_property
     def _scopes_in_auto_mode(self) -> set[Scope]:
-        return {scope for scope in Scope if _uses_auto_mode(seen_by(self.setup, scope))}
+        return {scope for scope in Scope if _uses_auto_mode(self.setup.judging(scope))}
 
     def matcher_beside(self, file: SettingsFile) -> Matcher:
         """With only the rules that count wherever this file does: a policy is judged on the policy."""
@@ -81,10 +81,9 @@ class RuleSet:
 
 
 def _uses_auto_mode(setup: Setup) -> bool:
-    by_name = {switch.name: switch for switch in switches(setup)}
-    if by_name["disableAutoMode"].value or setup.older_than(2, 1, 83):
+    if auto_mode_disabler(setup).value or setup.older_than(*FIRST_WITH_AUTO_MODE):
         return False
-    mode = by_name["defaultMode"]
+    mode = default_mode(setup)
     return not mode.file or mode.value == "auto" or any(file.get("autoMode") for file in setup.loaded())
 
 

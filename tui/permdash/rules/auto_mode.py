@@ -11,6 +11,8 @@ from permdash.settings.setup import Setup
 
 DEFAULTS = "$defaults"
 BUILT_IN = "built-in"
+FIRST_WITH_AUTO_MODE = (2, 1, 83)
+FIRST_WITH_HARD_DENY = (2, 1, 136)
 _LOOSENING = ("allow", "environment")
 _FIRST_WITH_DEFAULTS = (2, 1, 118)
 _FIRST_TO_IGNORE_LOCAL = (2, 1, 207)

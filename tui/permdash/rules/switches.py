@@ -76,14 +76,18 @@ class StartMode(NamedTuple):
 
 def switches(setup: Setup) -> list[Switch]:
     disablers = [_disabler(setup, name) for name in _DISABLERS.values()]
-    return [_default_mode(setup), *disablers, _classify_all_shell(setup)]
+    return [default_mode(setup), *disablers, _classify_all_shell(setup)]
+
+
+def auto_mode_disabler(setup: Setup) -> Switch:
+    return _disabler(setup, "disableAutoMode")
 
 
 def start_mode(setup: Setup) -> StartMode:
-    chosen = _default_mode(setup)
+    chosen = default_mode(setup)
     if chosen.value and chosen.file:
         return StartMode(chosen.value, f"as {chosen.file.short_name} sets")
-    if _disabler(setup, "disableAutoMode").value:
+    if auto_mode_disabler(setup).value:
         return StartMode("default", "since disableAutoMode is set")
     if setup.version is None:
         return StartMode("default", "in older releases of Claude Code", "auto")
@@ -110,7 +114,7 @@ def classifier_reviews(setup: Setup, mode: str) -> bool:
     if mode != "plan":
         return mode == "auto"
     declined = any(file.get("useAutoModeDuringPlan") is False for file in setup.loaded())
-    return not declined and not _disabler(setup, "disableAutoMode").value
+    return not declined and not auto_mode_disabler(setup).value
 
 
 def sandbox_state(setup: Setup) -> tuple[str, SettingsFile | None]:
@@ -184,7 +188,7 @@ def _disabler(setup: Setup, name: str) -> Switch:
     return _switch(keys, written, _DISABLE, (None, _DISABLE))
 
 
-def _default_mode(setup: Setup) -> Switch:
+def default_mode(setup: Setup) -> Switch:
     keys = ("permissions", "defaultMode")
     written: list[Written] = []
     mode, winner, repository_spoke = None, None, None

@@ -90,6 +90,16 @@ class Setup:
             self, files=tuple(file if file.scope in scopes else file.holding(None) for file in self.files)
         )
 
+    def judging(self, scope: Scope) -> "Setup":
+        """The files that one of this scope is judged with. A policy is for others too, so not one's own."""
+        return self if scope.editable else self.within((Scope.MANAGED, scope))
+
+    def is_switched_on(self, variable: str) -> bool:
+        """Whether a session would find this environment variable set to true."""
+        values = (*(file.get("env", variable) for file in reversed(self.loaded())), os.environ.get(variable))
+        first = next((value for value in values if value is not None), "")
+        return str(first).lower() in ("1", "true", "yes", "on")
+
     def loaded(self, *scopes: Scope) -> list[SettingsFile]:
         """The files in effect, of these scopes or of all."""
         return [file for file in self.files if file.loads and (not scopes or file.scope in scopes)]
