@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from permdash.checks.examples import example_command, with_wildcard
+from permdash.checks.examples import example_command
 from permdash.checks.model import Severity
 from permdash.checks.open_commands import open_ending
 from permdash.claude.calls import SHELL_TOOLS
@@ -12,6 +12,7 @@ from permdash.phrases import word_set
 from permdash.rules.containment import has_path
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.suspension import suspension
+from permdash.rules.syntax import with_wildcard
 
 _ANY_GIT = "run any git command, and through it any code,"
 _ANY_REQUEST = "change or delete what your account can"

@@ -10,7 +10,7 @@ from permdash.checks.rule_set import RuleSet
 from permdash.claude.calls import Call
 from permdash.rules.containment import contains, matches_nothing
 from permdash.rules.matcher import Matcher
-from permdash.rules.permissions import BEHAVIORS, PermissionRule
+from permdash.rules.permissions import PermissionRule
 
 
 def duplicate_rule(rules: RuleSet, rule: PermissionRule) -> Finding | None:
@@ -26,7 +26,7 @@ def duplicate_rule(rules: RuleSet, rule: PermissionRule) -> Finding | None:
 def overruled_rule(rules: RuleSet, rule: PermissionRule) -> Finding | None:
     """An allow rule under an ask or deny rule, or an ask rule under a deny rule."""
     for other in chain(_sound_covers(rules, rule), _stopping_its_command(rules, rule)):
-        if BEHAVIORS.index(other.behavior) > BEHAVIORS.index(rule.behavior):
+        if other.strictness > rule.strictness:
             what = f"never applies, because of {placed(other)}."
             return _idle(rules, rule, "shadowed-rule", "Shadowed rule", what)
     return None

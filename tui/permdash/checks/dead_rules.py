@@ -4,7 +4,7 @@ import re
 import shlex
 
 from permdash.checks.breadth import breadth
-from permdash.checks.examples import example_path, with_wildcard
+from permdash.checks.examples import example_path
 from permdash.checks.model import Finding, quoted
 from permdash.checks.rule_findings import about, clean_up
 from permdash.checks.rule_set import RuleSet
@@ -14,6 +14,7 @@ from permdash.rules.coverage import is_loaded
 from permdash.rules.grammar import review
 from permdash.rules.matching.protected import protection
 from permdash.rules.permissions import PermissionRule
+from permdash.rules.syntax import with_wildcard
 
 _ONE_OFF_LENGTH = 120
 _OPENS_STATEMENT = re.compile(r"(?:for|while|until|if|case|select)(?: |$)")

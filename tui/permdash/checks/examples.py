@@ -8,15 +8,11 @@ from permdash.claude.calls import Call
 from permdash.rules import domains
 from permdash.rules.containment import has_path, pattern_of, root_of
 from permdash.rules.permissions import PermissionRule
+from permdash.rules.syntax import with_wildcard
 from permdash.settings.places import Places
 
 _OPERANDS = {"git push": "origin", "curl": "example.com", "wget": "example.com", "find": "."}
 _PATTERN_CHARACTERS = re.compile(r"\[(?:!|(.))[^\[\]]*\]|\*+|\?")
-
-
-def with_wildcard(content: str) -> str:
-    """A command pattern with its closing `:*` written as the ` *` that it means."""
-    return f"{content[:-2]} *" if content.endswith(":*") else content
 
 
 def example_command(content: str) -> str:

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from permdash.checks.examples import example_command, with_wildcard
+from permdash.checks.examples import example_command
 from permdash.phrases import word_set
-from permdash.rules.syntax import SHELL_PARAMETERS, spell
+from permdash.rules.syntax import SHELL_PARAMETERS, spell, with_wildcard
 from permdash.shell.wrappers import unwrapped
 
 _LONGEST = 300

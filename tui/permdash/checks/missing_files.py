@@ -9,10 +9,10 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from permdash.checks.examples import with_wildcard
 from permdash.phrases import word_set
 from permdash.rules.directories import absolute
 from permdash.rules.permissions import PermissionRule
+from permdash.rules.syntax import with_wildcard
 from permdash.settings.places import Scope
 from permdash.settings.projects import known_folders
 from permdash.settings.setup import Setup

@@ -8,7 +8,7 @@ from permdash.checks.rule_set import RuleSet, rewritten
 from permdash.rules.auto_mode import Entry
 from permdash.rules.containment import contains
 from permdash.rules.directories import Directory
-from permdash.rules.permissions import BEHAVIORS, PermissionRule
+from permdash.rules.permissions import PermissionRule
 from permdash.settings.edits import Insert, Remove, Replace, Step
 from permdash.settings.setup import Setup
 
@@ -54,7 +54,7 @@ def clean_up(setup: Setup, rule: PermissionRule) -> Remedy | None:
 def stand_in(rules: RuleSet, rule: PermissionRule, text: str) -> PermissionRule | None:
     """Another rule that decides all that this one would decide with this text."""
     for other in rules.coverage.covering(rewritten(rule, text)):
-        if other is not rule and BEHAVIORS.index(other.behavior) >= BEHAVIORS.index(rule.behavior):
+        if other is not rule and other.strictness >= rule.strictness:
             return other
     return None
 

@@ -11,7 +11,7 @@ from permdash.rules.coverage import CoveringRules, reaches_as_far
 from permdash.rules.grammar import skip_reason
 from permdash.rules.matcher import Matcher
 from permdash.rules.matching.rulebook import RuleList
-from permdash.rules.permissions import PermissionRule
+from permdash.rules.permissions import PermissionRule, without_aliases
 from permdash.rules.switches import auto_mode_disabler, default_mode
 from permdash.settings.edits import ListEntry
 from permdash.settings.files import SettingsFile
@@ -25,8 +25,7 @@ class RuleSet:
     def __init__(self, matcher: Matcher) -> None:
         self.setup = matcher.setup
         self._every_name = matcher.rules
-        distinct = {(file.scope, file.name) for file in self.setup.distinct_files}
-        self.rules = [rule for rule in matcher.rules if (rule.file.scope, rule.file.name) in distinct]
+        self.rules = without_aliases(self.setup, matcher.rules)
         self.findings: dict[PermissionRule, Finding] = {}
         """What has been found so far."""
         self.missing_files = MissingFiles(self.setup)

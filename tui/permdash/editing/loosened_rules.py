@@ -8,7 +8,7 @@ from permdash.rules.containment import contains, has_path, is_exception, matches
 from permdash.rules.coverage import CoveringRules, is_loaded, reaches_as_far
 from permdash.rules.describe import describe
 from permdash.rules.matching.command_patterns import CommandRules, command_pattern
-from permdash.rules.permissions import BEHAVIORS, PermissionRule, permission_rules
+from permdash.rules.permissions import PermissionRule, permission_rules
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
 
@@ -73,7 +73,7 @@ class RuleComparison:
             return True
         staying = (other for other in self._coverage.covering(rule) if _identity(other) not in gone)
         return not any(
-            BEHAVIORS.index(other.behavior) >= BEHAVIORS.index(rule.behavior)
+            other.strictness >= rule.strictness
             for others in (staying, coming.covering(rule))
             for other in others
         )

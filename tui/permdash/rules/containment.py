@@ -10,10 +10,9 @@ from permdash.rules.grammar import review
 from permdash.rules.matching.command_patterns import command_pattern
 from permdash.rules.matching.path_patterns import PathPattern, path_pattern
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.syntax import FILE_TOOLS, SHELL_PARAMETERS, TOOLS
+from permdash.rules.syntax import FILE_TOOLS, PATH_TOOLS, SHELL_PARAMETERS, TOOLS
 from permdash.settings.places import Places, Scope
 
-PATH_TOOLS = ("Read", "Edit")
 # A wildcard does not see past these, where a rule that spells them out may.
 _SHELL_SYNTAX = re.compile(r"[;&|<>$`(){}\n\\]")
 _ANY_TEXT = "\0"

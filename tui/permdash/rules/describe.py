@@ -5,7 +5,7 @@ from permdash.rules import domains
 from permdash.rules.grammar import review
 from permdash.rules.matching.command_patterns import command_pattern
 from permdash.rules.matching.path_patterns import path_pattern
-from permdash.rules.syntax import SHELL_PARAMETERS, TOOLS, Parsed, parse
+from permdash.rules.syntax import PATH_TOOLS, SHELL_PARAMETERS, TOOLS, Parsed, parse
 from permdash.settings.places import Scope
 
 _VERBS = {"allow": "Allows", "ask": "Asks before", "deny": "Blocks"}
@@ -28,7 +28,7 @@ def _subject(rule: Parsed, behavior: str, scope: Scope) -> tuple[str | None, str
         return _whole_tool(rule, behavior)
     if tool == "WebFetch":
         return _domain(domains.domain_of(content))
-    if tool in ("Read", "Edit"):
+    if tool in PATH_TOOLS:
         return _path(tool, content, behavior, scope)
     parameter = rule.parameter if behavior != "allow" else None
     if tool in SHELL_TOOLS and not (parameter and parameter[0] in SHELL_PARAMETERS):

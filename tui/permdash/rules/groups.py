@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from permdash.rules.permissions import PermissionRule, permission_rules
+from permdash.rules.permissions import PermissionRule, permission_rules, without_aliases
 from permdash.settings.projects import distinct_files
 from permdash.settings.setup import Setup
 
@@ -53,9 +53,7 @@ class RuleGroup:
 
 def single_rules(setup: Setup, rules: Iterable[PermissionRule]) -> list[RuleGroup]:
     """One project's rules as they are written, each a group of its own."""
-    aliases = {(file.scope, file.name) for file in setup.files if setup.is_alias(file)}
-    listed = (rule for rule in rules if (rule.file.scope, rule.file.name) not in aliases)
-    return [RuleGroup((PlacedRule(setup, rule),)) for rule in listed]
+    return [RuleGroup((PlacedRule(setup, rule),)) for rule in without_aliases(setup, rules)]
 
 
 def placed_rules(setups: Sequence[Setup]) -> list[PlacedRule]:

@@ -1,6 +1,7 @@
 """Every allow, ask and deny rule that is written, and whether it is in effect."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from permdash.rules.grammar import skip_reason
@@ -42,6 +43,11 @@ class PermissionRule:
         return parse(self.text)
 
     @property
+    def strictness(self) -> int:
+        """Rises from allow to deny."""
+        return BEHAVIORS.index(self.behavior)
+
+    @property
     def suspended(self) -> str | None:
         """Why auto mode sets this rule aside."""
         counts = self.behavior == "allow" and not self.ignored
@@ -60,6 +66,12 @@ def permission_rules(setup: Setup) -> list[PermissionRule]:
                 for item in file.items("permissions", behavior)
             ]
     return rules
+
+
+def without_aliases(setup: Setup, rules: Iterable[PermissionRule]) -> list[PermissionRule]:
+    """A file with two names lists each rule twice. This keeps one name's."""
+    distinct = {(file.scope, file.name) for file in setup.distinct_files}
+    return [rule for rule in rules if (rule.file.scope, rule.file.name) in distinct]
 
 
 def trial_rule(setup: Setup, behavior: str, text: str, scope: Scope = Scope.USER) -> PermissionRule:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from permdash.claude.calls import SHELL_TOOLS, Call
 from permdash.rules import domains
-from permdash.rules.syntax import FILE_TOOLS, READING_TOOLS, TOOLS, Parsed, spell
+from permdash.rules.syntax import FILE_TOOLS, PATH_TOOLS, READING_TOOLS, TOOLS, Parsed, spell
 
 _BY_LOWER_CASE = {tool.lower(): tool for tool in TOOLS}
 _RETIRED_QUIETLY = ("BashOutput", "BashOutputTool", "AgentOutputTool", "TeamCreate", "TeamDelete")
@@ -126,7 +126,7 @@ def _with_plain_stars(content: str) -> str:
 
 def _path_pitfall(rule: Parsed, path: str) -> Remark | None:
     tool = rule.tool
-    if tool not in ("Read", "Edit") and not rule.parameter:
+    if tool not in PATH_TOOLS and not rule.parameter:
         meant = "Read" if tool in READING_TOOLS else "Edit"
         return Remark(f"Only Read and Edit rules take paths; {meant} covers {tool}.", spell(meant, path))
     if home := re.match(r"\$HOME\b|\$\{HOME\}|%USERPROFILE%", path):

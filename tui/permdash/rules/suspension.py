@@ -19,7 +19,7 @@ from permdash.rules.runners import (
     WRAPPERS_WITH_AN_OPERAND,
     program_name,
 )
-from permdash.rules.syntax import CACHED_RULES, parse
+from permdash.rules.syntax import CACHED_RULES, parse, with_wildcard
 
 _DELEGATING_TOOLS = ("Agent", "Monitor", "CronCreate", "ScheduleWakeup")
 _BEGINNINGS = frozenset(name[:end] for name in RUNNERS for end in range(len(name) + 1)) | {"j", "v"}
@@ -43,7 +43,7 @@ def suspension(text: str, classify_all_shell: bool) -> str | None:
         return f"it would let {rule.tool} start work that the classifier has not seen"
     if rule.tool not in SHELL_TOOLS:
         return None
-    content = re.sub(r":\*$", " *", (rule.content or "*").strip().lower()) or "*"
+    content = with_wildcard((rule.content or "*").strip().lower()) or "*"
     if _open_in_bash(content) or (rule.tool == "PowerShell" and _open_in_powershell(content)):
         return "it would let arbitrary code run unreviewed"
     return "classifyAllShell sends every shell command to the classifier" if classify_all_shell else None

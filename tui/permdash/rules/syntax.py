@@ -17,6 +17,8 @@ TOOLS = (
 READING_TOOLS = ("Read", "Glob", "Grep")
 WRITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 FILE_TOOLS = READING_TOOLS + WRITING_TOOLS
+PATH_TOOLS = ("Read", "Edit")
+"""The tools whose rules take a path."""
 SHELL_PARAMETERS = ("description", "timeout", "run_in_background", "dangerouslyDisableSandbox")
 """The inputs of a shell tool that an ask or deny rule can name, as in `Bash(timeout:5000)`."""
 _RENAMED = {
@@ -80,3 +82,8 @@ def spell(tool: str, content: str | None = None) -> str:
         return tool
     escaped = content.replace("\\", "\\\\").replace("(", "\\(").replace(")", "\\)")
     return f"{tool}({escaped})"
+
+
+def with_wildcard(content: str) -> str:
+    """A command pattern with its closing `:*` written as the ` *` that it means."""
+    return f"{content[:-2]} *" if content.endswith(":*") else content

@@ -112,5 +112,3 @@ def _write_verdicts(client: Client, verdicts: Verdicts) -> None:
     with suppress(OSError):
         newest = dict(list(verdicts.items())[-_VERDICTS_KEPT:])
         private_file(client.cache / _VERDICTS_FILE).write_text(json.dumps(newest))
-        # 0.2.0 kept its verdicts here, and took a report that it could not read for a clean one.
-        (client.cache / "verdicts.json").unlink(missing_ok=True)
