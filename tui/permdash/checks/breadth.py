@@ -53,7 +53,7 @@ class Breadth(NamedTuple):
     effect: str
     """The rest of a sentence that starts with the rule."""
     command: str | None = None
-    """One that the rule approves."""
+    """A command that the rule approves."""
 
 
 def breadth(rule: PermissionRule) -> Breadth | None:

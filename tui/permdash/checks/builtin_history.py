@@ -68,11 +68,11 @@ def changes(old: Builtins, new: Builtins) -> list[BuiltinChange]:
     return [
         BuiltinChange(section, was, now)
         for section in SECTIONS
-        for was, now in differences(old.rules[section], new.rules[section])
+        for was, now in paired_differences(old.rules[section], new.rules[section])
     ]
 
 
-def differences(old: Sequence[str], new: Sequence[str]) -> list[tuple[str, str]]:
+def paired_differences(old: Sequence[str], new: Sequence[str]) -> list[tuple[str, str]]:
     """Each rule that differs, as it was and as it is; empty where it did not or does not exist."""
     gone = [text for text in old if text not in new]
     come = [text for text in new if text not in old]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from permdash.checks.builtin_history import changes, differences, predecessor
+from permdash.checks.builtin_history import changes, paired_differences, predecessor
 from permdash.checks.model import Finding, Remedy, Severity, listed, quoted, remedy
 from permdash.claude.client import Builtins
 from permdash.denials.slots import slot_of
@@ -136,7 +136,7 @@ def _stale_copy(setup: Setup, section: Section, known: Sequence[Builtins]) -> Fi
     # A rule that the person removed or reworded is not held, so it stays their way.
     upstream = [
         (was, now)
-        for was, now in differences(base.rules[section.name], current)
+        for was, now in paired_differences(base.rules[section.name], current)
         if (was in held if was else slot_of(now) not in labels)
     ]
     if not upstream:

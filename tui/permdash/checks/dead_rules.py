@@ -6,7 +6,7 @@ import shlex
 from permdash.checks.breadth import breadth
 from permdash.checks.examples import example_path
 from permdash.checks.model import Finding, quoted
-from permdash.checks.rule_findings import about, clean_up
+from permdash.checks.rule_findings import idle_removal, rule_finding
 from permdash.checks.rule_set import RuleSet
 from permdash.claude.calls import SHELL_TOOLS
 from permdash.rules.containment import has_path, is_exception
@@ -34,7 +34,7 @@ _PROCESS_ID = re.compile(
 
 def dead_rule(rules: RuleSet, rule: PermissionRule) -> Finding | None:
     if rule.behavior == "allow" and is_loaded(rule) and (reason := why_dead(rules, rule)):
-        return about(rule, "dead-rule", "note", "Dead rule", reason, clean_up(rules.setup, rule))
+        return rule_finding(rule, "dead-rule", "note", "Dead rule", reason, idle_removal(rules.setup, rule))
     return None
 
 
@@ -88,5 +88,7 @@ def one_off_rule(rules: RuleSet, rule: PermissionRule) -> Finding | None:
     is_command = rule.behavior == "allow" and rule.parsed.tool in SHELL_TOOLS
     if is_long and is_command and is_loaded(rule) and not rule.text.endswith("*)"):
         what = "spells out one long command, which is unlikely to come again."
-        return about(rule, "one-off-rule", "note", "One-off rule", what, clean_up(rules.setup, rule))
+        return rule_finding(
+            rule, "one-off-rule", "note", "One-off rule", what, idle_removal(rules.setup, rule)
+        )
     return None

@@ -8,7 +8,7 @@ from permdash.state import State
 
 
 class Dismissals:
-    """Its methods raise `StateError`."""
+    """The stored keys of the dismissed findings. The methods raise `StateError`."""
 
     def __init__(self, state: State) -> None:
         self._shelf = state.shelf("dismissed findings", limit=2000)
@@ -25,7 +25,7 @@ class Dismissals:
 
 
 def is_hidden(finding: Finding, dismissed: frozenset[str]) -> bool:
-    """An error is never hidden."""
+    """Whether the finding, or all that it folds, was dismissed. An error is never hidden."""
     if finding.severity == "error" or not dismissed:
         return False
     return finding.key in dismissed or all(each.key in dismissed for each in finding.unfolded)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from permdash.checks.breadth import breadth, exposed_by
 from permdash.checks.model import Finding, remedy
-from permdash.checks.rule_findings import about, about_directory, placed, removal
+from permdash.checks.rule_findings import directory_finding, removal, rule_finding, with_location
 from permdash.checks.rule_set import RuleSet
 from permdash.claude.calls import SHELL_TOOLS, Call
 from permdash.rules.directories import directories
@@ -26,11 +26,11 @@ def ask_beating_deny(rules: RuleSet, rule: PermissionRule) -> Finding | None:
     if not literal or denied.whole_tool("Bash") or denied.commands.exact([literal]):
         return None
     if deny := denied.commands.wildcard([literal]):
-        what = f"beats {placed(deny)}: the command prompts, and runs on Yes."
+        what = f"beats {with_location(deny)}: the command prompts, and runs on Yes."
         fix = removal(rules.setup, rule)
         if fix and rules.comparison.loosenings([rule], []):
             fix = replace(fix, loosens=True)
-        return about(rule, "ask-beats-deny", "warning", "Ask rule beats a deny rule", what, fix)
+        return rule_finding(rule, "ask-beats-deny", "warning", "Ask rule beats a deny rule", what, fix)
     return None
 
 
@@ -43,7 +43,9 @@ def broad_allow(rules: RuleSet, rule: PermissionRule) -> Finding | None:
     if rule.parsed.tool in SHELL_TOOLS and rules.uses_auto_mode(rule.file):
         suspended = "Auto mode suspends it; other modes do not."
         what += f" {suspended if rule.suspended else 'The classifier never sees such a call.'}"
-    finding = about(rule, "broad-allow", found.severity, "Broad allow rule", what, removal(rules.setup, rule))
+    finding = rule_finding(
+        rule, "broad-allow", found.severity, "Broad allow rule", what, removal(rules.setup, rule)
+    )
     example = Call(rule.parsed.tool, {"command": found.command}) if found.command else None
     return replace(finding, example=example)
 
@@ -54,7 +56,7 @@ def suspended_allow(rules: RuleSet, rule: PermissionRule) -> Finding | None:
     is_one_off = "*" not in rule.text and re.search("['\"|<]", rule.text)
     if counts and not is_one_off and (reason := suspension(rule.text, False)):
         what = f"does not count in auto mode: {reason}."
-        return about(rule, "allow-suspended", "note", "Suspended in auto mode", what, None)
+        return rule_finding(rule, "allow-suspended", "note", "Suspended in auto mode", what, None)
     return None
 
 
@@ -70,7 +72,7 @@ def broad_directories(setup: Setup) -> Iterator[Finding]:
             path = "~" / path.relative_to(home)
         if exposed := exposed_by(str(path)):
             what = f"lets Claude read {exposed} unasked."
-            yield about_directory(setup, each, "broad-directory", "warning", "Broad directory", what)
+            yield directory_finding(setup, each, "broad-directory", "warning", "Broad directory", what)
 
 
 def bypass_by_default(setup: Setup) -> Iterator[Finding]:

@@ -30,7 +30,7 @@ def alike(finding: Finding, findings: Iterable[Finding]) -> list[Finding]:
 
 
 def _kind(finding: Finding) -> tuple[object, ...]:
-    """One fix loosens in one list and tightens in another, so the lists stay apart, except in a clean-up."""
+    """What findings must share to fold. Lists stay apart, since a fix may loosen one and tighten another."""
     fix, kind = finding.fix, (finding.id, finding.severity, finding.title, finding.file and finding.file.name)
     if not fix or fix.cleans_up:
         return *kind, bool(fix)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from permdash.checks.model import Finding, Severity
 from permdash.checks.repairs import Repair, repair, review_in_place
-from permdash.checks.rule_findings import about, about_directory
+from permdash.checks.rule_findings import directory_finding, rule_finding
 from permdash.checks.rule_set import RuleSet
 from permdash.phrases import count
 from permdash.rules.coverage import is_loaded
@@ -25,9 +25,9 @@ def skipped_rule(rules: RuleSet, rule: PermissionRule) -> Finding | None:
     reason = skip_reason(rule.text, rule.behavior) if is_text else "A rule must be a string."
     if rule.behavior != "allow" and is_text and rule.text.strip():
         what = f"is skipped, so it stops nothing. {reason}"
-        found = about(rule, "rule-skipped", "error", "Skipped rule", what, None)
+        found = rule_finding(rule, "rule-skipped", "error", "Skipped rule", what, None)
     else:
-        found = about(rule, "rule-skipped", "warning", "Skipped rule", f"is skipped. {reason}", None)
+        found = rule_finding(rule, "rule-skipped", "warning", "Skipped rule", f"is skipped. {reason}", None)
     return _repaired(found, repair(rules, rule))
 
 
@@ -38,7 +38,7 @@ def useless_rule(rules: RuleSet, rule: PermissionRule) -> Finding | None:
     # A client newer than permdash may have that tool.
     severity: Severity = "warning" if mended.is_understood or rule.parsed.tool in TOOLS else "note"
     what = f"does not do what it seems to. {warning}"
-    return _repaired(about(rule, "rule-useless", severity, "Misleading rule", what, None), mended)
+    return _repaired(rule_finding(rule, "rule-useless", severity, "Misleading rule", what, None), mended)
 
 
 def _repaired(finding: Finding, mended: Repair) -> Finding:
@@ -65,4 +65,4 @@ def ignored_directories(setup: Setup) -> Iterator[Finding]:
             # A folder may exist on the person's other machines.
             severity: Severity = "warning" if re.search(r"[$%*?]", each.text) else "note"
             what = f"is left out: {fault}."
-            yield about_directory(setup, each, "directory-ignored", severity, "Ignored directory", what)
+            yield directory_finding(setup, each, "directory-ignored", severity, "Ignored directory", what)

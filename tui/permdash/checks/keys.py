@@ -53,11 +53,11 @@ def misspelt_keys(setup: Setup) -> Iterator[Finding]:
 
 
 def _unknown_key(setup: Setup, file: SettingsFile, keys: Keys) -> Iterator[Finding]:
-    meant, name, value = _meant(keys), ".".join(keys), file.get(*keys)
+    meant, name, value = _intended_key(keys), ".".join(keys), file.get(*keys)
     fix = None
     if meant:
         message = f"Claude Code ignores {name} without a word. The key is {'.'.join(meant)}."
-        if file.scope.editable and _fits(value, file, meant):
+        if file.scope.editable and _can_move(value, file, meant):
             title = f"Move {name} to {'.'.join(meant)}"
             fix = Remedy(title, partial(_move, setup, title, file, keys, file, meant))
     elif keys[0] == "autoMode":
@@ -75,7 +75,7 @@ def _denies(name: str, value: Any) -> bool:
     return name.endswith("deny") and bool(value)
 
 
-def _meant(keys: Keys) -> Keys:
+def _intended_key(keys: Keys) -> Keys:
     """The key that was probably meant: a near spelling in the same block, or the same name in another."""
     if keys in _OTHER_NAMES:
         return _OTHER_NAMES[keys]
@@ -92,30 +92,34 @@ def _letters(name: str) -> str:
     return re.sub(r"[^a-z]", "", name.lower())
 
 
-def _fits(value: Any, file: SettingsFile, target: Keys) -> bool:
+def _can_move(value: Any, file: SettingsFile, target: Keys) -> bool:
     """Whether the value can go there without overwriting anything or making the file invalid."""
     nested = value
     for key in reversed(target):
         nested = {key: nested}
-    return not first_violation(nested) and _merges(value, held_at(file.data, target))
+    return not first_violation(nested) and _merges_cleanly(value, held_at(file.data, target))
 
 
-def _merges(value: Any, present: tuple[Any, ...]) -> bool:
+def _merges_cleanly(value: Any, present: tuple[Any, ...]) -> bool:
     if present and isinstance(value, dict) and isinstance(present[0], dict):
-        return all(_merges(each, held_at(present[0], (key,))) for key, each in value.items())
+        return all(_merges_cleanly(each, held_at(present[0], (key,))) for key, each in value.items())
     return present in ((), (value,)) or (isinstance(value, list) and isinstance(present[0], list))
 
 
 def _move(
     setup: Setup, title: str, source: SettingsFile, keys: Keys, file: SettingsFile, target: Keys
 ) -> Edit:
-    return setup.edit(title, *_placed(setup, source.get(*keys), file, target), (source, source.drop(keys)))
+    return setup.edit(
+        title, *_merging_steps(setup, source.get(*keys), file, target), (source, source.drop(keys))
+    )
 
 
-def _placed(setup: Setup, value: Any, file: SettingsFile, keys: Keys) -> FileSteps:
+def _merging_steps(setup: Setup, value: Any, file: SettingsFile, keys: Keys) -> FileSteps:
     """Steps that merge a value into a file."""
     if isinstance(value, dict):
-        return [step for key, each in value.items() for step in _placed(setup, each, file, (*keys, key))]
+        return [
+            step for key, each in value.items() for step in _merging_steps(setup, each, file, (*keys, key))
+        ]
     if not isinstance(value, list):
         return [(file, file.assign(keys, value))]
     present = file.get(*keys) or []
@@ -135,23 +139,23 @@ def keys_ignored_in_projects(setup: Setup) -> Iterator[Finding]:
         if file.get("autoMode") and not (file.scope is Scope.LOCAL and reads_local):
             message = "Claude Code ignores autoMode in a project's files, so none of it applies."
             message += " In your user settings it would hold for all projects."
-            fix = _adoption(setup, file, ("autoMode",))
+            fix = _move_to_user_file(setup, file, ("autoMode",))
             yield Finding(
                 "project-auto-mode", "warning", file, "autoMode in a project file", message, fix=fix
             )
         if (mode := file.get(*_MODE)) in NOT_FROM_A_PROJECT:
             message = f'A project\'s file cannot set defaultMode to "{mode}", so Claude Code skips it.'
             if mode == "auto":
-                fix = _adoption(setup, file, _MODE)
+                fix = _move_to_user_file(setup, file, _MODE)
             else:
                 fix = remedy(setup, file, "Remove defaultMode", file.drop(_MODE))
             title = "defaultMode is skipped"
             yield Finding("project-default-mode", "warning", file, title, message, mode, fix)
 
 
-def _adoption(setup: Setup, file: SettingsFile, keys: Keys) -> Remedy | None:
+def _move_to_user_file(setup: Setup, file: SettingsFile, keys: Keys) -> Remedy | None:
     user, value, title = setup.file_for(Scope.USER), file.get(*keys), f"Move {keys[-1]} to your user settings"
-    if not user.loads or not (keys == _MODE or _fits(value, user, keys)):
+    if not user.loads or not (keys == _MODE or _can_move(value, user, keys)):
         return None
     written = f"{'.'.join(keys)}: {json.dumps(value, indent=2, ensure_ascii=False)}"
     caution = f"A repository wrote this. Read it before it becomes yours:\n{written}"

@@ -14,7 +14,7 @@ from permdash.rules.syntax import SHELL_PARAMETERS, spell, with_wildcard
 from permdash.shell.wrappers import unwrapped
 
 _LONGEST = 300
-_UNREAD = re.compile(r"""["'`(){}\\\n]""")
+_COMPLEX_SYNTAX = re.compile(r"""["'`(){}\\\n]""")
 _REDIRECT = re.compile(r"(?P<command>.*?) ?[\d&]?(?P<operator>>>?) ?(?P<target>[^\s>&|]*)(?: \*)?")
 _COLON = re.compile(r"([a-z][\w.-]*|(?:git|docker|kubectl|gh|npm|terraform|helm) [a-z-]+):(?!//)(\S.*| .+)")
 _VARIANTS = {"mkfs": "mkfs.ext4", "fsck": "fsck.ext4", "newfs": "newfs_apfs"}
@@ -40,10 +40,10 @@ _NEVER_LAST = re.compile(
 
 class Leak(NamedTuple):
     command: str
-    """It should have been stopped."""
+    """A command that the rule should have stopped."""
     reason: str
     rules: tuple[str, ...] = ()
-    """They should stop it. Empty if no rule can."""
+    """The rules that should stop the command. Empty if no rule can."""
     minor: bool = False
     """The command is an unusual spelling of what the rule names."""
     spans_commands: bool = False
@@ -51,7 +51,7 @@ class Leak(NamedTuple):
 
 
 def suspected_leaks(content: str) -> Iterator[Leak]:
-    if len(content) > _LONGEST or _UNREAD.search(content):
+    if len(content) > _LONGEST or _COMPLEX_SYNTAX.search(content):
         return
     pattern = " ".join(with_wildcard(content).split())
     if ">" in pattern:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from permdash.checks.leak_patterns import Leak, suspected_leaks
 from permdash.checks.model import Finding, Severity, listed, quoted
-from permdash.checks.rule_findings import about, needed, rewrite
+from permdash.checks.rule_findings import rewrite, rule_finding, without_redundant
 from permdash.checks.rule_set import RuleSet, rewritten
 from permdash.claude.calls import Call
 from permdash.rules.matcher import Matcher
@@ -24,12 +24,12 @@ def leaky_rule(rules: RuleSet, rule: PermissionRule) -> Finding | None:
     closed = [leak for leak in leaks if leak.rules]
     shown = min(closed or leaks, key=lambda leak: leak.minor)
     what, fix = f"lets `{shown.command}` through. {shown.reason}", None
-    texts = needed(rules, rule, texts) if closed else []
+    texts = without_redundant(rules, rule, texts) if closed else []
     if added := [text for text in texts if text != rule.text]:
         what += f" {'Add' if rule.text in texts else 'Write'} {listed(list(map(quoted, added)))}."
         fix = rewrite(rules, rule, "Close the gap", texts)
     severity: Severity = "note" if shown.minor else "warning"
-    found = about(rule, "leaky-rule", severity, f"Leaky {rule.behavior} rule", what, fix)
+    found = rule_finding(rule, "leaky-rule", severity, f"Leaky {rule.behavior} rule", what, fix)
     return replace(found, example=_call(shown))
 
 
@@ -61,7 +61,7 @@ def _gets_past(rules: RuleSet, rule: PermissionRule, texts: Sequence[str], leak:
 
 def _decision(rules: RuleSet, rule: PermissionRule, texts: Sequence[str], leak: Leak) -> str:
     """What becomes of the leak's command once these texts are in the rule's list."""
-    verdict = rules.matcher_beside(rule.file).decide(_call(leak), mode="default")
+    verdict = rules.matcher_for(rule.file).decide(_call(leak), mode="default")
     if verdict.decision in ("ask", "deny") or list(texts) == [rule.text]:
         return verdict.decision
     # Of the other rules, only those that match the command matter, and a long list is not indexed again.

@@ -46,7 +46,7 @@ def _value_remedy(setup: Setup, file: SettingsFile, problem: Problem) -> Remedy 
     if not keys or not held_at(file.data, keys):
         return None
     value, name = file.get(*keys), ".".join(keys)
-    if (meant := _meant(keys, value)) is not None:
+    if (meant := _intended_value(keys, value)) is not None:
         return remedy(setup, file, f"Correct {name}", file.assign(keys, meant))
     # A list or an object holds work that only its author can put right.
     if value and isinstance(value, list | dict):
@@ -54,7 +54,7 @@ def _value_remedy(setup: Setup, file: SettingsFile, problem: Problem) -> Remedy 
     return remedy(setup, file, f"Remove {name}", file.drop(keys))
 
 
-def _meant(keys: Keys, value: Any) -> Any:
+def _intended_value(keys: Keys, value: Any) -> Any:
     """The valid value that an invalid one plainly stands for, or None."""
     if keys in LIST_KEYS and isinstance(value, list):
         return [each for each in value if isinstance(each, str)]

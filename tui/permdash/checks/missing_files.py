@@ -29,7 +29,7 @@ _TAKE_A_FOLDER = re.compile(r"(?:cd|git -C|make -C|ls(?: -\w+)?) ([/~]\S*)")
 _GENERATED = word_set(
     "node_modules .venv venv env target build dist out bin obj vendor coverage .git __pycache__ a.out"
 )
-_UNREAD = re.compile(r"[\n;|&<>`$(){}\\]")
+_COMPLEX_SYNTAX = re.compile(r"[\n;|&<>`$(){}\\]")
 _INNER_SPACE = "\1"
 _DEEPEST = 3
 _MOST_FOLDERS = 400
@@ -38,11 +38,11 @@ _MOST_FOLDERS = 400
 class MissingFiles:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
-        self._here = _Subfolders(list({setup.places.project, setup.root}))
+        self._here = _WorkingFolders(list({setup.places.project, setup.root}))
 
     @cached_property
-    def _anywhere(self) -> "_Subfolders":
-        return _Subfolders(known_folders(self._setup))
+    def _anywhere(self) -> "_WorkingFolders":
+        return _WorkingFolders(known_folders(self._setup))
 
     def named_by(self, rule: PermissionRule) -> str | None:
         """A file without which the rule's calls fail, if it is nowhere that they could run."""
@@ -77,7 +77,7 @@ def _needed_paths(rule: PermissionRule) -> Iterator[str]:
         yield content.removeprefix("/").removesuffix("/**")
     # If the first command fails, none after `&&` runs.
     content = content.partition(" && ")[0]
-    if tool != "Bash" or not re.search("[./]", content) or _UNREAD.search(content):
+    if tool != "Bash" or not re.search("[./]", content) or _COMPLEX_SYNTAX.search(content):
         return
     try:
         words = shlex.split(with_wildcard(content)) if re.search("['\"]", content) else None
@@ -93,7 +93,7 @@ def _needed_paths(rule: PermissionRule) -> Iterator[str]:
         yield found[1].partition("::")[0].replace(_INNER_SPACE, " ")
 
 
-class _Subfolders:
+class _WorkingFolders:
     """The folders where a session's shell may stand, since it stays where a `cd` took it."""
 
     def __init__(self, projects: list[Path]) -> None:

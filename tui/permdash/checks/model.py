@@ -34,7 +34,7 @@ class Remedy:
     """It only removes a rule that does nothing."""
 
     def edit(self) -> Edit:
-        """If it lets more through, its preview says so and takes a yes. Raises `CannotEdit`."""
+        """The edit, marked so that letting more through takes a yes. Raises `CannotEdit`."""
         return replace(self.build(), confirm_loosening=True)
 
 

@@ -18,7 +18,7 @@ class Guard:
     title: str
     behavior: str
     rules: tuple[str, ...]
-    """Those still needed."""
+    """The guard's rules that the settings do not cover yet."""
     misses_powershell: bool = False
     """Sessions here have the PowerShell tool, and the guard is for Bash alone."""
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from permdash.checks.model import Finding, Remedy, Sections, quoted, remedy
-from permdash.checks.rule_findings import about_entry, removal
+from permdash.checks.rule_findings import entry_finding, removal
 from permdash.rules.auto_mode import Entry
 from permdash.settings.edits import Insert, Remove, Step
 from permdash.settings.places import Scope
@@ -22,7 +22,7 @@ def duplicate_entries(setup: Setup, sections: Sections) -> Iterator[Finding]:
             repeated = entry.item.occurrence if entry.is_defaults else entry.text in met
             if repeated and not entry.text.startswith("#"):
                 what = "is there already, so this copy adds nothing."
-                yield about_entry(
+                yield entry_finding(
                     entry, "duplicate-entry", "note", "Duplicate entry", what, removal(setup, entry)
                 )
             met.add(entry.text)
@@ -33,7 +33,7 @@ def tool_patterns(setup: Setup, sections: Sections) -> Iterator[Finding]:
     for entry in (entry for section in sections.values() for entry in section.live):
         if re.fullmatch(_TOOL_PATTERN, entry.text.strip()):
             fix = _move_to_permissions(setup, entry)
-            yield about_entry(entry, "pattern-in-prose", "note", "Tool pattern in a prose list", what, fix)
+            yield entry_finding(entry, "pattern-in-prose", "note", "Tool pattern in a prose list", what, fix)
 
 
 def _move_to_permissions(setup: Setup, entry: Entry) -> Remedy | None:
@@ -54,7 +54,7 @@ def placeholders(setup: Setup, sections: Sections) -> Iterator[Finding]:
         for entry in section.live:
             if entry.text not in builtins and (found := re.search(_PLACEHOLDER, entry.text)):
                 what = f"still holds {quoted(found[0])}, which the classifier reads as written."
-                yield about_entry(
+                yield entry_finding(
                     entry, "placeholder", "warning", "Unfilled placeholder", what, removal(setup, entry)
                 )
 

@@ -9,7 +9,14 @@ from permdash.checks.dead_rules import why_dead
 from permdash.checks.examples import example_of
 from permdash.checks.leaks import close_leaks
 from permdash.checks.model import Remedy, listed, quoted
-from permdash.checks.rule_findings import clean_up, needed, placed, removal, rewrite, stand_in
+from permdash.checks.rule_findings import (
+    covering_rule,
+    idle_removal,
+    removal,
+    rewrite,
+    with_location,
+    without_redundant,
+)
 from permdash.checks.rule_set import RuleSet, rewritten
 from permdash.rules.containment import has_path, matches_nothing, root_of
 from permdash.rules.grammar import Validation, review
@@ -54,19 +61,19 @@ def repair(rules: RuleSet, rule: PermissionRule) -> Repair:
 
     A restriction that cannot be corrected is left for its author: removing it would hide the gap.
     """
-    texts = _meant(rule, rules.setup.places) if isinstance(rule.item.value, str) else []
+    texts = _intended_rules(rule, rules.setup.places) if isinstance(rule.item.value, str) else []
     allows = rule.behavior == "allow"
     if not allows:
         texts = _without_leaks(rules, rule, texts)
-    kept = needed(rules, rule, texts)
+    kept = without_redundant(rules, rule, texts)
     is_idle = rule.ignored or matches_nothing(rule)
-    discard = (clean_up if is_idle else removal)(rules.setup, rule)
-    if texts and not kept and (other := stand_in(rules, rule, texts[0])):
-        return Repair(f"What it means is decided by {placed(other)}.", discard, is_understood=True)
+    discard = (idle_removal if is_idle else removal)(rules.setup, rule)
+    if texts and not kept and (other := covering_rule(rules, rule, texts[0])):
+        return Repair(f"What it means is decided by {with_location(other)}.", discard, is_understood=True)
     trials = [rewritten(rule, text) for text in kept]
     if allows and (broad := next(filter(None, map(breadth, trials)), None)):
         return Repair(f"Corrected, it {broad.effect}", discard, is_understood=True)
-    if not trials or not all(_works(rules, trial) for trial in trials):
+    if not trials or not all(_is_proven(rules, trial) for trial in trials):
         is_blank = not isinstance(rule.item.value, str) or not rule.text.strip()
         return Repair(fix=discard if allows or is_blank else None)
     advice = f"Write {listed(list(map(quoted, kept)))}."
@@ -80,16 +87,16 @@ def _without_leaks(rules: RuleSet, rule: PermissionRule, texts: list[str]) -> li
         return []
     if any(leak.spans_commands for leak in leaks):
         # The added rules stand in for a pattern that can never match.
-        return [text for text in texts if _works(rules, rewritten(rule, text))]
+        return [text for text in texts if _is_proven(rules, rewritten(rule, text))]
     return texts
 
 
-def _meant(rule: PermissionRule, places: Places) -> list[str]:
+def _intended_rules(rule: PermissionRule, places: Places) -> list[str]:
     """The sound rules that a faulty one stands for; none if that is unclear."""
     texts = [rule.text]
     # A rule may hold several mistakes, and each suggestion mends one.
     for _ in range(_MOST_MISTAKES):
-        texts = [each for text in texts for each in _separated(text)]
+        texts = [each for text in texts for each in _split_alternatives(text)]
         if len(texts) > _MOST_RULES:
             return []
         texts = [review_in_place(rewritten(rule, text), places).suggestion or text for text in texts]
@@ -99,7 +106,7 @@ def _meant(rule: PermissionRule, places: Places) -> list[str]:
     return [each for text in texts for each in (text, *_without_arguments(rule, text))]
 
 
-def _separated(text: str) -> list[str]:
+def _split_alternatives(text: str) -> list[str]:
     """One rule for each alternative in `{a,b}` or `(a|b)`, and for each of `Bash(a), Bash(b)`."""
     if braces := re.fullmatch(r"((?:Read|Edit)\([^{}]*)\{([^{}]+)\}([^{}]*)", text):
         return [f"{braces[1]}{each.strip()}{braces[3]}" for each in braces[2].split(",")]
@@ -116,7 +123,7 @@ def _without_arguments(rule: PermissionRule, text: str) -> list[str]:
     return [spell(tool, stem)] if is_lost else []
 
 
-def _works(rules: RuleSet, trial: PermissionRule) -> bool:
+def _is_proven(rules: RuleSet, trial: PermissionRule) -> bool:
     """Whether the corrected rule decides a call of its own pattern, and would draw no finding."""
     if trial.behavior == "allow" and why_dead(rules, trial):
         return False

@@ -13,14 +13,14 @@ from permdash.settings.edits import Insert, Remove, Replace, Step
 from permdash.settings.setup import Setup
 
 
-def about(
+def rule_finding(
     rule: PermissionRule, name: str, severity: Severity, title: str, what: str, fix: Remedy | None
 ) -> Finding:
     subject = f"{rule.behavior} {rule.item}"
-    return Finding(name, severity, rule.file, title, f"{placed(rule)} {what}", subject, fix, rule)
+    return Finding(name, severity, rule.file, title, f"{with_location(rule)} {what}", subject, fix, rule)
 
 
-def about_entry(
+def entry_finding(
     entry: Entry, name: str, severity: Severity, title: str, what: str, fix: Remedy | None
 ) -> Finding:
     message = f"{quoted(entry.text)} in {entry.section} {what}"
@@ -28,7 +28,7 @@ def about_entry(
     return Finding(name, severity, entry.file, title, message, subject, fix, entry)
 
 
-def about_directory(
+def directory_finding(
     setup: Setup, directory: Directory, name: str, severity: Severity, title: str, what: str
 ) -> Finding:
     message = f"{quoted(directory.text)} in additionalDirectories {what}"
@@ -36,7 +36,7 @@ def about_directory(
     return Finding(name, severity, directory.file, title, message, str(directory.item), fix)
 
 
-def placed(rule: PermissionRule) -> str:
+def with_location(rule: PermissionRule) -> str:
     """A rule and where it stands, to name it in another rule's finding."""
     return f"{quoted(rule.text)} in {rule.file.scope} {rule.behavior}"
 
@@ -45,13 +45,13 @@ def removal(setup: Setup, rule: PermissionRule | Entry) -> Remedy | None:
     return remedy(setup, rule.file, "Remove the rule", Remove(rule.keys, rule.item))
 
 
-def clean_up(setup: Setup, rule: PermissionRule) -> Remedy | None:
+def idle_removal(setup: Setup, rule: PermissionRule) -> Remedy | None:
     """The removal of a rule that does nothing."""
     fix = removal(setup, rule)
     return replace(fix, cleans_up=True) if fix else None
 
 
-def stand_in(rules: RuleSet, rule: PermissionRule, text: str) -> PermissionRule | None:
+def covering_rule(rules: RuleSet, rule: PermissionRule, text: str) -> PermissionRule | None:
     """Another rule that decides all that this one would decide with this text."""
     for other in rules.coverage.covering(rewritten(rule, text)):
         if other is not rule and other.strictness >= rule.strictness:
@@ -59,9 +59,9 @@ def stand_in(rules: RuleSet, rule: PermissionRule, text: str) -> PermissionRule 
     return None
 
 
-def needed(rules: RuleSet, rule: PermissionRule, texts: Sequence[str]) -> list[str]:
-    """Of these texts for a rule's list, those that neither another rule nor one of them makes idle."""
-    kept = [rewritten(rule, text) for text in dict.fromkeys(texts) if not stand_in(rules, rule, text)]
+def without_redundant(rules: RuleSet, rule: PermissionRule, texts: Sequence[str]) -> list[str]:
+    """Of these texts for a rule's list, those that neither another rule nor one of them makes redundant."""
+    kept = [rewritten(rule, text) for text in dict.fromkeys(texts) if not covering_rule(rules, rule, text)]
     for each in reversed(kept.copy()):
         if any(other is not each and contains(other, each, rules.setup.places) for other in kept):
             kept.remove(each)

@@ -24,7 +24,7 @@ class RuleSet:
 
     def __init__(self, matcher: Matcher) -> None:
         self.setup = matcher.setup
-        self._every_name = matcher.rules
+        self._with_aliases = matcher.rules
         self.rules = without_aliases(self.setup, matcher.rules)
         self.findings: dict[PermissionRule, Finding] = {}
         """What has been found so far."""
@@ -38,7 +38,7 @@ class RuleSet:
 
     @cached_property
     def comparison(self) -> RuleComparison:
-        return RuleComparison(self.setup, self._every_name)
+        return RuleComparison(self.setup, self._with_aliases)
 
     @cached_property
     def positions(self) -> dict[PermissionRule, int]:
@@ -66,8 +66,8 @@ class RuleSet:
     def _scopes_in_auto_mode(self) -> set[Scope]:
         return {scope for scope in Scope if _uses_auto_mode(self.setup.judging(scope))}
 
-    def matcher_beside(self, file: SettingsFile) -> Matcher:
-        """With only the rules that count wherever this file does: a policy is judged on the policy."""
+    def matcher_for(self, file: SettingsFile) -> Matcher:
+        """A matcher of the rules that count wherever this file does, so a policy is judged on itself."""
         if file.name not in self._matchers:
             beside = {
                 other.name

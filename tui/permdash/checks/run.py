@@ -58,7 +58,7 @@ def check_projects(matchers: Iterable[Matcher], known: Sequence[Builtins] = ()) 
         # Another worktree's settings.json is a branch's copy of the repository's.
         skipped = Scope.PROJECT if position and is_worktree(setup.places.project) else None
         times_loaded.update({file.identity for file in setup.files})
-        for finding in (*_about_files(setup, known), *_about_rules(matcher)):
+        for finding in (*_file_findings(setup, known), *_rule_findings(matcher)):
             if not finding.file or finding.file.scope is not skipped:
                 identity = (finding.file and finding.file.identity, finding.id, finding.subject)
                 found.setdefault(identity, finding)
@@ -71,7 +71,7 @@ def check_projects(matchers: Iterable[Matcher], known: Sequence[Builtins] = ()) 
     )
 
 
-def _about_files(setup: Setup, known: Sequence[Builtins]) -> Iterator[Finding]:
+def _file_findings(setup: Setup, known: Sequence[Builtins]) -> Iterator[Finding]:
     sections = merge(setup)
     yield from loading.client_refuses(setup)
     yield from loading.discarded_files(setup)
@@ -103,11 +103,11 @@ def _one_for_each_entry(*checks: Iterable[Finding]) -> Iterator[Finding]:
             yield finding
 
 
-def _about_rules(matcher: Matcher) -> list[Finding]:
+def _rule_findings(matcher: Matcher) -> list[Finding]:
     rules = RuleSet(matcher)
-    sound = rules.rules
+    unflagged = rules.rules
     for check in _RULE_CHECKS:
-        results = [(rule, check(rules, rule)) for rule in sound]
+        results = [(rule, check(rules, rule)) for rule in unflagged]
         rules.findings.update((rule, finding) for rule, finding in results if finding)
-        sound = [rule for rule, finding in results if not finding]
+        unflagged = [rule for rule, finding in results if not finding]
     return [*rules.findings.values(), *ineffective.voided_rules(rules)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from permdash.checks.model import Finding, Remedy, Sections, quoted, remedy
-from permdash.checks.rule_findings import about, needed, removal, rewrite
+from permdash.checks.rule_findings import removal, rewrite, rule_finding, without_redundant
 from permdash.checks.rule_set import RuleSet
 from permdash.rules.permissions import PermissionRule
 from permdash.settings.edits import Replace
@@ -19,7 +19,7 @@ _WHAT = "holds what looks like a secret. If it is real, replace it at its source
 def secret_in_rule(rules: RuleSet, rule: PermissionRule) -> Finding | None:
     if not _holds_secret(rule.text):
         return None
-    found = about(rule, "secret-in-rule", "warning", _TITLE, _WHAT, _without_secret(rules, rule))
+    found = rule_finding(rule, "secret-in-rule", "warning", _TITLE, _WHAT, _without_secret(rules, rule))
     return replace(found, message=mask(found.message))
 
 
@@ -31,7 +31,7 @@ def _without_secret(rules: RuleSet, rule: PermissionRule) -> Remedy | None:
     if rule.text.endswith(":*)"):
         stem = patterns[0].removesuffix(":*)")
         patterns = [f"{stem})", f"{stem} *)"]
-    if kept := needed(rules, rule, patterns):
+    if kept := without_redundant(rules, rule, patterns):
         return rewrite(rules, rule, "Correct the rule", kept)
     return removal(rules.setup, rule)
 

@@ -42,7 +42,7 @@ def _merged(parts: Sequence[FileEdit]) -> FileEdit:
         return parts[0]
     steps: dict[object, Step] = {}
     for step in (step for part in parts for step in part.steps):
-        steps.setdefault(_subject(step), step)
+        steps.setdefault(_what_it_changes(step), step)
     return replace(parts[0], steps=tuple(sorted(_writing_each_once(steps.values()), key=_order)))
 
 
@@ -59,7 +59,7 @@ def _writing_each_once(steps: Iterable[Step]) -> Iterator[Step]:
             yield Remove(step.keys, step.item)
 
 
-def _subject(step: Step) -> object:
+def _what_it_changes(step: Step) -> object:
     if isinstance(step, Remove | Replace):
         return step.keys, canonical(step.item.value), step.item.occurrence
     if isinstance(step, Insert):

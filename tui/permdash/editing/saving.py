@@ -14,7 +14,7 @@ from permdash.settings.places import Scope
 from permdash.settings.planning import FilePlan, Plan
 from permdash.settings.repository import keep_out_of_git
 from permdash.settings.setup import reload_setup
-from permdash.settings.writing import Overtaken, Replacement, refuse_if_read_only
+from permdash.settings.writing import ChangedMeanwhile, Replacement, refuse_if_read_only
 from permdash.state import StateError
 
 
@@ -64,7 +64,7 @@ def save(
 
 
 def _names_to_lock(plan: Plan) -> list[Path]:
-    """In one order, each once. The client locks the user's file by that name, whichever name is edited."""
+    """The paths to lock, sorted. Whichever link is edited, the client locks the user's file by its name."""
     user = plan.before.file_for(Scope.USER)
     paths = [each.path for each in plan.files]
     if user.path and any(each.file.is_also(user) for each in plan.files):
@@ -83,7 +83,7 @@ def _write(plan: Plan, written: list[FilePlan]) -> None:
         for each, replacement in zip(plan.files, replacements, strict=True):
             try:
                 replacement.commit()
-            except Overtaken as error:
+            except ChangedMeanwhile as error:
                 raise Outdated from error
             written.append(each)
 

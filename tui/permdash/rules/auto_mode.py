@@ -84,7 +84,7 @@ class Section:
 
     @property
     def why_pinned(self) -> str | None:
-        """A read-only file's `$defaults` keeps the built-ins on."""
+        """Why the built-ins cannot be switched off, if a read-only file lists `$defaults`."""
         pin = next((each.file for each in reversed(self.markers) if not each.file.scope.editable), None)
         if not pin:
             return None
@@ -113,13 +113,13 @@ def label_of(text: str) -> str:
 
 
 def looks_like_defaults(text: str) -> bool:
-    """A misspelling, which the client takes for an ordinary rule."""
+    """Whether this is a misspelt `$defaults`, which the client takes for an ordinary rule."""
     spelling = r"""[\s"'`\u200b\ufeff]*[$@%]?[{(]?\s*def(?:au|ua|a|u)lts?\s*[})]?[\s"'`,.\u200b]*"""
     return text != DEFAULTS and len(text) < 40 and bool(re.fullmatch(spelling, text, re.IGNORECASE))
 
 
 def merge(setup: Setup) -> dict[str, Section]:
-    """By section name, strictest first."""
+    """The merged sections by name, strictest first."""
     expands = not setup.older_than(*_FIRST_WITH_DEFAULTS)
     return {
         name: Section(

@@ -54,7 +54,7 @@ def matches_nothing(rule: PermissionRule) -> bool:
 
 
 def contains(wide: PermissionRule, narrow: PermissionRule, places: Places) -> bool:
-    """By their patterns alone, whatever their lists and files."""
+    """Whether `wide` matches all that `narrow` does, by their patterns, whatever their lists and files."""
     outer, inner = wide.parsed, narrow.parsed
     if outer.whole_tool:
         return _tool_contains(wide, narrow)

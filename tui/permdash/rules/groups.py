@@ -36,7 +36,7 @@ class RuleGroup:
 
     @property
     def projects(self) -> list[Path]:
-        """Those whose own files hold it."""
+        """The projects whose own files hold the rule."""
         return list(dict.fromkeys(copy.project for copy in self.copies if copy.project))
 
     @property
@@ -45,7 +45,7 @@ class RuleGroup:
         return any(copy.project is None for copy in self.copies)
 
     def holds(self, rule: PermissionRule) -> bool:
-        """Under any name of its file."""
+        """Whether this rule is one of the copies, under any name of its file."""
         return any(
             each.item == rule.item and each.file.identity == rule.file.identity for _, each in self.copies
         )
@@ -68,15 +68,15 @@ def placed_rules(setups: Sequence[Setup]) -> list[PlacedRule]:
 
 
 def group_rules(setups: Sequence[Setup]) -> list[RuleGroup]:
-    """Those in the most projects first."""
+    """A group for each distinct rule, those in the most projects first."""
     alike: dict[tuple[str, str], list[PlacedRule]] = {}
     for placed in placed_rules(setups):
         alike.setdefault((placed.rule.behavior, _one_spelling(placed.rule)), []).append(placed)
-    groups = [RuleGroup(tuple(sorted(copies, key=_prominence))) for copies in alike.values()]
+    groups = [RuleGroup(tuple(sorted(copies, key=_editable_first))) for copies in alike.values()]
     return sorted(groups, key=lambda group: -len(group.projects))
 
 
-def _prominence(copy: PlacedRule) -> tuple[bool, bool]:
+def _editable_first(copy: PlacedRule) -> tuple[bool, bool]:
     return not copy.rule.file.scope.editable, bool(copy.rule.ignored)
 
 

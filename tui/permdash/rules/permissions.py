@@ -55,7 +55,7 @@ class PermissionRule:
 
 
 def permission_rules(setup: Setup) -> list[PermissionRule]:
-    """Managed first, then `--settings`, local, project and user; each list in its written order."""
+    """Every rule as written: managed first, then `--settings`, local, project and user."""
     all_shell = classifies_all_shell(setup)
     rules = []
     for file in (file for scope in Scope for file in setup.in_scope(scope)):

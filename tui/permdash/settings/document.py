@@ -42,7 +42,7 @@ class Document:
     raw: bytes
 
     @property
-    def _form(self) -> tuple[bytes, str, str]:
+    def _encoding(self) -> tuple[bytes, str, str]:
         # The client knows these two marks and no other.
         if self.raw.startswith(codecs.BOM_UTF16_LE):
             return codecs.BOM_UTF16_LE, "utf-16-le", "surrogatepass"
@@ -50,14 +50,14 @@ class Document:
 
     @property
     def text(self) -> str:
-        mark, encoding, errors = self._form
+        mark, encoding, errors = self._encoding
         try:
             return self.raw[len(mark) :].decode(encoding, errors)
         except UnicodeDecodeError as error:
             raise Unparseable("UTF-16 that ends in half a character") from error
 
     def with_text(self, text: str) -> "Document":
-        mark, encoding, errors = self._form
+        mark, encoding, errors = self._encoding
         return Document(mark + text.encode(encoding, errors))
 
     @property
@@ -65,14 +65,14 @@ class Document:
         return hashlib.sha256(self.raw).hexdigest()
 
     def parse(self) -> dict[str, Any]:
-        mark, encoding, _ = self._form
+        mark, encoding, _ = self._encoding
         if not mark and (saved_as := json.detect_encoding(self.raw)) != "utf-8":
             raise Unparseable(f"saved as {saved_as.upper()}; Claude Code reads UTF-8, or UTF-16LE with a BOM")
         text = self.raw[len(mark) :].decode(encoding, "replace")
         try:
             data = DECODER.decode(text) if text.strip() else {}
         except json.JSONDecodeError as error:
-            raise _explained(error) from error
+            raise _named_cause(error) from error
         except _NotJson as error:
             spots = (each.start() for each in re.finditer(f"{_STRING}|({error})", text) if each[1])
             raise Unparseable(f"{error} is not JSON", text.count("\n", 0, next(spots, 0)) + 1) from error
@@ -83,7 +83,7 @@ class Document:
         return data
 
 
-def _explained(error: json.JSONDecodeError) -> Unparseable:
+def _named_cause(error: json.JSONDecodeError) -> Unparseable:
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
     line, line_before = error.lineno, before.count("\n") + 1
     if after.startswith(("//", "/*", "#")):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from permdash.phrases import short_path
 from permdash.settings.edits import CannotEdit
-from permdash.settings.writing import explained
+from permdash.settings.writing import reporting_errors
 
 STALE_LOCK_SECONDS = 10.0
 # The client holds its lock for a few milliseconds, which is not worth a message.
@@ -30,7 +30,7 @@ def locked(
 ) -> Iterator[None]:
     """`waiting` is called once, with the lock's path, if another program keeps it for a while."""
     lock = path.with_name(path.name + ".lock")
-    with explained(path):
+    with reporting_errors(path):
         Path(os.path.realpath(lock.parent)).mkdir(parents=True, exist_ok=True)
         _acquire(lock, waiting, cancelled or threading.Event())
     try:

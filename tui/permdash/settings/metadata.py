@@ -46,7 +46,7 @@ def _copy_ownership(original: Path, wanted: os.stat_result, descriptor: int) -> 
 
 
 def _copy_attributes(original: Path, descriptor: int) -> None:
-    """Access control lists are among them."""
+    """Copies the extended attributes, access control lists among them."""
     if sys.platform == "linux":
         wanted, actual = _attributes(original), _attributes(descriptor)
         # A list that the new file inherited from its folder would open it to others.

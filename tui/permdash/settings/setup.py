@@ -207,7 +207,7 @@ def reload_setup(known: Setup, project: Path | None = None) -> Setup:
 
 
 def _local_paths(places: Places, repository: Repository | None) -> list[Path]:
-    """The last is where new entries go."""
+    """The local files that a session loads. New entries go to the last."""
     folders = [places.project]
     if repository and repository.root not in (places.project, places.home) and repository.holds_local_file:
         folders.append(repository.root)

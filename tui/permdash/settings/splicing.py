@@ -38,7 +38,7 @@ def splice(text: str, splices: Sequence[Splice]) -> tuple[str, tuple[Splice, ...
 
 
 def splices_between(text: str, old: dict[str, Any], new: dict[str, Any]) -> list[Splice]:
-    """`old` is what `text` parses to."""
+    """The splices that make `text`, which parses to `old`, parse to `new`."""
     style = _Style(text)
     if not text.strip():
         return [Splice(0, text, style.render(new, "") + style.newline)] if new else []

@@ -19,7 +19,7 @@ _TEMPORARY = ".tmp.permdash."
 BUSY_SECONDS = 2.0 if sys.platform == "win32" else 0.0
 
 
-class Overtaken(Exception):
+class ChangedMeanwhile(Exception):
     """A writer that ignores the lock changed the file first."""
 
 
@@ -41,7 +41,7 @@ class Replacement:
 
     def remove_leftovers(self) -> None:
         """A killed save leaves its temporary copy behind."""
-        with explained(self._target):
+        with reporting_errors(self._target):
             for leftover in self._target.parent.glob(f"{glob.escape(self._target.name)}{_TEMPORARY}*"):
                 leftover.unlink(missing_ok=True)
 
@@ -50,7 +50,7 @@ class Replacement:
             return
         exists = os.path.exists(self._target)
         mode = 0o600 if exists else 0o666
-        with explained(self._target):
+        with reporting_errors(self._target):
             self._target.parent.mkdir(parents=True, exist_ok=True)
             with open(self._temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 if exists:
@@ -60,7 +60,7 @@ class Replacement:
                 os.fsync(file.fileno())
 
     def commit(self) -> None:
-        with explained(self._target):
+        with reporting_errors(self._target):
             try:
                 retrying(self._swap, BUSY_SECONDS)
             except PermissionError as error:
@@ -72,19 +72,19 @@ class Replacement:
 
     def _swap(self) -> None:
         if read_document(self._target) != self._before:
-            raise Overtaken
+            raise ChangedMeanwhile
         if self._after is None:
             self._target.unlink()
         else:
             os.replace(self._temporary, self._target)
 
     def discard(self) -> None:
-        with explained(self._target):
+        with reporting_errors(self._target):
             self._temporary.unlink(missing_ok=True)
 
 
 @contextmanager
-def explained(path: Path) -> Iterator[None]:
+def reporting_errors(path: Path) -> Iterator[None]:
     """Turns a failure of the file system into a message for people."""
     try:
         yield
