@@ -11,6 +11,8 @@ from permdash.ui.editing.rows import WrittenRow, source_fields, source_tag
 from permdash.ui.widgets.markup import GAP, Line, Para, Span, caution, field, para
 from permdash.ui.widgets.rows import Item, PlainItem
 
+_COPIED = "A copy of a built-in rule. It does not update with Claude Code."
+
 
 def builtins_state(section: Section) -> str:
     if section.why_pinned:
@@ -39,7 +41,6 @@ class DefaultsRow(PlainItem, InSection):
     """The built-ins as one row, whether `$defaults` is written, implied or left out."""
 
     ENTER_SHOWS_IT = False
-    text = DEFAULTS
 
     def __init__(self, setup: Setup, section: Section, entry: Entry | None, opened: bool) -> None:
         self.section, self.entry = section, entry
@@ -58,21 +59,18 @@ class DefaultsRow(PlainItem, InSection):
         name = Span(DEFAULTS, "accent" if section.builtins_on else "gone")
         line = Line([Span("  ▾ " if opened else "  ▸ "), name, Span(f" · {size}", "muted")], [tag])
         super().__init__((section.name, DEFAULTS), line, detail)
+        self.text = DEFAULTS
 
 
 class BuiltinRow(PlainItem, InSection):
     def __init__(self, setup: Setup, section: Section, text: str) -> None:
-        self.section, self._text = section, text
         label = Span(label_of(text), "plain" if section.builtins_on else "gone")
         detail = [para(text), GAP, field("Source", f"built into Claude Code {setup.release}")]
         if not section.builtins_on:
             detail = [caution("Not in effect: the built-ins are off."), GAP, *detail]
         line = Line([Span("    "), label], [Span("built-in", "muted")])
         super().__init__((section.name, text), line, detail)
-
-    @property
-    def text(self) -> str:
-        return self._text
+        self.section, self.text = section, text
 
 
 class RuleRow(WrittenRow, InSection):
@@ -112,10 +110,7 @@ class RuleRow(WrittenRow, InSection):
         if oddity := self._oddity():
             paragraphs += caution(oddity[1]), GAP
         if self.is_copied:
-            paragraphs += (
-                para("A copy of a built-in rule. It does not update with Claude Code.", "muted"),
-                GAP,
-            )
-        elif original := self._original:
-            paragraphs += para(f"It stands in for this built-in rule: {original}", "muted"), GAP
+            paragraphs += para(_COPIED, "muted"), GAP
+        elif self._original:
+            paragraphs += para(f"It stands in for this built-in rule: {self._original}", "muted"), GAP
         return [*paragraphs, *source_fields(self.setup, self.file, self.entry.ignored)]

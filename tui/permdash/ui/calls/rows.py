@@ -1,7 +1,7 @@
 """How a denial, or a call that ran, reads in a list."""
 
 import time
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
@@ -44,21 +44,13 @@ class CallRow(Item):
     ) -> None:
         """Before the first paint a long act is cut at its end, since cutting its middle needs an import."""
         self._shorten = None if before_first_paint else shortened
-        self.row, self.event = row, row.event
+        self.row, self.event, self.key, self.text = row, row.event, row.key, row.event.target
+        if isinstance(row.event, Waiting):
+            self.text += f" {row.event.project_name}"
         self.outcome = tracked.outcome if tracked else None
         self.difference = tracked.difference if tracked else ""
         self.was_overridden = isinstance(row.event, Denial) and row.event.obstacle is Obstacle.OVERRIDDEN
         self.has_run = bool(self.outcome and self.outcome.has_run)
-
-    @property
-    def key(self) -> Hashable:
-        return self.row.key
-
-    @property
-    def text(self) -> str:
-        if isinstance(self.event, Waiting):
-            return f"{self.event.target} {self.event.project_name}"
-        return self.event.target
 
     def lines(self) -> Sequence[Line]:
         cause, act, place = self._spans

@@ -16,15 +16,8 @@ _SEVERITIES: dict[str, tuple[str, Role]] = {
 class FindingRow(Item):
     def __init__(self, finding: Finding, *, dismissed: bool = False, names_project: bool = False) -> None:
         self.finding, self.dismissed, self.names_project = finding, dismissed, names_project
+        self.key, self.text = finding.key, f"{finding.title}: {finding.message} ({self.place})"
         self.ENTER_SHOWS_IT = not finding.members
-
-    @property
-    def key(self) -> str:
-        return self.finding.key
-
-    @property
-    def text(self) -> str:
-        return f"{self.finding.title}: {self.finding.message} ({self.place})"
 
     @property
     def place(self) -> str:

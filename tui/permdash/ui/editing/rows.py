@@ -1,7 +1,5 @@
 """Rows that the settings tabs share: an entry of a file, and a file that does not load."""
 
-from collections.abc import Hashable
-
 from permdash.settings.edits import Keys, ListEntry
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
@@ -15,18 +13,12 @@ HOW_TO_MEND = "Press o to open it in your editor, or ! for a fix."
 class WrittenRow(Item):
     """An entry of a list in a file."""
 
-    __slots__ = ("file", "item", "keys", "setup")
+    __slots__ = ("file", "item", "key", "keys", "setup", "text")
 
     def __init__(self, setup: Setup, file: SettingsFile, keys: Keys, item: ListEntry) -> None:
         self.setup, self.file, self.keys, self.item = setup, file, keys, item
-
-    @property
-    def key(self) -> Hashable:
-        return self.file.scope, self.file.name, self.keys, self.text, self.item.occurrence
-
-    @property
-    def text(self) -> str:
-        return str(self.item.value)
+        self.text = str(item.value)
+        self.key = file.scope, file.name, keys, self.text, item.occurrence
 
     @property
     def is_copied(self) -> bool:

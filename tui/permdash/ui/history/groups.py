@@ -1,7 +1,7 @@
 """Patterns: denials grouped by rule, destination, project or session."""
 
 import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from permdash.claude.decisions import Kind, Obstacle
@@ -44,27 +44,20 @@ class GroupRow(Item):
     ENTER_SHOWS_IT = False
 
     def __init__(self, group: Group, name: str, peak: int) -> None:
-        self.group, self._name, self._peak = group, name, peak
-
-    @property
-    def key(self) -> Hashable:
-        return "group", self.group.key
-
-    @property
-    def text(self) -> str:
-        return self._name
+        self.group, self._peak = group, peak
+        self.key, self.text = ("group", group.key), name
 
     def lines(self) -> Sequence[Line]:
         figures = [
             Span(f"{self.group.count:,} ", "strong"),
             Span(sparkline(self.group.days, self._peak), "accent"),
         ]
-        return [Line([Span(self._name)], figures)]
+        return [Line([Span(self.text)], figures)]
 
     def detail(self) -> list[Para]:
         group, newest = self.group, self.group.newest
         return [
-            para(self._name, "strong"),
+            para(self.text, "strong"),
             para(
                 f"{count(group.count, 'call')}; {sum(group.days):,} in the last {DAYS} days, "
                 f"{group.days[-1]:,} today."

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 
 from textual import work
@@ -38,17 +38,9 @@ class InterruptionRow(Item):
     ENTER_SHOWS_IT = False
 
     def __init__(self, group: Interruption) -> None:
-        self.group = group
+        self.group, self.key, self.text = group, group.name, group.name
         self.relief: Relief | NoFix | None = None
         """None until it has been worked out."""
-
-    @property
-    def key(self) -> Hashable:
-        return self.group.name
-
-    @property
-    def text(self) -> str:
-        return self.group.name
 
     def lines(self) -> Sequence[Line]:
         name = Span(self.group.name, "code", shorten=shortened)

@@ -15,16 +15,10 @@ class Item:
 
     ENTER_SHOWS_IT = True
     """False where Enter does something else."""
-
-    @property
-    def key(self) -> Hashable:
-        """What keeps it selected when the list is rebuilt."""
-        raise NotImplementedError
-
-    @property
-    def text(self) -> str:
-        """What `/` searches and `y` copies."""
-        raise NotImplementedError
+    key: Hashable
+    """What keeps it selected when the list is rebuilt."""
+    text: str
+    """What `/` searches and `y` copies."""
 
     def lines(self) -> Sequence[Line]:
         raise NotImplementedError
@@ -46,15 +40,8 @@ class PlainItem(Item):
     """An item that is cheap enough to lay out in advance."""
 
     def __init__(self, key: Hashable, line: Line, detail: Sequence[Para] = ()) -> None:
-        self._key, self._line, self._detail = key, line, detail
-
-    @property
-    def key(self) -> Hashable:
-        return self._key
-
-    @property
-    def text(self) -> str:
-        return "".join(span.text for span in self._line.left).strip()
+        self.key, self._line, self._detail = key, line, detail
+        self.text = "".join(span.text for span in line.left).strip()
 
     def lines(self) -> Sequence[Line]:
         return [self._line]
