@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from pkgutil import resolve_name
 from typing import Any
 
 from textual import events
@@ -48,11 +49,6 @@ class Home(Page):
 class Pane(BaseApp, inherit_bindings=False):
     HANDLERS = {
         messages.GoToSession: "permdash.ui.retry.flow:go_to_session",
-        messages.SetUpMod: "permdash.ui.retry.mod_dialog:set_up_mod",
-        messages.OpenHelp: "permdash.ui.help.keys:open_help",
-        messages.OpenPalette: "permdash.ui.help.palette:open_palette",
-        messages.OpenTester: "permdash.ui.rules.tester:open_tester",
-        messages.OpenChecks: "permdash.ui.checks.page:open_checks",
         messages.OpenFixes: "permdash.ui.fixes.page:open_fixes",
         messages.OpenGroups: "permdash.ui.history.groups:open_groups",
         messages.ReplayRule: "permdash.ui.history.replay:open_replay",
@@ -60,8 +56,17 @@ class Pane(BaseApp, inherit_bindings=False):
         messages.ShowAutoRule: "permdash.ui.auto_mode.tab:show_rule",
         messages.ShowLabelled: "permdash.ui.history.replay:open_labelled",
         messages.ShowPermissionRule: "permdash.ui.rules.permissions:show_rule",
-        messages.TakeBack: "permdash.ui.editing.review:take_back",
     }
+    TOOLS = {
+        "checks": "permdash.ui.checks.page:open_checks",
+        "help": "permdash.ui.help.keys:open_help",
+        "mod": "permdash.ui.retry.mod_dialog:set_up_mod",
+        "palette": "permdash.ui.help.palette:open_palette",
+        "redo": "permdash.ui.editing.review:redo",
+        "test": "permdash.ui.rules.tester:open_tester",
+        "undo": "permdash.ui.editing.review:undo",
+    }
+    """What can be opened from every page. `Page.BINDINGS` gives each its key."""
     TITLE = "permdash"
     ENABLE_COMMAND_PALETTE = False
     CSS_PATH = "pane.tcss"
@@ -103,6 +108,9 @@ class Pane(BaseApp, inherit_bindings=False):
             failure=lambda error: self.call_later(_raise, error),
         )
         Feeds(self.services, listener).start()
+
+    async def action_tool(self, name: str) -> None:
+        await resolve_name(self.TOOLS[name])(self)
 
     def on_findings_changed(self) -> None:
         """Start-up is over by now, so there is time to bring an installed mod up to date."""

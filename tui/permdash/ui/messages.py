@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from permdash.checks.model import Finding
     from permdash.claude.calls import Call
     from permdash.denials.model import Event, Group, GroupBy, Row
-    from permdash.editing.history import Stack
     from permdash.live.activity import Activity
     from permdash.live.history import Progress
     from permdash.live.settings import Snapshot
@@ -67,23 +66,6 @@ class FeatureRequest:
     """Given to `app.request`, which runs its handler in `app.HANDLERS` before the next key."""
 
 
-class OpenHelp(FeatureRequest): ...
-
-
-class OpenPalette(FeatureRequest): ...
-
-
-class OpenTester(FeatureRequest): ...
-
-
-class OpenChecks(FeatureRequest): ...
-
-
-@dataclass
-class TakeBack(FeatureRequest):
-    stack: Stack
-
-
 @dataclass
 class OpenFixes(FeatureRequest):
     row: Row
@@ -106,9 +88,6 @@ class RetryCalls(FeatureRequest):
 @dataclass
 class GoToSession(FeatureRequest):
     event: Event
-
-
-class SetUpMod(FeatureRequest): ...
 
 
 @dataclass

@@ -63,7 +63,7 @@ class Slots(Browser[Sequence[Item]]):
         key("a", "add", "fill", "Add to the slot, from a proposal or in your own words"),
         key("e", "edit", "edit", "Edit your entry in the slot"),
     ]
-    HINTS = ("add", "edit", "turn(1)", "take_back('undo')")
+    HINTS = ("add", "edit", "turn(1)", "undo")
 
     def load(self) -> Sequence[Item]:
         found = slots(

@@ -51,9 +51,9 @@ class AutoModeTab(SettingsTab):
         extra = ["form", "document"] if self._section.name == "environment" else []
         if isinstance(selected, HeadingRow | DefaultsRow):
             switch = [] if selected.section.why_pinned else ["builtins"]
-            return ["add", *extra, *switch, "unfold", "take_back('undo')", "find"]
+            return ["add", *extra, *switch, "unfold", "undo", "find"]
         if self.is_own_entry_selected():
-            return ["add", "edit", "delete", "take_back('undo')", "relocate", *extra, "find"]
+            return ["add", "edit", "delete", "undo", "relocate", *extra, "find"]
         if isinstance(selected, BuiltinRow) and not selected.section.why_pinned:
             return ["open", "edit", "delete", "unfold", "find"]
         return ["add", *extra, "open", "copy", "find"]

@@ -28,7 +28,7 @@ class Findings(FindingList):
     ]
 
     def hints(self) -> Sequence[str]:
-        always = ["projects", "turn(1)", "take_back('undo')"]
+        always = ["projects", "turn(1)", "undo"]
         if not isinstance(row := self.rows.selected, FindingRow):
             return always
         finding = row.finding

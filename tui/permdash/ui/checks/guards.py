@@ -50,7 +50,7 @@ class Guards(Browser[Sequence[Item]]):
         key("space", "pick", "pick", "Pick the guard, or all of a preset"),
         key("f,a", "add", "add", "Add the picked guards, or the selected one"),
     ]
-    HINTS = ("pick", "add", "take_back('undo')")
+    HINTS = ("pick", "add", "undo")
 
     def __init__(self, name: TabName) -> None:
         super().__init__(name)

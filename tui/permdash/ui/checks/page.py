@@ -9,7 +9,6 @@ from permdash.ui.checks.upgrades import Upgrades
 from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.browser import Browser
 from permdash.ui.frame.page import Page, Tab
-from permdash.ui.messages import OpenChecks
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.keys import Refusal
 from permdash.ui.widgets.markup import Line, Span, para
@@ -36,11 +35,12 @@ class Readiness(Browser[Sequence[Item]]):
 
 
 class ChecksPage(Page):
-    def action_checks(self) -> None:
+    """A class of its own, so that `!` can tell that it is open."""
+
+
+async def open_checks(app: BaseApp) -> None:
+    if isinstance(app.screen, ChecksPage):
         raise Refusal("These are the checks.")
-
-
-async def open_checks(app: BaseApp, _: OpenChecks) -> None:
     await app.settings()
     views = {"Findings": Findings, "Ready": Readiness, "Guards": Guards, "Built-ins": Upgrades}
     await app.push_screen(ChecksPage(*(Tab(TabName(name, name, name), view) for name, view in views.items())))

@@ -60,7 +60,7 @@ class PickList(FindingList):
 
     def hints(self) -> Sequence[str]:
         if not isinstance(row := self.rows.selected, FindingRow):
-            return ["take_back('undo')"]
+            return ["undo"]
         applies = {"fix": row.finding.fix, "remove": row.finding.removal, "pick": True, "pick_all": True}
         return [*(action for action, does in applies.items() if does), "edit", "dismiss", "find"]
 

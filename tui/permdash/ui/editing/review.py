@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from permdash.editing.history import Record
+from permdash.editing.history import Record, Stack
 from permdash.editing.preview import Consequence, Preview
 from permdash.editing.saving import save
 from permdash.phrases import short_path
@@ -14,7 +14,6 @@ from permdash.settings.edits import CannotEdit, Edit
 from permdash.ui.editing.preview_text import describe
 from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.dialogs import Question, TextDialog, Then
-from permdash.ui.messages import TakeBack
 from permdash.ui.widgets.keys import Refusal, key
 from permdash.ui.widgets.markup import GAP, para
 
@@ -123,8 +122,7 @@ async def propose(
     await app.push_screen(SaveDialog(shown, then, warnings))
 
 
-async def take_back(app: BaseApp, request: TakeBack) -> None:
-    stack = request.stack
+async def _take_back(stack: Stack, app: BaseApp) -> None:
     record = await app.in_thread("Reading the changes", lambda: app.services.history.latest(stack))
     if not record:
         raise Refusal(f"There is nothing to {stack}.")
@@ -136,3 +134,6 @@ async def take_back(app: BaseApp, request: TakeBack) -> None:
         await app.push_screen(Question(f"Cannot {stack}: {record.edit.title}", question, forget))
     else:
         await app.push_screen(SaveDialog(shown, replaying=record))
+
+
+undo, redo = partial(_take_back, "undo"), partial(_take_back, "redo")

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pkgutil import resolve_name
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from textual import events, getters
 from textual.app import ComposeResult
@@ -17,7 +17,7 @@ from permdash.ui.frame.browser import Browser
 from permdash.ui.frame.screen import PaneScreen
 from permdash.ui.widgets.footer import Footer
 from permdash.ui.widgets.header import Header, Heading, TabName
-from permdash.ui.widgets.keys import Refusal, alias, key, key_name, own_keys
+from permdash.ui.widgets.keys import Refusal, alias, key, key_name, own_keys, tool_key
 from permdash.ui.widgets.markup import Line, Span
 
 _FIRST_ROWS_SECONDS = 0.1
@@ -41,15 +41,13 @@ class Page(PaneScreen):
         key("right", "turn(1)", "tabs", "Next tab; ← for the one before, 1–6 for a tab by number"),
         alias("left", "turn(-1)"),
         *(alias(str(number + 1), f"tab({number})") for number in range(9)),
-        key("t", "test", "test", "Test which rule decides a call"),
-        key(
-            "exclamation_mark", "checks", "checks", "Checks: findings, readiness, guards and built-in changes"
-        ),
-        key("u", "take_back('undo')", "undo", "Undo the last change, after showing it"),
-        key("U", "take_back('redo')", "redo", "Redo the last undone change, after showing it"),
-        key("i", "mod", "mod", "Set up, update or remove the mod that lets r work in any terminal"),
-        key("question_mark", "help", "help", "List the keys"),
-        key("ctrl+p", "palette", "palette", "Open the palette: every action, and the themes"),
+        tool_key("t", "test", "Test which rule decides a call"),
+        tool_key("exclamation_mark", "checks", "Checks: findings, readiness, guards and built-in changes"),
+        tool_key("u", "undo", "Undo the last change, after showing it"),
+        tool_key("U", "redo", "Redo the last undone change, after showing it"),
+        tool_key("i", "mod", "Set up, update or remove the mod that lets r work in any terminal"),
+        tool_key("question_mark", "help", "List the keys"),
+        tool_key("ctrl+p", "palette", "Open the palette: every action, and the themes"),
         key("escape", "back", "back", "Go back"),
         key("q", "app.quit", "quit", "Quit"),
     ]
@@ -147,24 +145,6 @@ class Page(PaneScreen):
     async def action_back(self) -> None:
         if not self.browser.step_back() and self is not home_of(self.app):
             await self.app.pop_screen()
-
-    def action_help(self) -> None:
-        self.app.request(messages.OpenHelp())
-
-    def action_palette(self) -> None:
-        self.app.request(messages.OpenPalette())
-
-    def action_test(self) -> None:
-        self.app.request(messages.OpenTester())
-
-    def action_mod(self) -> None:
-        self.app.request(messages.SetUpMod())
-
-    def action_checks(self) -> None:
-        self.app.request(messages.OpenChecks())
-
-    def action_take_back(self, stack: Literal["undo", "redo"]) -> None:
-        self.app.request(messages.TakeBack(stack))
 
     def on_key(self, event: events.Key) -> None:
         """Only a key that nothing here takes arrives. Says in which tabs it works, if in any."""

@@ -18,7 +18,7 @@ class PaneScreen(Screen[None], inherit_bindings=False):
         return [self]
 
     def bindings_for(self, actions: Sequence[str]) -> list[Binding]:
-        known = {binding.action: binding for _, binding in reversed(list(keys_of(*self.key_owners())))}
+        known = {each.id or each.action: each for _, each in reversed(list(keys_of(*self.key_owners())))}
         return [known[action] for action in actions]
 
     async def run_clicked(self, action: str) -> None:

@@ -8,7 +8,6 @@ from textual.dom import DOMNode
 from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.dialogs import TextDialog
 from permdash.ui.frame.page import Page
-from permdash.ui.messages import OpenHelp
 from permdash.ui.widgets.keys import key_name, keys_of
 from permdash.ui.widgets.markup import GAP, Para, Span, para
 
@@ -25,5 +24,5 @@ def help_for(page: Page) -> TextDialog:
     return TextDialog("Keys", [here, *rows(browser), GAP, everywhere, *rows(page)])
 
 
-async def open_help(app: BaseApp, _: OpenHelp) -> None:
+async def open_help(app: BaseApp) -> None:
     await app.push_screen(help_for(cast(Page, app.screen)))

@@ -14,7 +14,6 @@ from textual.widget import Widget
 from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.dialogs import Dialog, Then
 from permdash.ui.frame.page import Page
-from permdash.ui.messages import OpenPalette
 from permdash.ui.widgets.field import Field
 from permdash.ui.widgets.keys import Refusal, alias, key, key_name, keys_of
 from permdash.ui.widgets.markup import Line, Span, para
@@ -36,7 +35,7 @@ async def _choose_theme(app: BaseApp, name: str) -> None:
 def commands_of(page: Page) -> Iterator[PaletteEntry]:
     app = page.app
     for node, binding in keys_of(*page.key_owners()):
-        if binding.action != "palette":
+        if binding.id != "palette":
             run = partial(app.run_action, binding.action, node)
             yield PaletteEntry(binding.tooltip, key_name(binding), run)
     for index, tab in enumerate(page.tabs if len(page.tabs) > 1 else ()):
@@ -92,5 +91,5 @@ class Palette(Dialog):
         await command.run()
 
 
-async def open_palette(app: BaseApp, _: OpenPalette) -> None:
+async def open_palette(app: BaseApp) -> None:
     await app.push_screen(Palette(cast(Page, app.screen)))

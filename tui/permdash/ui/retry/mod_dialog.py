@@ -8,7 +8,6 @@ from permdash.phrases import short_path
 from permdash.retry.mod.installing import ModError, ModStatus
 from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.dialogs import Question, TextDialog
-from permdash.ui.messages import SetUpMod
 from permdash.ui.widgets.keys import Refusal
 from permdash.ui.widgets.markup import GAP, Para, caution, field, para
 
@@ -21,7 +20,7 @@ _UPDATED = "The mod is up to date. Running sessions take it with /reload-plugins
 _REMOVED = "The mod is removed. r uses tmux or the clipboard."
 
 
-async def set_up_mod(app: BaseApp, _: SetUpMod) -> None:
+async def set_up_mod(app: BaseApp) -> None:
     if app.services.demo:
         await app.push_screen(TextDialog("The mod", [_ABOUT, GAP, caution("The demo installs nothing.")]))
         return

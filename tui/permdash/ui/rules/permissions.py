@@ -40,7 +40,7 @@ class PermissionsTab(RuleBrowser):
         selected = ["replay", "sort"] if self.rows.selected else []
         more = ["relocate", "mark"] if own else []
         first = ["promote", "projects", *own] if self._all_projects else ["add", *own, "projects"]
-        return [*first, "test", *selected, *more, "take_back('undo')", "find"]
+        return [*first, "test", *selected, *more, "undo", "find"]
 
     def _own_row(self) -> PermissionRow:
         self.editable("Select a rule first.")

@@ -12,7 +12,7 @@ from permdash.rules.matcher import Matcher, call_from_text
 from permdash.ui.calls.rows import DECISIONS
 from permdash.ui.frame.base_app import BaseApp
 from permdash.ui.frame.dialogs import Dialog
-from permdash.ui.messages import Announcement, OpenTester, SettingsChanged
+from permdash.ui.messages import Announcement, SettingsChanged
 from permdash.ui.widgets.choice import Choice
 from permdash.ui.widgets.field import Field
 from permdash.ui.widgets.keys import key
@@ -71,7 +71,7 @@ class Tester(Dialog):
         self.prose.show(answer)
 
 
-async def open_tester(app: BaseApp, _: OpenTester) -> None:
+async def open_tester(app: BaseApp) -> None:
     await app.push_screen(Tester(await app.settings()))
 
 

@@ -83,9 +83,9 @@ def _sandbox_row(setup: Setup) -> Item:
 class WorkspaceTab(SettingsTab):
     def entry_hints(self) -> Sequence[str]:
         if isinstance(selected := self.rows.selected, SwitchRow) and not selected.switch.locked:
-            return ["edit", *(["delete"] if selected.switch.written else []), "add", "take_back('undo')"]
+            return ["edit", *(["delete"] if selected.switch.written else []), "add", "undo"]
         own = ["edit", "delete"] if self.is_own_entry_selected() else []
-        return ["add", *own, "take_back('undo')", "test"]
+        return ["add", *own, "undo", "test"]
 
     def summary(self) -> str:
         return f"{self.setup.places.project.name} · {'trusted' if self.setup.trusted else 'not trusted yet'}"

@@ -40,7 +40,7 @@ class Header(Canvas):
             self.clickable(Region(width_of(row), 0, width_of(label), 1), f"tab({index})")
             row += label
         taken = width_of(status.right)
-        self.clickable(Region(width - taken, 1, taken, 1), "checks")
+        self.clickable(Region(width - taken, 1, taken, 1), "app.tool('checks')")
         return [DrawnRow(fit(Line(row), width)), DrawnRow(fit(status, width))]
 
 

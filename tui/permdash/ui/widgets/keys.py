@@ -18,6 +18,11 @@ def key(keys: str, action: str, hint: str, meaning: str, *, shown: str | None = 
     return Binding(keys, action, hint, tooltip=meaning, key_display=shown, priority=True)
 
 
+def tool_key(keys: str, name: str, meaning: str) -> Binding:
+    """A key that opens one of the app's `TOOLS`. Hints refer to it by `name`."""
+    return Binding(keys, f"app.tool('{name}')", name, tooltip=meaning, priority=True, id=name)
+
+
 def alias(keys: str, action: str) -> Binding:
     """A key that another binding's help already covers."""
     return Binding(keys, action, show=False, priority=True)
