@@ -2,16 +2,20 @@
 
 import asyncio
 import threading
+from typing import NamedTuple
 
+from permdash.checks.builtin_history import known
 from permdash.checks.clean_up import with_changed_calls
-from permdash.checks.dismissals import Dismissals
+from permdash.checks.dismissals import Dismissals, sort_out
 from permdash.checks.model import Finding, Remedy
+from permdash.checks.run import check_projects
 from permdash.history.recorded import Cancelled, RecordedCalls
+from permdash.rules.matcher import Matcher
 from permdash.rules.permissions import PermissionRule
 from permdash.settings.edits import Edit
+from permdash.settings.projects import verified_projects
 from permdash.settings.setup import Setup
 from permdash.ui.checks.rows import FindingRow
-from permdash.ui.checks.source import Checked, FindingSource
 from permdash.ui.editing import drafts
 from permdash.ui.editing.editor import Draft, Editor
 from permdash.ui.editing.review import propose
@@ -19,8 +23,14 @@ from permdash.ui.frame.browser import Browser
 from permdash.ui.frame.dialogs import Then
 from permdash.ui.frame.external import edit_settings
 from permdash.ui.messages import Announcement, FindingsChanged, SettingsChanged
-from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.keys import Refusal, key
+
+
+class Checked(NamedTuple):
+    open: list[Finding]
+    dismissed: list[Finding]
+    projects: int | None
+    """How many were checked; None for this project alone."""
 
 
 class FindingList(Browser[Checked]):
@@ -29,18 +39,21 @@ class FindingList(Browser[Checked]):
         key("o", "open_file", "file", "Open the finding's file in $VISUAL or $EDITOR"),
     ]
 
-    def __init__(self, name: TabName, source: FindingSource | None = None) -> None:
-        super().__init__(name)
-        self.source = source or FindingSource(self.app)
+    all_projects = False
 
     def load(self) -> Checked:
-        return self.source.load()
+        """This project's findings are those that the watcher has announced."""
+        announced, services = self.app.checked, self.services
+        dismissed = announced.dismissed if announced else frozenset()
+        if not self.all_projects:
+            return Checked(*sort_out(announced.findings if announced else (), dismissed), None)
+        setups = verified_projects(services.snapshot_of().setup, services.client)
+        findings = check_projects(map(Matcher, setups), known(services.state))
+        return Checked(*sort_out(findings, dismissed), len({setup.root for setup in setups}))
 
     def announced(self, news: Announcement) -> None:
         # The watcher checks this project alone, so a save in another is announced only as new settings.
-        if isinstance(news, FindingsChanged) or (
-            isinstance(news, SettingsChanged) and self.source.all_projects
-        ):
+        if isinstance(news, FindingsChanged) or (isinstance(news, SettingsChanged) and self.all_projects):
             self.reload()
 
     @property

@@ -7,10 +7,9 @@ from permdash.checks.clean_up import clutter
 from permdash.checks.folding import alike
 from permdash.checks.model import tally
 from permdash.phrases import count
-from permdash.ui.checks.finding_list import FindingList
+from permdash.ui.checks.finding_list import Checked, FindingList
 from permdash.ui.checks.picking import PickList, Selection
 from permdash.ui.checks.rows import FindingRow
-from permdash.ui.checks.source import Checked
 from permdash.ui.frame.page import Page
 from permdash.ui.widgets.keys import Refusal, key
 from permdash.ui.widgets.markup import Para, Span, para
@@ -90,17 +89,17 @@ class Findings(FindingList):
 
     async def action_clean_up(self) -> None:
         if not (found := clutter(self.loaded.open if self.loaded else ())):
-            elsewhere = "" if self.source.all_projects else " P checks all projects."
+            elsewhere = "" if self.all_projects else " P checks all projects."
             raise Refusal(f"No rule is dead, repeated or shadowed.{elsewhere}")
         picked = {each.key for each in found if each.file and not each.file.is_write_protected}
         await self._pick("Clean up", clutter, picked)
 
     async def _pick(self, title: str, selection: Selection, picked: set[str]) -> None:
-        view = partial(PickList, source=self.source, selection=selection, picked=picked)
+        view = partial(PickList, all_projects=self.all_projects, selection=selection, picked=picked)
         await self.app.push_screen(Page.titled(title, view))
 
     def action_projects(self) -> None:
-        self.source.all_projects = not self.source.all_projects
+        self.all_projects = not self.all_projects
         self.reload(from_top=True)
 
     async def action_dismiss(self) -> None:

@@ -5,9 +5,8 @@ from collections.abc import Callable, Container, Sequence
 from permdash.checks.clean_up import picked_remedy
 from permdash.checks.model import Finding, Remedy
 from permdash.phrases import count
-from permdash.ui.checks.finding_list import FindingList
+from permdash.ui.checks.finding_list import Checked, FindingList
 from permdash.ui.checks.rows import FindingRow
-from permdash.ui.checks.source import Checked, FindingSource
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.keys import Refusal, key
 from permdash.ui.widgets.markup import Line, Para, Span, para
@@ -38,9 +37,9 @@ class PickList(FindingList):
         key("x", "dismiss", "dismiss", "Dismiss the selected finding as deliberate"),
     ]
 
-    def __init__(self, name: TabName, source: FindingSource, selection: Selection, picked: set[str]) -> None:
-        super().__init__(name, source)
-        self._selection, self._picked = selection, picked
+    def __init__(self, name: TabName, all_projects: bool, selection: Selection, picked: set[str]) -> None:
+        super().__init__(name)
+        self.all_projects, self._selection, self._picked = all_projects, selection, picked
         self._findings: list[Finding] = []
 
     def items(self, loaded: Checked) -> Sequence[Item]:
@@ -69,8 +68,8 @@ class PickList(FindingList):
 
     def action_pick(self) -> None:
         self._picked ^= {self.finding.key}
-        self._show_picks()
         self.action_move(1)
+        self.post_message(self.Changed())
 
     def action_pick_all(self) -> None:
         listed = {str(row.key) for row in self.rows.items}
@@ -78,9 +77,6 @@ class PickList(FindingList):
             self._picked -= listed
         else:
             self._picked |= listed
-        self._show_picks()
-
-    def _show_picks(self) -> None:
         self.rows.redraw()
         self.post_message(self.Changed())
 
@@ -96,10 +92,7 @@ class PickList(FindingList):
         if not (remedies := list(filter(None, map(remedy_of, chosen)))):
             raise Refusal(otherwise)
         is_last = len(chosen) == len(self._findings) or len(chosen) > 1
-        await self.offer(picked_remedy(remedies), self._leave if is_last else None)
-
-    async def _leave(self) -> None:
-        await self.app.pop_screen()
+        await self.offer(picked_remedy(remedies), self.app.pop_screen if is_last else None)
 
     async def action_dismiss(self) -> None:
         await self.set_dismissed(self.finding, True)

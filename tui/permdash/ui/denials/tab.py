@@ -1,14 +1,19 @@
 """The Recently denied tab: the prompts that wait, then the denials, or else what ran."""
 
 import asyncio
+import time
 from collections.abc import Hashable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+from textual import work
+from textual.worker import get_current_worker
 
 from permdash.denials.model import Denial, Event, Row
 from permdash.denials.waiting import Waiting
+from permdash.live.services import WEEK
 from permdash.ui import messages
 from permdash.ui.calls.call_list import CallList, rule_request
 from permdash.ui.calls.detail import opening
@@ -22,6 +27,9 @@ from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.keys import Refusal, key
 from permdash.ui.widgets.markup import Para, Span, para
 from permdash.ui.widgets.rows import Item
+
+if TYPE_CHECKING:
+    from permdash.history.ran import RanCalls
 
 _TICK_SECONDS = 5
 _PENDING_TICK_SECONDS = 1
@@ -269,17 +277,23 @@ class DeniedTab(CallList[Listing]):
 
     def action_ran(self) -> None:
         from permdash.history.ran import RanCalls
-        from permdash.ui.denials.what_ran import read_what_ran
-
-        def advanced(fraction: float | None) -> None:
-            self._ran_read = fraction
-            self.reload_quietly()
 
         self.workers.cancel_group(self, "ran")
         ran, self._ran_read = None if self.view.ran else RanCalls(), 0.0
         if ran:
-            self.run_worker(read_what_ran(ran, self.services.config_dir, advanced), group="ran")
+            self._read_what_ran(ran)
         self._change_view(replace(self.view.narrowed(group=None), ran=ran))
+
+    @work(thread=True, group="ran")
+    def _read_what_ran(self, ran: "RanCalls") -> None:
+        advanced = partial(self.call_later, self._ran_advanced, ran)
+        ran.read(self.services.config_dir, time.time() - WEEK, advanced, get_current_worker().cancelled_event)
+        advanced(None)
+
+    def _ran_advanced(self, ran: "RanCalls", fraction: float | None) -> None:
+        if ran is self.view.ran:
+            self._ran_read = fraction
+            self.reload_quietly()
 
     def step_back(self) -> bool:
         if super().step_back():

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from textual import work
@@ -164,9 +165,4 @@ class Editor(Dialog):
         warnings = self._draft.warnings
         unread = not seen and bool(shown.consequences or warnings)
         in_view = self.prose.has_in_view(self.prose.paragraphs) and not unread
-        await save_or_review(self.app, shown, self._saved, warnings, in_view=in_view)
-
-    async def _saved(self) -> None:
-        self.close()
-        if self._then:
-            await self._then()
+        await save_or_review(self.app, shown, partial(self.finish, self._then), warnings, in_view=in_view)

@@ -91,18 +91,13 @@ class SaveDialog(TextDialog):
         if not self.has_been_read():
             return
         try:
-            await commit(self.app, self._shown, self._saved, self._replaying)
+            await commit(self.app, self._shown, partial(self.finish, self._then), self._replaying)
         except CannotEdit:
             if self.is_active:
                 self._shown = await asyncio.to_thread(self.services.preview, self._shown.plan.edit)
                 self.prose.show(describe(self._shown, self._warnings))
                 self.footer.redraw()
             raise
-
-    async def _saved(self) -> None:
-        self.close()
-        if self._then:
-            await self._then()
 
 
 async def save_or_review(

@@ -80,6 +80,12 @@ class Dialog(PaneScreen, ModalScreen[None], inherit_bindings=False):
         if self.is_active:
             self.dismiss()
 
+    async def finish(self, then: Then | None) -> None:
+        """Closes, and goes on with what the dialog was opened for."""
+        self.close()
+        if then:
+            await then()
+
 
 class TextDialog(Dialog):
     BINDINGS = [
@@ -133,8 +139,7 @@ class Question(TextDialog):
 
     async def action_yes(self) -> None:
         if self.has_been_read():
-            self.close()
-            await self._then()
+            await self.finish(self._then)
 
     async def action_enter(self) -> None:
         raise Refusal("Press y to go ahead, or n to leave it.")
@@ -169,5 +174,4 @@ class Picker(Dialog):
         index = self.rows.cursor if index is None else index
         if index >= len(self._options):
             raise Refusal("There is no choice with that number.")
-        self.close()
-        await self._options[index].then()
+        await self.finish(self._options[index].then)

@@ -1,10 +1,12 @@
-"""Handing the terminal to the person's own editor."""
+"""Handing the terminal to another program, such as the person's own editor."""
 
 import os
 import shlex
 import subprocess
 import sys
 import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from textual.app import App, SuspendNotSupported
@@ -19,27 +21,27 @@ from permdash.ui.widgets.keys import Refusal
 _TAKE_A_LINE_NUMBER = ("vi", "vim", "nvim", "nano", "emacs", "micro", "kak", "hx")
 
 
+def hand_over(app: App[None], command: Sequence[str | Path], env: Mapping[str, str]) -> int | None:
+    """Runs a program in the pane's terminal, and returns its status. None if it could not be run."""
+    # Errors are suppressed inside `suspend` too, because one that passed it would leave the pane suspended.
+    with suppress(SuspendNotSupported), app.suspend(), suppress(OSError, ValueError, KeyboardInterrupt):
+        return subprocess.call(command, env={**program_environment(), **env})
+    return None
+
+
 def _edit_file(app: App[None], path: Path, line: int | None = None) -> None:
     windows = sys.platform == "win32"
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if windows else "vi")
-    failure = None
-    try:
-        with app.suspend():
-            # Caught in here, because an exception would leave the pane suspended.
-            try:
-                name, *options = (word.strip('"') for word in shlex.split(editor, posix=not windows))
-                if not (program := find_program(name)):
-                    raise FileNotFoundError(name)
-                position = [f"+{line}"] if line and program.stem in _TAKE_A_LINE_NUMBER else []
-                subprocess.run([program, *options, *position, path], check=True, env=program_environment())
-            except subprocess.CalledProcessError as error:
-                failure = f"{editor} ended with status {error.returncode}."
-            except (OSError, ValueError):
-                failure = f"Cannot start {editor}. Set $EDITOR to your editor."
-    except SuspendNotSupported:
-        failure = "This terminal cannot be handed to an editor."
-    if failure:
-        raise Refusal(failure)
+    status = None
+    with suppress(ValueError):
+        name, *options = (word.strip('"') for word in shlex.split(editor, posix=not windows))
+        if program := find_program(name):
+            position = [f"+{line}"] if line and program.stem in _TAKE_A_LINE_NUMBER else []
+            status = hand_over(app, [program, *options, *position, path], {})
+    if status is None:
+        raise Refusal(f"Cannot start {editor}. Set $EDITOR to your editor.")
+    if status:
+        raise Refusal(f"{editor} ended with status {status}.")
 
 
 async def edit_settings(app: BaseApp, setup: Setup, file: SettingsFile) -> None:

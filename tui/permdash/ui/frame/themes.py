@@ -4,26 +4,8 @@ import os
 
 from textual.theme import Theme
 
-_TEXT_COLOURS = ("primary", "accent", "success", "warning", "error")
-
-
-def _theme(name: str, *, dark: bool, **colours: str) -> Theme:
-    # These are chosen to be read as text, so Textual's paler variants are not needed.
-    variables = {f"text-{role}": colours[role] for role in _TEXT_COLOURS}
-    return Theme(
-        name,
-        colours["primary"],
-        accent=colours["accent"],
-        foreground=colours["foreground"],
-        background=colours["background"],
-        surface=colours["surface"],
-        dark=dark,
-        variables=variables,
-    )
-
-
 # The greys are nearly neutral: with more tint, a 256-colour terminal such as tmux turns them navy and teal.
-DARK = _theme(
+DARK = Theme(
     "permdash-dark",
     dark=True,
     background="#17181c",
@@ -35,7 +17,7 @@ DARK = _theme(
     warning="#f0cd66",
     error="#ff8087",
 )
-LIGHT = _theme(
+LIGHT = Theme(
     "permdash-light",
     dark=False,
     background="#fcfcfc",
@@ -47,6 +29,10 @@ LIGHT = _theme(
     warning="#7d5600",
     error="#b81c2b",
 )
+# These colours are chosen to be read as text, so Textual's paler variants are not needed.
+for _theme in (DARK, LIGHT):
+    for _role in ("primary", "accent", "success", "warning", "error"):
+        _theme.variables[f"text-{_role}"] = getattr(_theme, _role)
 
 
 def first_theme(remembered: str | None, *, no_color: bool) -> str:

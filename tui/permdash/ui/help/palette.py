@@ -87,8 +87,7 @@ class Palette(Dialog):
     async def action_run(self) -> None:
         if not isinstance(command := self.rows.selected, PaletteEntry):
             raise Refusal("Nothing matches.")
-        self.close()
-        await command.run()
+        await self.finish(command.run)
 
 
 async def open_palette(app: BaseApp) -> None:

@@ -1,19 +1,16 @@
 """`r` and `o`: shows what the retry service plans, and says what came of it."""
 
 import asyncio
-import subprocess
 from dataclasses import replace
 from functools import partial
 
-from textual.app import SuspendNotSupported
-
-from permdash.programs import program_environment
 from permdash.retry.navigation import Attach
 from permdash.retry.plans import Confirm, Plan, Refuse, Resume
 from permdash.ui.calls.detail import whole_call
 from permdash.ui.calls.marks import mark_seen
 from permdash.ui.frame.base_app import SILENT_WAIT_SECONDS, BaseApp
 from permdash.ui.frame.dialogs import Question, TextDialog
+from permdash.ui.frame.external import hand_over
 from permdash.ui.messages import GoToSession, RetryCalls
 from permdash.ui.widgets.keys import Refusal
 from permdash.ui.widgets.markup import GAP, caution, para
@@ -81,18 +78,5 @@ async def go_to_session(app: BaseApp, request: GoToSession) -> None:
     way = await app.in_thread("Looking for the session", lambda: app.services.retries.go_to(request.event))
     if not isinstance(way, Attach):
         app.say(way.text, way.tone)
-    elif not _attach(app, way):
+    elif hand_over(app, way.command, way.env) != 0:
         raise Refusal(f"The session could not be attached here. Run claude attach {way.command[-1]}.")
-
-
-def _attach(app: BaseApp, attach: Attach) -> bool:
-    """Hands the terminal over until the person detaches."""
-    try:
-        with app.suspend():
-            # Caught in here, because an exception would leave the pane suspended.
-            try:
-                return subprocess.call(attach.command, env=program_environment() | attach.env) == 0
-            except (OSError, KeyboardInterrupt):
-                return False
-    except SuspendNotSupported:
-        return False
