@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pkgutil import resolve_name
 from typing import Any
 
-from textual import events
+from textual import work
 from textual.screen import Screen
 
 from permdash.live.services import Services
@@ -131,12 +131,10 @@ class Pane(BaseApp, inherit_bindings=False):
         self.set_interval(_HANG_UP_CHECK_SECONDS, end_if_closed)
         self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh())
 
-    def on_text_selected(self, _: events.TextSelected) -> None:
+    @work
+    async def on_text_selected(self) -> None:
         if text := self.screen.get_selected_text():
-            self.run_worker(self._copy_selection(text))
-
-    async def _copy_selection(self, text: str) -> None:
-        self.say(await asyncio.to_thread(lambda: self.services.retries.copy(text)))
+            self.say(await asyncio.to_thread(lambda: self.services.retries.copy(text)))
 
     def exit(self, *arguments: Any, **options: Any) -> None:
         self.terminal.restore_title()

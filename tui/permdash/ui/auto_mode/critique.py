@@ -13,11 +13,8 @@ class Critique(TextDialog):
     def __init__(self) -> None:
         super().__init__("Critique", [para("Claude is reading your rules… esc cancels.", "muted")])
 
-    def on_mount(self) -> None:
-        self._ask()
-
     @work(thread=True)
-    def _ask(self) -> None:
+    def on_mount(self) -> None:
         cancelled, environment = get_current_worker().cancelled_event, self.services.places.client_env
         try:
             answer = [para(self.services.client.critique(cancelled, environment).strip())]

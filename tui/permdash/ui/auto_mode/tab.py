@@ -7,11 +7,9 @@ from typing import cast
 from permdash.claude.client import SECTIONS
 from permdash.editing import auto_edits
 from permdash.editing.reordering import shift
-from permdash.live.settings import Snapshot
 from permdash.rules.auto_mode import Entry, Rule, Section
 from permdash.rules.switches import start_mode
 from permdash.settings.places import Scope
-from permdash.settings.setup import Setup
 from permdash.ui.auto_mode.critique import critique_question
 from permdash.ui.auto_mode.environment import environment_page
 from permdash.ui.auto_mode.rows import BuiltinRow, DefaultsRow, HeadingRow, InSection, RuleRow
@@ -57,9 +55,6 @@ class AutoModeTab(SettingsTab):
         if isinstance(selected, BuiltinRow) and not selected.section.why_pinned:
             return ["open", "edit", "delete", "unfold", "find"]
         return ["add", *extra, "open", "copy", "find"]
-
-    def entries(self, snapshot: Snapshot, setups: Sequence[Setup]) -> Sequence[Item]:
-        return ()
 
     def items(self, loaded: SettingsRows) -> Sequence[Item]:
         rows = list(super().items(loaded))

@@ -23,15 +23,13 @@ _READINESS: dict[bool | None, Span] = {
 
 class Readiness(Browser[Sequence[Item]]):
     HINTS = ("open", "turn(1)")
+    STATUS = "ready for auto mode?"
 
     def load(self) -> Sequence[Item]:
         return [
             PlainItem(each.title, Line([_READINESS[each.ok], Span(each.title)]), [para(each.detail)])
             for each in readiness(self.services.snapshot_of().matcher)
         ]
-
-    def status(self) -> Sequence[Span]:
-        return [Span("ready for auto mode?", "muted")]
 
 
 class ChecksPage(Page):

@@ -9,7 +9,7 @@ from permdash.ui.checks.finding_list import Checked, FindingList
 from permdash.ui.checks.rows import FindingRow
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.keys import Refusal, key
-from permdash.ui.widgets.markup import Line, Para, Span, para
+from permdash.ui.widgets.markup import Line, Span, para
 from permdash.ui.widgets.rows import Item
 
 Selection = Callable[[Sequence[Finding]], list[Finding]]
@@ -36,6 +36,7 @@ class PickList(FindingList):
         key("d", "remove", "remove", "Remove the picked rules instead of correcting them"),
         key("x", "dismiss", "dismiss", "Dismiss the selected finding as deliberate"),
     ]
+    PLACEHOLDER = (para("✓ None is left.", "good"),)
 
     def __init__(self, name: TabName, all_projects: bool, selection: Selection, picked: set[str]) -> None:
         super().__init__(name)
@@ -47,9 +48,6 @@ class PickList(FindingList):
         return self.matching(
             [PickRow(each, self._picked, loaded.projects is not None) for each in self._findings]
         )
-
-    def placeholder(self) -> list[Para]:
-        return [para("✓ None is left.", "good")]
 
     def status(self) -> Sequence[Span]:
         picked = self._picked_findings()

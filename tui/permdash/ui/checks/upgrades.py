@@ -6,7 +6,7 @@ from itertools import pairwise
 from permdash.checks.builtin_history import BuiltinChange, changes, known
 from permdash.phrases import count
 from permdash.ui.frame.browser import Browser
-from permdash.ui.messages import Announcement, FindingsChanged
+from permdash.ui.messages import FindingsChanged
 from permdash.ui.widgets.markup import GAP, Line, Para, Role, Span, para
 from permdash.ui.widgets.rows import Item, PlainItem
 
@@ -40,9 +40,12 @@ def _row(release: str, change: BuiltinChange) -> PlainItem:
 
 
 class Upgrades(Browser[Sequence[Item]]):
-    def announced(self, news: Announcement) -> None:
-        if isinstance(news, FindingsChanged):
-            self.reload()
+    RELOADS_ON = FindingsChanged
+    STATUS = "built-in rules over time"
+    PLACEHOLDER = (
+        para("No upgrade seen yet.", "strong"),
+        para("When Claude Code's built-in rules change, what was added, removed or reworded appears here."),
+    )
 
     def load(self) -> Sequence[Item]:
         rows = []
@@ -52,10 +55,3 @@ class Upgrades(Browser[Sequence[Item]]):
             rows += [PlainItem(title, line, [para("+ added   - removed   ~ reworded")])]
             rows += (_row(new.release, change) for change in found)
         return rows
-
-    def placeholder(self) -> list[Para]:
-        about = "When Claude Code's built-in rules change, what was added, removed or reworded appears here."
-        return [para("No upgrade seen yet.", "strong"), para(about)]
-
-    def status(self) -> Sequence[Span]:
-        return [Span("built-in rules over time", "muted")]

@@ -57,8 +57,8 @@ class SettingsTab(Browser[SettingsRows]):
         return [snapshot.setup]
 
     def entries(self, snapshot: Snapshot, setups: Sequence[Setup]) -> Sequence[Item]:
-        """Every row of the tab. Runs in a thread."""
-        raise NotImplementedError
+        """The rows that `items` does not make itself. Runs in a thread."""
+        return ()
 
     def summary(self) -> str:
         raise NotImplementedError

@@ -117,9 +117,7 @@ class BaseApp(InternalsApp, inherit_bindings=False):
         self.is_busy = True
         self._input_came.set()
 
-    def on_load(self) -> None:
-        self._take_inputs()
-
+    @on(events.Load)
     @work(group="input")
     async def _take_inputs(self) -> None:
         """Each ends before the next begins, so keys typed ahead reach the dialog that the last key opened."""

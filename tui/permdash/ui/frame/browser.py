@@ -18,12 +18,13 @@ from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.keys import Refusal, alias, key
 from permdash.ui.widgets.markup import Para, Span, para
 from permdash.ui.widgets.prose import Prose
-from permdash.ui.widgets.rows import Item, Rows, SomeItem, containing
+from permdash.ui.widgets.rows import Item, Rows
 
 if TYPE_CHECKING:
     from permdash.ui.widgets.field import Field
 
 Loaded = TypeVar("Loaded")
+SomeItem = TypeVar("SomeItem", bound=Item)
 
 
 class Browser(Widget, Generic[Loaded]):
@@ -46,6 +47,9 @@ class Browser(Widget, Generic[Loaded]):
     ]
     ROW_HEIGHT: ClassVar[int] = 1
     HINTS: ClassVar[tuple[str, ...]] = ("open", "find", "copy")
+    STATUS: ClassVar[str] = ""
+    PLACEHOLDER: ClassVar[Sequence[Para]] = ()
+    RELOADS_ON: ClassVar[type[Announcement]] = SettingsChanged
 
     class Changed(Message):
         """The status or the hints may be different now."""
@@ -79,25 +83,28 @@ class Browser(Widget, Generic[Loaded]):
     def detail_of(self, item: Item) -> list[Para]:
         return item.detail()
 
-    def placeholder(self) -> list[Para]:
+    def placeholder(self) -> Sequence[Para]:
         """What will appear in the empty list, and how."""
-        return []
+        return self.PLACEHOLDER
 
     def nothing_found(self) -> list[Para]:
         return [para(f"Nothing matches “{self.wanted}”."), para("esc clears the search.", "muted")]
 
     def status(self) -> Sequence[Span]:
-        return ()
+        return [Span(self.STATUS, "muted")]
 
     def hints(self) -> Sequence[str]:
         """The actions for the footer that apply to the selection, the most useful first."""
         return self.HINTS
 
     def matching(self, items: Sequence[SomeItem]) -> Sequence[SomeItem]:
-        return containing(items, self.wanted)
+        """The items that hold every word of the search."""
+        for word in self.wanted.casefold().split():
+            items = [item for item in items if word in item.text.casefold()]
+        return items
 
     def announced(self, news: Announcement) -> None:
-        if isinstance(news, SettingsChanged):
+        if isinstance(news, self.RELOADS_ON):
             self.reload()
 
     def reload(self, *, from_top: bool = False) -> None:

@@ -22,6 +22,7 @@ from permdash.ui.widgets.rows import Item
 _BARS = "▁▂▃▄▅▆"
 _TITLED_SESSIONS = 200
 _SHORT_NAMES = {GroupBy.DESTINATION: "Target"}
+_TO_INTERRUPTIONS = f"screen.tab({len(GroupBy)})"
 
 
 def sparkline(days: Sequence[int], peak: int) -> str:
@@ -71,14 +72,11 @@ class GroupRow(Item):
 class Groups(Browser[Sequence[Item]]):
     BINDINGS = [
         key("enter", "open", "list them", "List the group's calls"),
-        key(
-            "a",
-            f"screen.tab({len(GroupBy)})",
-            "interruptions",
-            "Rank the acts that were blocked or that prompted",
-        ),
+        key("a", _TO_INTERRUPTIONS, "interruptions", "Rank the acts that were blocked or that prompted"),
     ]
-    HINTS = ("open", f"screen.tab({len(GroupBy)})", "turn(1)", "find")
+    HINTS = ("open", _TO_INTERRUPTIONS, "turn(1)", "find")
+    STATUS = f"by count, with {DAYS} days of bars"
+    PLACEHOLDER = (para("There is nothing to group yet.", "muted"),)
 
     def __init__(self, groups: Callable[[GroupBy], list[Group]], name: TabName) -> None:
         super().__init__(name)
@@ -95,12 +93,6 @@ class Groups(Browser[Sequence[Item]]):
             GroupRow(group, _name(self._by, group, titled=rank < _TITLED_SESSIONS), peak)
             for rank, group in enumerate(groups)
         ]
-
-    def placeholder(self) -> list[Para]:
-        return [para("There is nothing to group yet.", "muted")]
-
-    def status(self) -> Sequence[Span]:
-        return [Span(f"by count, with {DAYS} days of bars", "muted")]
 
     async def action_open(self) -> None:
         row = self.chosen(GroupRow)

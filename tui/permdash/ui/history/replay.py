@@ -75,18 +75,17 @@ class Replayed(CallList[Sequence[Item]]):
 
 
 class Labelled(CallList[Sequence[Item]]):
+    STATUS = "past denials; no prediction"
+    PLACEHOLDER = [
+        para("No denial carries this label. Many blocks carry none, so it may still have applied.")
+    ]
+
     def __init__(self, label: str, name: TabName) -> None:
         super().__init__(name)
         self._label = label
 
     def load(self) -> Sequence[Item]:
         return [CallRow(row) for row in self.services.index.labelled(self._label)]
-
-    def placeholder(self) -> list[Para]:
-        return [para("No denial carries this label. Many blocks carry none, so it may still have applied.")]
-
-    def status(self) -> Sequence[Span]:
-        return [Span("past denials; no prediction", "muted")]
 
 
 async def open_replay(app: BaseApp, request: ReplayRule) -> None:

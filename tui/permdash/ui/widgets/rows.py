@@ -1,7 +1,6 @@
 """A list that draws only the rows in view, however many there are."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import TypeVar
 
 from textual import events
 
@@ -25,15 +24,6 @@ class Item:
 
     def detail(self) -> list[Para]:
         raise NotImplementedError
-
-
-SomeItem = TypeVar("SomeItem", bound=Item)
-
-
-def containing(items: Sequence[SomeItem], words: str) -> Sequence[SomeItem]:
-    for word in words.casefold().split():
-        items = [item for item in items if word in item.text.casefold()]
-    return items
 
 
 class PlainItem(Item):
