@@ -13,6 +13,7 @@ from rich.segment import Segment, Segments
 from rich.style import Style
 from rich.terminal_theme import TerminalTheme
 
+from permdash.claude.decisions import Kind
 from permdash.demo.scene import demo_scene
 from permdash.demo.story import PUSH, WHY_NOT_PUSH, Story
 from permdash.live.services import Services
@@ -107,7 +108,7 @@ async def animate():
         session, session.clock = box.pop(), None
         async with running(Services(*scene), SIDE) as pane:
             await frame(1.5, "helm uninstall", ASKED)
-            session.denied(PUSH, reason=WHY_NOT_PUSH)
+            session.denied(PUSH, Kind.CLASSIFIER, reason=WHY_NOT_PUSH)
             await frame(3.5, "Likely git push", ASKED + BLOCKED)
             await pane.press("r")
             await frame(2.5, "Retry this call?", ASKED + BLOCKED)

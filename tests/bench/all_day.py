@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from bench.console import Console, spread
 from bench.timing import duration, show
 from permdash.demo.session import register
-from permdash.demo.transcript import Transcript
+from support.transcripts import Transcript
 
 PANE = [sys.executable, "-m", "permdash"]
 ROWS = 100

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind
-from permdash.demo.transcript import Transcript, bash
+from support.transcripts import Transcript, bash
 
 
 class Shape(NamedTuple):

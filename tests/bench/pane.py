@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from bench.console import Console, p95, spread
 from bench.native import native_dialog
 from bench.timing import duration, show
-from permdash.demo.transcript import Transcript
+from support.transcripts import Transcript
 
 PANE = [sys.executable, "-m", "permdash"]
 BARE_APP = """

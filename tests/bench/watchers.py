@@ -5,10 +5,10 @@ import threading
 import time
 
 from bench.timing import duration, show
-from permdash.demo.transcript import Transcript
 from permdash.history.index import Index
 from permdash.history.scan import scan_everything
 from permdash.live.history import follow_history
+from support.transcripts import Transcript
 
 SESSIONS = (5, 200)
 ROWS = 100

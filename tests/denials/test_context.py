@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from permdash.demo.transcript import bash
 from permdash.denials.context import Context, context_of, session_title
 from permdash.denials.model import Location
 from support.history import append_hole, denial_bytes, listed, scanned, transcript
+from support.transcripts import bash
 from support.world import CASES
 
 

@@ -7,13 +7,13 @@ import pytest
 
 from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind, Obstacle
-from permdash.demo.transcript import bash
 from permdash.denials.context import context_of
 from permdash.denials.followup import Followup, What
 from permdash.history.streaks import Streak, streak
 from support.history import BLOCKED, denial_bytes, listed, record_reads, scanned, transcript
 from support.mock_api import ALLOWED, MockApi
 from support.mock_api import call as scripted_call
+from support.transcripts import bash
 from support.world import CASES
 
 PUSH = "git push --force origin main"

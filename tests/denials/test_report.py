@@ -11,8 +11,8 @@ import pytest
 
 from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind
-from permdash.demo.transcript import Transcript
 from support.history import transcript
+from support.transcripts import Transcript
 from support.world import CASES, read_cases
 
 

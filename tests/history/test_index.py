@@ -10,11 +10,11 @@ import pytest
 
 from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind
-from permdash.demo.transcript import bash
 from permdash.denials.model import GroupBy, Query
 from permdash.history.deny_rules import group_by_deny_rule
 from permdash.history.scan import Scan, scan_everything
 from support.history import listed, matchers, open_index, scanned, transcript
+from support.transcripts import bash
 
 ALL = Query()
 

@@ -4,11 +4,11 @@ import threading
 import time
 
 from permdash.claude.decisions import Kind
-from permdash.demo.transcript import bash
 from permdash.denials.context import context_of
 from permdash.denials.model import GroupBy, Query
 from permdash.history.ran import RanCalls
 from support.history import transcript
+from support.transcripts import bash
 from support.world import CASES
 
 

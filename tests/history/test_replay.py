@@ -7,7 +7,6 @@ import time
 import pytest
 
 from permdash.claude.calls import Call
-from permdash.demo.transcript import bash
 from permdash.history import replay as replaying
 from permdash.history.recorded import Cancelled
 from permdash.history.replay import replay_rule
@@ -15,6 +14,7 @@ from permdash.rules.matcher import Matcher
 from permdash.rules.permissions import trial_rule
 from permdash.settings.places import Scope
 from support.history import calls_since, matchers, record_reads, transcript
+from support.transcripts import bash
 from support.world import read_cases
 
 PUSH, FORCE, STATUS = bash("git push"), bash("cd a && 'git' push --force"), bash("git status")

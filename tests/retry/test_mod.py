@@ -8,10 +8,10 @@ import time
 import pytest
 
 from permdash.demo.session import register
-from permdash.demo.transcript import Transcript
 from permdash.retry.carriers import mod as carrier
 from permdash.retry.mod.installing import Mod, ModError
 from support.retrying import Retrying
+from support.transcripts import Transcript
 
 pytestmark = pytest.mark.posix("an inbox socket")
 ENABLED = {"enabledPlugins": {"permdash@permdash": True}}

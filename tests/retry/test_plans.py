@@ -6,10 +6,10 @@ import pytest
 
 from permdash.claude.decisions import Kind
 from permdash.demo.session import live_session, register
-from permdash.demo.transcript import Transcript
 from permdash.retry import service
 from permdash.retry.plans import Confirm, Refuse, Resume, Send
 from support.retrying import Retrying
+from support.transcripts import Transcript
 from support.world import WINDOWS, wait_for
 
 PUSH = "git push --force origin main"

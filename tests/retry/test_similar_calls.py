@@ -4,8 +4,8 @@ import pytest
 
 from permdash.claude.calls import Call
 from permdash.demo.session import register
-from permdash.demo.transcript import Transcript
 from support.retrying import Retrying
+from support.transcripts import Transcript
 
 PUSH = "git push origin main"
 

@@ -7,11 +7,11 @@ import pytest
 from permdash.claude.calls import Call
 from permdash.claude.sessions import live_sessions
 from permdash.demo.session import register
-from permdash.demo.transcript import Transcript
 from permdash.denials.context import context_of
 from permdash.history.streaks import Streaks
 from permdash.history.waiting import WaitingPrompts
 from support.history import scanned
+from support.transcripts import Transcript
 
 
 @pytest.fixture

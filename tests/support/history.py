@@ -9,13 +9,13 @@ from contextlib import contextmanager
 import pytest
 
 from permdash.claude.lines import Lines
-from permdash.demo.transcript import Transcript
 from permdash.denials.model import Query
 from permdash.history.index import Index
 from permdash.history.recorded import RecordedCalls
 from permdash.history.scan import scan_everything
 from permdash.rules.matcher import Matcher
 from permdash.settings.setup import load_setup
+from support.transcripts import Transcript
 
 BLOCKED = "Permission for this action was denied by the Claude Code auto mode classifier. Reason: "
 

@@ -8,8 +8,8 @@ from permdash.claude.calls import Call
 from permdash.claude.client import Builtins
 from permdash.claude.decisions import Kind
 from permdash.demo.session import register
-from permdash.demo.transcript import Transcript
 from support.pane import open_pane
+from support.transcripts import Transcript
 from support.world import INVENTED_BUILTINS
 
 HOUR = 3600

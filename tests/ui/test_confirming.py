@@ -3,8 +3,8 @@
 import pytest
 
 from permdash.demo.session import register
-from permdash.demo.transcript import Transcript
 from support.pane import open_pane
+from support.transcripts import Transcript
 
 
 def block(world, command):

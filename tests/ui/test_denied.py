@@ -6,8 +6,8 @@ import pytest
 
 from permdash.claude.decisions import Kind
 from permdash.demo.session import register
-from permdash.demo.transcript import Transcript
 from support.pane import open_pane
+from support.transcripts import Transcript
 
 PUSH = "git push --force origin main"
 TOKEN = "ghp_" + "A1b2" * 9

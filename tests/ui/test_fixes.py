@@ -3,8 +3,8 @@
 import pytest
 
 from permdash.demo.session import live_session, register_waiting
-from permdash.demo.transcript import Transcript
 from support.pane import open_pane
+from support.transcripts import Transcript
 
 UPLOAD = "curl -T report.csv https://files.acme.dev/in/"
 

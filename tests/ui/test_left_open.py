@@ -6,9 +6,9 @@ import pytest
 from textual import events
 
 from permdash.demo.session import register, register_waiting
-from permdash.demo.transcript import Transcript
 from permdash.ui.denials import selection, tab
 from support.pane import open_pane
+from support.transcripts import Transcript
 
 
 @pytest.fixture

@@ -3,11 +3,11 @@
 import pytest
 from textual import events
 
-from permdash.demo.transcript import Transcript
 from permdash.ui.frame.dialogs import Question
 from permdash.ui.widgets.canvas import Canvas
 from permdash.ui.widgets.markup import para
 from support.pane import open_pane
+from support.transcripts import Transcript
 
 
 @pytest.fixture

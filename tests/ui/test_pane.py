@@ -2,9 +2,9 @@
 
 import psutil
 
-from permdash.demo.transcript import Transcript
 from support.pane import open_pane
 from support.terminal import PERMDASH, Tmux
+from support.transcripts import Transcript
 from support.world import wait_for
 
 

@@ -1,7 +1,7 @@
 """The Allow, Ask, Deny and Workspace tabs, the tester and the replay."""
 
-from permdash.demo.transcript import Transcript
 from support.pane import open_pane
+from support.transcripts import Transcript
 
 
 def rules(world, scope):

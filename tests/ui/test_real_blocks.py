@@ -2,8 +2,8 @@
 
 from permdash.claude.calls import Call
 from permdash.demo.story import PUSH
-from permdash.demo.transcript import Transcript
 from support.pane import open_pane
+from support.transcripts import Transcript
 from support.world import read_cases
 
 

@@ -7,7 +7,6 @@ from pkgutil import resolve_name
 
 import pytest
 
-from permdash.demo.transcript import Transcript
 from permdash.live import services
 from permdash.ui import messages
 from permdash.ui.app import TABS, Pane
@@ -15,6 +14,7 @@ from permdash.ui.frame.dialogs import Dialog
 from permdash.ui.frame.page import Page
 from permdash.ui.widgets.field import Field
 from support.pane import open_pane
+from support.transcripts import Transcript
 
 
 @pytest.fixture

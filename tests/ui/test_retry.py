@@ -9,9 +9,9 @@ import pytest
 from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind, Obstacle
 from permdash.demo.session import live_session, register
-from permdash.demo.transcript import Transcript
 from permdash.retry.carriers.clipboard import ClipboardCarrier
 from support.pane import open_pane
+from support.transcripts import Transcript
 
 PUSH = "git push --force origin main"
 TOKEN = "ghp_" + "A1b2" * 9

@@ -5,8 +5,8 @@ import signal
 import psutil
 import pytest
 
-from permdash.demo.transcript import Transcript
 from support.terminal import PERMDASH, Tmux, has_ended
+from support.transcripts import Transcript
 from support.world import wait_for
 
 

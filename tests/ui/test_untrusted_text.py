@@ -8,9 +8,9 @@ import pytest
 from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind
 from permdash.demo.session import register
-from permdash.demo.transcript import Transcript
 from permdash.ui.denials.tab import DeniedTab
 from support.pane import open_pane
+from support.transcripts import Transcript
 
 SECRET = "Pl4nt3d" * 5
 NASTY = f"[/b][@click=app.quit]x[/] \x1b]0;t\a\x9b\u202e\u200b\ud800 日本語🙂 ghp_{SECRET}"

@@ -31,13 +31,8 @@ _RULES = {
     ),
 }
 CURRENT = Builtins("2.1.358", _RULES)
-EARLIER = Builtins(
-    "2.1.246",
-    {
-        **_RULES,
-        "soft_deny": ("Git Destructive: Force pushes, and deleting a branch.", *_RULES["soft_deny"][1:4]),
-    },
-)
+_EARLIER_BLOCKS = ("Git Destructive: Force pushes, and deleting a branch.", *_RULES["soft_deny"][1:4])
+EARLIER = Builtins("2.1.246", {**_RULES, "soft_deny": _EARLIER_BLOCKS})
 
 
 class DemoClient(Client):

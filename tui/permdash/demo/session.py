@@ -11,29 +11,26 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from permdash.claude.calls import Call
-from permdash.demo.transcript import Transcript
+from permdash.demo.transcript import DemoTranscript
 
 
-def register(config_dir: Path, transcript: Transcript, **fields: object) -> None:
+def register(config_dir: Path, transcript: DemoTranscript, **fields: object) -> None:
     entry = {"pid": os.getpid(), "sessionId": transcript.session, "cwd": transcript.project, "status": "idle"}
     path = config_dir / "sessions" / f"{transcript.session}.json"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps({**entry, "startedAt": time.time() * 1000, **fields}))
 
 
-def register_waiting(config_dir: Path, transcript: Transcript) -> None:
+def register_waiting(config_dir: Path, transcript: DemoTranscript) -> None:
     """The session shows a permission prompt for its last call."""
-    register(
-        config_dir,
-        transcript,
-        status="waiting",
-        waitingFor="permission prompt",
-        statusUpdatedAt=time.time() * 1000,
-    )
+    now = time.time() * 1000
+    register(config_dir, transcript, status="waiting", waitingFor="permission prompt", statusUpdatedAt=now)
 
 
 @contextmanager
-def live_session(config_dir: Path, transcript: Transcript, calls: Mapping[str, Call | str]) -> Iterator[None]:
+def live_session(
+    config_dir: Path, transcript: DemoTranscript, calls: Mapping[str, Call | str]
+) -> Iterator[None]:
     """A note that names one of `calls` by id makes that call run."""
     with ExitStack() as stack:
         address = None
@@ -45,7 +42,7 @@ def live_session(config_dir: Path, transcript: Transcript, calls: Mapping[str, C
         yield
 
 
-def _serve(inbox: socket.socket, transcript: Transcript, calls: Mapping[str, Call | str]) -> None:
+def _serve(inbox: socket.socket, transcript: DemoTranscript, calls: Mapping[str, Call | str]) -> None:
     with suppress(OSError, ValueError):
         while True:
             with inbox.accept()[0] as connection, connection.makefile("rb") as lines:
