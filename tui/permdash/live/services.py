@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from permdash.live.call_detail import CallDetail
     from permdash.live.settings import Snapshot
     from permdash.retry.service import Retries
+    from permdash.rules.matcher import Matcher
     from permdash.settings.edits import Edit
 
 WEEK = 7 * 86400
@@ -90,6 +91,9 @@ class Services:
         recent.pop(places.project, None)
         self._snapshots = recent | {places.project: snapshot}
         return snapshot
+
+    def matcher_for(self, project: str | None = None) -> "Matcher":
+        return self.snapshot_of(project).matcher
 
     def inspect(self, event: "Event", *, wait_for_client: bool = False) -> "CallDetail":
         from permdash.live.call_detail import CallDetail

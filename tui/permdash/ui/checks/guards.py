@@ -58,7 +58,7 @@ class Guards(Browser[Sequence[Item]]):
 
     def load(self) -> Sequence[Item]:
         rows: list[Item] = []
-        for preset in presets(self.services.snapshot_of().matcher):
+        for preset in presets(self.services.matcher_for()):
             rows += _preset_row(preset), *(GuardRow(guard, self._picked) for guard in preset.guards)
         return rows
 

@@ -1,6 +1,7 @@
 """`!`: the findings, readiness for auto mode, preset guards, and how the built-ins changed."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from permdash.checks.readiness import readiness
 from permdash.ui.checks.findings import Findings
@@ -28,7 +29,7 @@ class Readiness(Browser[Sequence[Item]]):
     def load(self) -> Sequence[Item]:
         return [
             PlainItem(each.title, Line([_READINESS[each.ok], Span(each.title)]), [para(each.detail)])
-            for each in readiness(self.services.snapshot_of().matcher)
+            for each in readiness(self.services.matcher_for())
         ]
 
 
@@ -40,5 +41,6 @@ async def open_checks(app: BaseApp) -> None:
     if isinstance(app.screen, ChecksPage):
         raise Refusal("These are the checks.")
     await app.settings()
+    views: dict[str, type[Browser[Any]]]
     views = {"Findings": Findings, "Ready": Readiness, "Guards": Guards, "Built-ins": Upgrades}
     await app.push_screen(ChecksPage(*(Tab(TabName(name, name, name), view) for name, view in views.items())))

@@ -286,7 +286,9 @@ class DeniedTab(CallList[Listing]):
 
     @work(thread=True, group="ran")
     def _read_what_ran(self, ran: "RanCalls") -> None:
-        advanced = partial(self.call_later, self._ran_advanced, ran)
+        def advanced(fraction: float | None) -> None:
+            self.call_later(self._ran_advanced, ran, fraction)
+
         ran.read(self.services.config_dir, time.time() - WEEK, advanced, get_current_worker().cancelled_event)
         advanced(None)
 

@@ -1,6 +1,6 @@
 """The rows of the fixes. A number always stands for one kind, so that a habit cannot save another."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from permdash.denials.model import Denial, Event
@@ -69,14 +69,7 @@ class Offer(Numbered):
         effect = Span("loosens", "warning") if self.fix.loosens else Span("tightens", "good")
         position = Span(f"{at + 1}/{len(steps)} " if len(steps) > 1 else "", "muted")
         super().__init__(NUMBERS[self.fix.place], self.fix.title, [position, effect], [])
-
-    @property
-    def key(self) -> Hashable:
-        return self.number
-
-    @property
-    def text(self) -> str:
-        return "\n".join(self.fix.texts) or self.fix.title
+        self.text = "\n".join(self.fix.texts) or self.fix.title
 
     def detail(self) -> list[Para]:
         fix = self.fix

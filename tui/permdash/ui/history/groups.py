@@ -84,9 +84,7 @@ class Groups(Browser[Sequence[Item]]):
 
     def load(self) -> Sequence[Item]:
         if self._by is GroupBy.RULE:
-            group_by_deny_rule(
-                self.services.index, lambda project: self.services.snapshot_of(project).matcher
-            )
+            group_by_deny_rule(self.services.index, self.services.matcher_for)
         groups = self._groups(self._by)
         peak = max((max(group.days) for group in groups), default=1)
         return [

@@ -12,7 +12,6 @@ from permdash.editing.preview import Consequence
 from permdash.fixes.model import NoFix, Place
 from permdash.fixes.relief import Relief, best_relief
 from permdash.history.interruptions import Interruption, interruptions
-from permdash.history.judges import MatcherFor
 from permdash.history.recorded import RecordedCalls
 from permdash.history.usage import USAGE_SECONDS
 from permdash.phrases import age, count
@@ -109,10 +108,9 @@ class Interruptions(Browser[Sequence[InterruptionRow]]):
         if isinstance(news, SettingsChanged):
             self._reading.start(self._rank)
 
-    def _rank(self, calls: RecordedCalls, matcher_for: MatcherFor) -> None:
-        self._ranked = [
-            InterruptionRow(each) for each in interruptions(self.services.index, calls, matcher_for)
-        ]
+    def _rank(self, calls: RecordedCalls) -> None:
+        groups = interruptions(self.services.index, calls, self.services.matcher_for)
+        self._ranked = [InterruptionRow(each) for each in groups]
         self.call_later(self.reload_quietly)
 
     def load(self) -> Sequence[InterruptionRow]:
@@ -149,7 +147,7 @@ class Interruptions(Browser[Sequence[InterruptionRow]]):
     def _relief(self, group: Interruption) -> Relief | NoFix:
         others = [call for row in self._ranked or () if row.group is not group for call in row.group.calls]
         try:
-            return best_relief(group.calls, cache(self._reading.matcher), others)
+            return best_relief(group.calls, cache(self.services.matcher_for), others)
         except NoFix as reason:
             return reason
 
@@ -190,6 +188,5 @@ class InterruptedCalls(CallList[Sequence[Item]]):
 
     async def action_fix(self) -> None:
         event = self.chosen(CallRow).event
-        self.app.request(
-            OpenFixes(await self.app.in_thread("Reading the list", self.services.index.row_for, event))
-        )
+        row = await self.app.in_thread("Reading the list", self.services.index.row_for, event)
+        self.app.request(OpenFixes(row))

@@ -7,9 +7,7 @@ from typing import Any
 
 from textual.worker import get_current_worker
 
-from permdash.history.judges import MatcherFor
 from permdash.history.recorded import Cancelled, RecordedCalls
-from permdash.rules.matcher import Matcher
 from permdash.ui.frame.browser import Browser
 
 
@@ -22,20 +20,15 @@ class BackgroundReading:
     def status(self) -> str:
         return f"reading {self._fraction:.0%}"
 
-    def start(self, read: Callable[[RecordedCalls, MatcherFor], object]) -> None:
+    def start(self, read: Callable[[RecordedCalls], object]) -> None:
         """Calls `read` in a thread. An earlier reading is cancelled."""
 
         def run() -> None:
             config_dir, cancelled = self._view.services.config_dir, get_current_worker().cancelled_event
             with suppress(Cancelled):
-                read(
-                    RecordedCalls(config_dir, time() - self._seconds, self._progress, cancelled), self.matcher
-                )
+                read(RecordedCalls(config_dir, time() - self._seconds, self._progress, cancelled))
 
         self._view.run_worker(run, group="reading", thread=True, exclusive=True)
-
-    def matcher(self, project: str) -> Matcher:
-        return self._view.services.snapshot_of(project).matcher
 
     def _progress(self, fraction: float) -> None:
         self._fraction = fraction

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 
 from permdash.denials.model import Row
-from permdash.history.judges import MatcherFor
 from permdash.history.recorded import RecordedCalls
 from permdash.history.replay import Hit, Replay, replay_rule
 from permdash.live.services import WEEK
@@ -47,8 +46,8 @@ class Replayed(CallList[Sequence[Item]]):
     def on_mount(self) -> None:
         self._reading.start(self._replay)
 
-    def _replay(self, calls: RecordedCalls, matcher_for: MatcherFor) -> None:
-        self._found(replay_rule(calls, self._rule, matcher_for, self._found))
+    def _replay(self, calls: RecordedCalls) -> None:
+        self._found(replay_rule(calls, self._rule, self.services.matcher_for, self._found))
 
     def _found(self, result: Replay) -> None:
         self._result = result

@@ -16,11 +16,11 @@ _FRESH_SECONDS = 60
 
 
 class UseProgressed(Announcement):
-    pass
+    """The count has come further."""
 
 
 class UseCounted(Announcement):
-    pass
+    """The count is complete."""
 
 
 class UseCounter:
@@ -57,7 +57,7 @@ class UseCounter:
         since = time.time() - USAGE_SECONDS
         calls = RecordedCalls(services.config_dir, since, progress, cancelled, services.client.cache)
         with suppress(Cancelled):
-            usage = rule_use(calls, cache(lambda project: services.snapshot_of(project).matcher))
+            usage = rule_use(calls, cache(services.matcher_for))
             app.call_later(self._finish, app, snapshot, usage)
 
     def _finish(self, app: BaseApp, snapshot: Snapshot, usage: Usage) -> None:
