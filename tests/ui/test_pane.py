@@ -13,6 +13,7 @@ async def test_the_theme_is_remembered(world):
         await pane.press("ctrl+p", *"theme nord", "enter")
     async with open_pane(world) as pane:
         assert pane.app.theme == "nord"
+        assert pane.app.screen.styles.background.hex == pane.app.current_theme.background.upper()
 
 
 async def test_a_key_that_does_not_apply_says_why(world):

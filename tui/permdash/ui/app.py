@@ -82,9 +82,8 @@ class Pane(BaseApp, inherit_bindings=False):
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         remembered = services.preferences.get("theme")
-        self.theme = first_theme(
-            remembered if remembered in self.available_themes else None, no_color=self.no_color
-        )
+        known = remembered if remembered in self.available_themes else None
+        self.start_with_theme(first_theme(known, no_color=self.no_color))
 
     def get_default_screen(self) -> Screen[None]:
         return Home(*TABS)

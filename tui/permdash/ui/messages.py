@@ -24,12 +24,12 @@ class Announcement(Message):
     """News for every open screen. Any thread may post one to the app."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class SettingsChanged(Announcement):
     snapshot: Snapshot
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class FindingsChanged(Announcement):
     findings: Sequence[Finding]
     dismissed: frozenset[str]
@@ -41,12 +41,12 @@ class FindingsChanged(Announcement):
         return sort_out(self.findings, self.dismissed)[0]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class HistoryChanged(Announcement):
     progress: Progress
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class SessionsChanged(Announcement):
     activity: Activity
 
@@ -55,7 +55,7 @@ class MarksChanged(Announcement):
     """A denial was marked seen or retried."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class GroupChosen(Announcement):
     by: GroupBy
     group: str
@@ -66,17 +66,17 @@ class FeatureRequest:
     """Given to `app.request`, which runs its handler in `app.HANDLERS` before the next key."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class OpenFixes(FeatureRequest):
     row: Row
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class OpenGroups(FeatureRequest):
     groups: Callable[[GroupBy], list[Group]]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class RetryCalls(FeatureRequest):
     rows: Sequence[Row]
     in_view: Sequence[Call] = ()
@@ -85,28 +85,28 @@ class RetryCalls(FeatureRequest):
     """It follows a save, and no key has asked for it."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class GoToSession(FeatureRequest):
     event: Event
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class ShowPermissionRule(FeatureRequest):
     rule: PermissionRule
     project: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class ShowAutoRule(FeatureRequest):
     rule: Rule
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class ReplayRule(FeatureRequest):
     rule: PermissionRule
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class ShowLabelled(FeatureRequest):
     section: str
     rule_text: str

@@ -38,6 +38,12 @@ class InternalsApp(App[None]):
             )
         return driver
 
+    def start_with_theme(self, name: str) -> None:
+        """Setting `theme` alone would have all styles parsed a second time before the first paint."""
+        self.theme = name
+        self.stylesheet.set_variables(self.get_css_variables())
+        self._next_callbacks.clear()
+
     def write_to_terminal(self, sequence: str) -> None:
         if self._driver:
             self._driver.write(sequence)

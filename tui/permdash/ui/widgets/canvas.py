@@ -53,7 +53,7 @@ class Canvas(Widget):
     ALLOW_SELECT = False
     _outdated: ClassVar[dict["Canvas", None]] = {}
 
-    @dataclass
+    @dataclass(eq=False, repr=False)
     class Clicked(Message):
         screen: Widget
         action: str
