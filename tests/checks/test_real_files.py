@@ -268,3 +268,9 @@ def test_suspension_is_noted_only_where_auto_mode_is_used(world, settings, noted
     lay_out(world, {"user": settings, "local": rules(allow=["Agent", "Bash(python *)"])})
     assert ("Agent" in ids(world)) == noted
     assert ("uto mode" in by_rule(world)["Bash(python *)"].message) == noted
+
+
+def test_a_key_is_not_taken_for_its_opposite_or_for_a_list_that_it_resembles(world):
+    settings = rules(enableAutoMode=True, denyInsteadOfPrompting=True) | {"deniedMcpServers": []}
+    world.write("user", settings)
+    assert findings(world) == []

@@ -70,6 +70,20 @@ FAULTS = [
         '{"permissions": {"deny": ["Bash(ls *)",]}} // x',
         rules(deny=_LS),
     ),
+    *(
+        _user("misspelt-key", "error", "is permissions.deny", rules(**{name: _LS}), rules(deny=_LS))
+        for name in ("disallow", "notAllowed", "denied", "block", "disallowedTools", "deny_list")
+    ),
+    _user("misspelt-key", "warning", "is permissions.allow", rules(allowedTools=_LS), rules(allow=_LS)),
+    _user("misspelt-key", "error", "with a dot", {"permissions.deny": _LS}, rules(deny=_LS)),
+    _user(
+        "repeated-key",
+        "error",
+        '"permissions" is written twice',
+        '{"permissions": {"deny": ["Bash(ls *)"]}, "//": "a", "//": "b", "permissions": {}}',
+        '{"permissions": {"deny": [], "deny": ["Bash(ls *)"]}}',
+        has_fix=False,
+    ),
     _user("file-discarded", "error", "line 1", '{"a": nope}', {}, has_fix=False),
     _user("file-discarded", "error", "deny rules included", {"model": 5}, {}),
     _user("file-discarded", "error", "a list", rules(deny=_LS[0]), rules(deny=_LS)),

@@ -1,4 +1,4 @@
-"""Checks on keys that Claude Code passes over: misspelt, misplaced, or newer than it is."""
+"""Checks on keys that Claude Code passes over: misspelt, misplaced, repeated, or newer than it is."""
 
 import json
 import re
@@ -25,15 +25,16 @@ _KNOWN: dict[Keys, tuple[str, ...]] = {
     ("permissions",): tuple(SCHEMA["permissions"]),
 }
 _OTHER_NAMES: dict[Keys, Keys] = {
-    ("allowedTools",): ("permissions", "allow"),
-    ("disallowedTools",): ("permissions", "deny"),
     ("permissionMode",): ("permissions", "defaultMode"),
-    ("autoMode", "deny"): ("autoMode", "soft_deny"),
     ("autoMode", "soft_allow"): ("autoMode", "allow"),
     ("autoMode", "env"): ("autoMode", "environment"),
     # Prose under autoMode would not be a permission rule.
     ("autoMode", "ask"): (),
 }
+_LIST_NAME = re.compile(
+    r"(?:(?P<deny>(?:dis|not?|un|never)allow(?:ed)?|deny|denied|block(?:ed)?|forbid(?:den)?|blacklist)"
+    r"|allow(?:ed)?|whitelist)(?:list|tools|commands|rules)?"
+)
 _COMMENT_KEY = r"(?i)[_/$#]|.*(comment|note|description)"
 _INTRODUCED = (
     (("autoMode",), FIRST_WITH_AUTO_MODE),
@@ -57,6 +58,8 @@ def _unknown_key(setup: Setup, file: SettingsFile, keys: Keys) -> Iterator[Findi
     fix = None
     if meant:
         message = f"Claude Code ignores {name} without a word. The key is {'.'.join(meant)}."
+        if "." in keys[-1]:
+            message = f'Claude Code ignores a key with a dot, such as "{name}". Nest it in {meant[0]}.'
         if file.scope.editable and _can_move(value, file, meant):
             title = f"Move {name} to {'.'.join(meant)}"
             fix = Remedy(title, partial(_move, setup, title, file, keys, file, meant))
@@ -69,6 +72,16 @@ def _unknown_key(setup: Setup, file: SettingsFile, keys: Keys) -> Iterator[Findi
     yield Finding("misspelt-key", severity, file, f"Ignored key {keys[-1]}", message, name, fix)
 
 
+def repeated_keys(setup: Setup) -> Iterator[Finding]:
+    known = {name for names in _KNOWN.values() for name in names}
+    for file in setup.distinct_files:
+        for name, lost in file.document.overwritten_values() if file.document and file.data else ():
+            if name in known and lost:
+                message = f'"{name}" is written twice in one object, and only the last counts. Merge them.'
+                severity: Severity = "error" if _denies(name, lost) else "warning"
+                yield Finding("repeated-key", severity, file, f"Repeated key {name}", message, name)
+
+
 def _denies(name: str, value: Any) -> bool:
     if isinstance(value, dict):
         return any(key.endswith("deny") and each for key, each in value.items())
@@ -76,11 +89,18 @@ def _denies(name: str, value: Any) -> bool:
 
 
 def _intended_key(keys: Keys) -> Keys:
-    """The key that was probably meant: a near spelling in the same block, or the same name in another."""
+    """The key that was probably meant: a synonym, a near spelling, or the same name in another block."""
     if keys in _OTHER_NAMES:
         return _OTHER_NAMES[keys]
     written = _letters(keys[-1][:60])
-    siblings = {_letters(name): name for name in _KNOWN[keys[:-1]]}
+    if named := _LIST_NAME.fullmatch(written):
+        block, denies = ("autoMode", "soft_deny") if keys[0] == "autoMode" else ("permissions", "deny")
+        return block, denies if named["deny"] else "allow"
+    parent, _, name = keys[-1].rpartition(".")
+    if len(keys) == 1 and name in _KNOWN.get((parent,), ()):
+        return parent, name
+    # Another first letter is no slip: enableAutoMode looks much like disableAutoMode.
+    siblings = {_letters(name): name for name in _KNOWN[keys[:-1]] if name[0] == written[:1]}
     # The top level has many keys that permdash does not know, so a likeness there must be close.
     for near in get_close_matches(written, siblings, 1, 0.75 if len(keys) > 1 else 0.87):
         return (*keys[:-1], siblings[near])

@@ -78,6 +78,7 @@ def _file_findings(setup: Setup, known: Sequence[Builtins]) -> Iterator[Finding]
     yield from loading.boolean_auto_switch(setup)
     yield from loading.damaged_managed_lists(setup)
     yield from keys.misspelt_keys(setup)
+    yield from keys.repeated_keys(setup)
     yield from keys.keys_ignored_in_projects(setup)
     yield from keys.managed_only_keys(setup)
     yield from keys.keys_too_new(setup)

@@ -4,6 +4,7 @@ import codecs
 import hashlib
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -81,6 +82,19 @@ class Document:
         if not isinstance(data, dict):
             raise Unparseable("the top level is not a JSON object", 1)
         return data
+
+    def overwritten_values(self) -> list[tuple[str, Any]]:
+        """Each key and value that a later key of the same name replaces. For a document that parses."""
+        lost: list[tuple[str, Any]] = []
+
+        def to_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+            kept = dict(pairs)
+            lost.extend((key, value) for key, value in pairs if value != kept[key])
+            return kept
+
+        with suppress(Unparseable, ValueError, RecursionError):
+            json.loads(self.text, object_pairs_hook=to_object, parse_int=_parse_int)
+        return lost
 
 
 def _named_cause(error: json.JSONDecodeError) -> Unparseable:
