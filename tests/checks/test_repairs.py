@@ -225,3 +225,10 @@ def test_no_fix_taken_with_enter_alone_lets_a_call_through(world, seed):
             assert not (remedy.cleans_up and changed), remedy.edit()
     places = [(each.file.name, each.rule.keys, each.rule.item) for each in members if each.rule]
     assert len(places) == len(set(places))
+
+
+@pytest.mark.parametrize("entry", [{"tool": "Bash", "command": "rm"}, ["Bash(rm *)"]])
+def test_a_deny_written_as_an_object_or_a_list_is_an_error_and_is_not_removed(world, entry):
+    world.write("user", rules(deny=[entry]))
+    (finding,) = findings(world)
+    assert (finding.id, finding.severity, finding.fix) == ("rule-skipped", "error", None)

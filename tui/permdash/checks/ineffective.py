@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from permdash.checks.model import Finding, Severity
-from permdash.checks.repairs import Repair, repair, review_in_place
+from permdash.checks.repairs import Repair, is_blank, repair, review_in_place
 from permdash.checks.rule_findings import directory_finding, rule_finding
 from permdash.checks.rule_set import RuleSet
 from permdash.phrases import count
@@ -23,7 +23,7 @@ def skipped_rule(rules: RuleSet, rule: PermissionRule) -> Finding | None:
         return None
     is_text = isinstance(rule.item.value, str)
     reason = skip_reason(rule.text, rule.behavior) if is_text else "A rule must be a string."
-    if rule.behavior != "allow" and is_text and rule.text.strip():
+    if rule.behavior != "allow" and not is_blank(rule):
         what = f"is skipped, so it stops nothing. {reason}"
         found = rule_finding(rule, "rule-skipped", "error", "Skipped rule", what, None)
     else:

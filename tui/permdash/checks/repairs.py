@@ -74,10 +74,15 @@ def repair(rules: RuleSet, rule: PermissionRule) -> Repair:
     if allows and (broad := next(filter(None, map(breadth, trials)), None)):
         return Repair(f"Corrected, it {broad.effect}", discard, is_understood=True)
     if not trials or not all(_is_proven(rules, trial) for trial in trials):
-        is_blank = not isinstance(rule.item.value, str) or not rule.text.strip()
-        return Repair(fix=discard if allows or is_blank else None)
+        return Repair(fix=discard if allows or is_blank(rule) else None)
     advice = f"Write {listed(list(map(quoted, kept)))}."
     return Repair(advice, rewrite(rules, rule, "Correct the rule", kept), discard if allows else None, True)
+
+
+def is_blank(rule: PermissionRule) -> bool:
+    """Whether the entry says nothing. An object or a list, although no rule, shows what its author meant."""
+    value = rule.item.value
+    return not (value.strip() if isinstance(value, str) else isinstance(value, dict | list) and value)
 
 
 def _without_leaks(rules: RuleSet, rule: PermissionRule, texts: list[str]) -> list[str]:
