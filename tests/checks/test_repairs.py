@@ -232,3 +232,19 @@ def test_a_deny_written_as_an_object_or_a_list_is_an_error_and_is_not_removed(wo
     world.write("user", rules(deny=[entry]))
     (finding,) = findings(world)
     assert (finding.id, finding.severity, finding.fix) == ("rule-skipped", "error", None)
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "takes_a_yes"),
+    [
+        ("apiKeyHelper", '"./key.sh"', True),
+        ("enableAllProjectMcpServers", "true", True),
+        ("sandbox", '{"excludedCommands": ["bash"]}', True),
+        ("model", '"opus"', False),
+    ],
+)
+def test_a_file_that_loads_again_names_the_settings_that_it_brings(world, key, value, takes_a_yes):
+    world.write("project", f'{{"{key}": {value},}}')
+    shown = preview(world.setup(), only(world, "json-comments").fix.edit())
+    assert shown.needs_confirmation == takes_a_yes
+    assert any(key in each.text for each in shown.consequences) == takes_a_yes

@@ -186,3 +186,14 @@ def test_a_change_that_is_not_said_to_loosen_lets_no_call_through(world):
                 if "unknown" not in (was, now):
                     assert STRICTNESS[now] >= STRICTNESS[was], (entries, call, mode)
     assert compared > 100
+
+
+def test_a_restriction_that_one_file_sets_is_lost_only_with_that_file(world):
+    world.write("user", {"permissions": {"denyInsteadOfPrompting": True}})
+    plain = world.setup()
+    world.write("local", {"permissions": {"denyInsteadOfPrompting": False}})
+    contradicted = world.setup()
+    world.write("user", {})
+    assert loosenings(plain, contradicted) == []
+    lost = loosenings(contradicted, world.setup())
+    assert [each.subject for each in lost] == ["permissions.denyInsteadOfPrompting"]

@@ -5,24 +5,33 @@ from dataclasses import replace
 
 from permdash.editing.loosened import Loosening
 from permdash.editing.loosened_rules import loosened_rules
+from permdash.phrases import word_set
 from permdash.rules.auto_mode import Rule, Section, merge
 from permdash.rules.coverage import reaches_as_far
 from permdash.rules.directories import directories
 from permdash.rules.permissions import permission_rules
-from permdash.rules.switches import classifies_all_shell, sandbox_approves, start_mode, switches
-from permdash.settings.edits import Keys
+from permdash.rules.switches import (
+    BLOCK_READS,
+    BLOCK_WRITES,
+    DENY_INSTEAD,
+    classifies_all_shell,
+    restricting_file,
+    sandbox_approves,
+    sandbox_is_on,
+    start_mode,
+    switches,
+)
 from permdash.settings.places import Scope
 from permdash.settings.planning import Plan
 from permdash.settings.setup import Setup
 
 # Plan mode and dontAsk each stop calls that the other lets through.
 _MODE_RANKS = {"dontAsk": 0, "plan": 0, "default": 1, "acceptEdits": 2, "auto": 3, "bypassPermissions": 4}
-_PROTECTIONS: tuple[Keys, ...] = (
-    ("sandbox", "enabled"),
-    ("permissions", "blockReadsOutsideWorkingDirectories"),
-    ("permissions", "blockWritesOutsideWorkingDirectories"),
-    ("permissions", "denyInsteadOfPrompting"),
-)
+# Top-level keys that are compared on their own, or that have no bearing on what may run.
+_UNDERSTOOD_KEYS = word_set("""
+    permissions autoMode disableAutoMode allowManagedPermissionRulesOnly hooks $schema model theme language
+    outputStyle effortLevel alwaysThinkingEnabled attribution includeCoAuthoredBy cleanupPeriodDays
+""")
 _MOST_BUILTINS_NAMED = 3
 _PROSE_LOST = {
     "hard_deny": "The classifier no longer always blocks",
@@ -46,7 +55,8 @@ def plan_loosenings(planned: Plan) -> list[Loosening]:
 
 def loosenings(before: Setup, after: Setup) -> list[Loosening]:
     """What gets through `after` that did not `before`: here, in other projects, or for the team."""
-    found = [*loosened_rules(before, after), *_directories(before, after), *_hooks(before, after)]
+    found = [*loosened_rules(before, after), *_directories(before, after)]
+    found += [*_hooks(before, after), *_other_keys(before, after)]
     for scopes in _audiences(before):
         was, now = before.within(scopes), after.within(scopes)
         found += [*_mode(was, now), *_switches(was, now)]
@@ -82,6 +92,16 @@ def _hooks(before: Setup, after: Setup) -> Iterator[Loosening]:
             yield Loosening("Hooks, which can block calls, stop in", now.brief_name)
 
 
+def _other_keys(before: Setup, after: Setup) -> Iterator[Loosening]:
+    """A file that loads again brings keys such as `env`, `apiKeyHelper` and `sandbox` with it."""
+    for was, now in zip(before.files, after.files, strict=True):
+        if now.loads and not was.loads:
+            keys = [key for key, value in now.data.items() if value and key not in _UNDERSTOOD_KEYS]
+            if keys:
+                effect = "Other settings, which may run programs or open the sandbox, take effect in"
+                yield Loosening(effect, f"{now.brief_name} ({', '.join(keys)})")
+
+
 def _mode(before: Setup, after: Setup) -> Iterator[Loosening]:
     was, now = start_mode(before).mode, start_mode(after).mode
     if was == now:
@@ -102,14 +122,11 @@ def _switches(before: Setup, after: Setup) -> Iterator[Loosening]:
         yield Loosening("No longer set", "classifyAllShell", "Shell allow rules skip the classifier again.")
     if sandbox_approves(after) and not sandbox_approves(before):
         yield Loosening("Will run unasked", "every command that runs in the sandbox")
-    for keys in _PROTECTIONS:
-        if _is_on(before, keys) and not _is_on(after, keys):
-            yield Loosening("No longer set", ".".join(keys))
-
-
-def _is_on(setup: Setup, keys: Keys) -> bool:
-    values = (file.get(*keys) for file in reversed(setup.loaded()))
-    return next((value for value in values if isinstance(value, bool)), False)
+    if sandbox_is_on(before) and not sandbox_is_on(after):
+        yield Loosening("No longer set", "sandbox.enabled")
+    for name in (BLOCK_READS, BLOCK_WRITES, DENY_INSTEAD):
+        if restricting_file(before, name) and not restricting_file(after, name):
+            yield Loosening("No longer set", f"permissions.{name}")
 
 
 def _prose(before: dict[str, Section], after: dict[str, Section]) -> Iterator[Loosening]:

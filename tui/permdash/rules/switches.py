@@ -120,16 +120,20 @@ def classifier_reviews(setup: Setup, mode: str) -> bool:
 def sandbox_state(setup: Setup) -> tuple[str, SettingsFile | None]:
     """A short phrase, and the file that decides it."""
     file = _sandbox_source(setup, "enabled")
-    if not file or not file.get("sandbox", "enabled"):
+    if not sandbox_is_on(setup):
         return "off", file
     return "on; sandboxed commands " + ("run unasked" if sandbox_approves(setup) else "still ask"), file
 
 
+def sandbox_is_on(setup: Setup) -> bool:
+    file = _sandbox_source(setup, "enabled")
+    return bool(file and file.get("sandbox", "enabled"))
+
+
 def sandbox_approves(setup: Setup) -> bool:
-    enabled, approval = _sandbox_source(setup, "enabled"), _sandbox_source(setup, "autoAllowBashIfSandboxed")
-    if not enabled or not enabled.get("sandbox", "enabled"):
+    if not sandbox_is_on(setup):
         return False
-    if approval:
+    if approval := _sandbox_source(setup, "autoAllowBashIfSandboxed"):
         return bool(approval.get("sandbox", "autoAllowBashIfSandboxed"))
     # Without a client, the looser default is the one to warn of.
     return setup.version is None or setup.older_than(*_FIRST_TO_ASK_IN_SANDBOX)
