@@ -180,3 +180,12 @@ def test_two_corrections_that_arrive_at_one_rule_write_it_once(world):
     ]
     apply(world, combine("Correct", edits))
     assert world.read("local") == {"permissions": {"deny": ["Edit(a)"]}}
+
+
+def test_a_rule_is_not_promoted_away_from_its_exception(world):
+    folders = [world.project, world.root / "other"]
+    for folder in folders:
+        write_rules(folder, deny=["Read(.env*)", "Read(!.env.example)", "Edit(dist/**)"])
+    record_projects(world, folders)
+    common = group_edits.common_rules(group_rules(load_projects(world.setup())))
+    assert [group.text for group in common] == ["Edit(dist/**)"]

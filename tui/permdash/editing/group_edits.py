@@ -24,11 +24,18 @@ def why_not_promotable(group: RuleGroup) -> str | None:
         return "Your user file has it already, and a project's shared file keeps its copy for the team."
     if is_exception(own[0]):
         return "A ! pattern counts only beside the rules that it makes an exception to."
+    if any(map(_has_exception_beside_it, own)):
+        return "A ! pattern in its list may make an exception to it, which would be lost."
     if has_path(own[0]) and pattern_of(own[0]).start == "/":
         return "Its path starts at the project, and would mean another folder in your user file."
     if all(rule.ignored for rule in own):
         return f"It is not in effect: {own[0].ignored}."
     return None
+
+
+def _has_exception_beside_it(rule: PermissionRule) -> bool:
+    start = f"{rule.parsed.tool}(!"
+    return has_path(rule) and any(str(text).startswith(start) for text in rule.file.get(*rule.keys))
 
 
 def common_rules(groups: Sequence[RuleGroup]) -> list[RuleGroup]:
