@@ -6,7 +6,7 @@ from permdash.claude.calls import Call
 from permdash.rules.matcher import Matcher
 from permdash.rules.syntax import spell
 from support.denials import bash
-from support.editing import apply
+from support.editing import apply, repository_with_worktree
 from support.faults import auto, findings, lay_out, only, rules
 from support.leaky_rules import BROAD, FRAGMENTS, LEAKS, NARROW
 
@@ -274,3 +274,9 @@ def test_a_key_is_not_taken_for_its_opposite_or_for_a_list_that_it_resembles(wor
     settings = rules(enableAutoMode=True, denyInsteadOfPrompting=True) | {"deniedMcpServers": []}
     world.write("user", settings)
     assert findings(world) == []
+
+
+def test_a_local_rule_lives_while_a_worktree_has_its_file(world):
+    (repository_with_worktree(world.project) / "migrate.sh").touch()
+    world.write("local", rules(allow=["Bash(./migrate.sh)", "Bash(./gone.sh)"]))
+    assert ids(world) == {"Bash(./gone.sh)": "dead-rule"}

@@ -41,6 +41,11 @@ class MissingFiles:
         self._here = _WorkingFolders(list({setup.places.project, setup.root}))
 
     @cached_property
+    def _worktrees(self) -> "_WorkingFolders":
+        """They load the repository's local file, and may be on a branch that has the file."""
+        return _WorkingFolders(self._setup.repository.worktrees() if self._setup.repository else [])
+
+    @cached_property
     def _anywhere(self) -> "_WorkingFolders":
         return _WorkingFolders(known_folders(self._setup))
 
@@ -55,7 +60,9 @@ class MissingFiles:
             return False
         places = self._setup.places
         if not path.startswith(("/", "~")):
-            return not self._here.hold(path) and not (scope is Scope.USER and self._anywhere.hold(path))
+            if self._here.hold(path) or self._worktrees.hold(path):
+                return False
+            return not (scope is Scope.USER and self._anywhere.hold(path))
         # A shared file may name a teammate's folder, and Git Bash has a root of its own.
         if scope is Scope.PROJECT or (sys.platform == "win32" and path.startswith("/")):
             return False

@@ -32,6 +32,14 @@ class Repository:
         except OSError:
             return False
 
+    def worktrees(self) -> list[Path]:
+        """The folders of its linked worktrees."""
+        folders = []
+        for pointer in self.git_dir.glob("worktrees/*/gitdir"):
+            with suppress(OSError, ValueError):
+                folders.append(_pointer(pointer).parent)
+        return folders
+
 
 def checkout_root(folder: Path) -> Path | None:
     """The top of the checkout or worktree that a folder lies in."""
