@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -16,7 +17,7 @@ from permdash.rules.syntax import spell
 from support.denials import bash
 from support.editing import apply
 from support.faults import FAULTS, auto, findings, lay_out, only, rules
-from support.leaky_rules import BROAD, FRAGMENTS, LEAKS
+from support.leaky_rules import BROAD, FRAGMENTS, LEAKS, PATH_LEAKS
 from support.world import read_cases
 
 OUTCOMES = {"deny": "blocked", "ask": "asks"}
@@ -85,6 +86,20 @@ def test_each_leak_is_real_and_its_fix_stops_it(world):
         assert blocked(oracle, past + spared) == []
         apply(world, joined("All", [each.fix for each in found]).edit())
         assert blocked(oracle, past + spared) == past
+
+
+@pytest.mark.real_client
+def test_each_path_leak_is_real_and_its_fix_stops_it(world):
+    world.trust()
+    paths = [world.project / Path(path).expanduser() for _, path in PATH_LEAKS]
+    for path in paths:
+        path.parent.mkdir(exist_ok=True)
+        path.touch()
+    calls, oracle = [Call("Read", {"file_path": str(path)}) for path in paths], Oracle(world)
+    world.write("user", rules(deny=[rule for rule, _ in PATH_LEAKS]))
+    assert blocked(oracle, calls) == []
+    apply(world, joined("All", [each.fix for each in findings(world)]).edit())
+    assert blocked(oracle, calls) == calls
 
 
 @pytest.mark.real_client

@@ -8,7 +8,7 @@ from permdash.rules.syntax import spell
 from support.denials import bash
 from support.editing import apply, repository_with_worktree
 from support.faults import auto, findings, lay_out, only, rules
-from support.leaky_rules import BROAD, FRAGMENTS, LEAKS, NARROW
+from support.leaky_rules import BROAD, FRAGMENTS, LEAKS, NARROW, PATH_LEAKS
 
 
 @pytest.fixture(autouse=True)
@@ -45,6 +45,16 @@ def test_the_fix_of_a_leaky_deny_stops_what_its_author_meant(world, rule, meant,
     assert not (finding.id == "leaky-rule" and shown.needs_confirmation)
 
 
+@pytest.mark.parametrize(("rule", "path"), PATH_LEAKS)
+def test_the_fix_of_a_path_rule_guards_the_file_that_its_author_meant(world, rule, path):
+    world.write("user", rules(deny=[rule]))
+    call = Call("Read", {"file_path": path})
+    assert decision(world, call) != "deny"
+    (finding,) = findings(world)
+    apply(world, finding.fix.edit())
+    assert (finding.severity, decision(world, call), findings(world)) == ("warning", "deny", [])
+
+
 @pytest.mark.parametrize(
     "texts",
     [
@@ -54,6 +64,8 @@ def test_the_fix_of_a_leaky_deny_stops_what_its_author_meant(world, rule, meant,
         ["Bash(python -c:*)", "Bash(python3 -c:*)", "Bash(git checkout -- *)", "Bash(kill -9:*)"],
         ["Bash(* sudo *)", "Bash(chmod * 777 *)", "Bash(curl * -d *)", "Bash(command:*)"],
         ["Bash(rm .*)", "Bash(cat .env.*)", "Bash(grep -E '^a.*-(b|c)' *)", "Bash(rm *.test.*.js)"],
+        ["Read(**/.ssh/**)", "Read(~/.ssh/**)", "Read(**/.npmrc)", "Edit(/settings.json)", "Edit(/hooks/**)"],
+        ["Read(Smith, John.pdf)", "Read(\\#notes)", "Read(a\\*b)", "Bash(aws s3 rm:*)", "Bash(*DROP TABLE*)"],
         ["Bash(> out/*)", "Edit(out/**)", "Bash(export API_TOKEN=*)"],
     ],
 )
@@ -107,6 +119,13 @@ def test_a_path_written_as_a_prefix_is_guarded_once_corrected(world, text, path)
 def test_an_allow_that_misses_the_root_is_corrected_and_not_called_protected(world):
     world.write("user", rules(allow=["Edit(/tmp/**)"]))
     assert "Write “Edit(//tmp/**)”" in only(world, "rule-useless").message
+
+
+def test_a_users_allow_for_a_projects_folder_is_corrected_and_not_cleaned_away(world):
+    world.write("user", rules(allow=["Edit(/packages/**)"]))
+    (finding,) = findings(world)
+    assert "Write “Edit(./packages/**)”" in finding.message
+    assert (finding.fix.loosens, finding.fix.cleans_up) == (True, False)
 
 
 def test_a_windows_path_is_respelt(world):

@@ -46,6 +46,24 @@ LEAKS = [
     ("Bash(hg push.*--force)", "hg push a --force", "hg push a"),
     ("Bash(svn (delete|lock) *)", "svn lock a", "svn log a"),
     ("Bash(ozmoo\u00a0*)", "ozmoo a", "ozmoos"),
+    ("Bash(DROP TABLE:*)", 'mysql -e "DROP TABLE users"', 'mysql -e "SHOW TABLES"'),
+    ("Bash(aws iam delete:*)", "aws iam delete-user --user-name a", "aws iam list-users"),
+]
+
+# A deny rule in the user's file, and a file that its author meant it to guard.
+PATH_LEAKS = [
+    ("Read(**/.ssh/**)", "~/.ssh/deploy"),
+    ("Read(.aws/credentials)", "~/.aws/credentials"),
+    ("Read(.netrc)", "~/.netrc"),
+    ("Read(/.env)", ".env"),
+    ("Read(/vault-keys/**)", "vault-keys/a"),
+    ("Read(/**/*.token)", "api/a.token"),
+    ("Read(.\\keys\\*)", "keys/a"),
+    ("Read(~\\.kube\\config)", "~/.kube/config"),
+    ("Read( a.pem)", "a.pem"),
+    ('Read("my notes/**")', "my notes/a"),
+    ("Read(a.key, b.key)", "b.key"),
+    ("Read(path:db.yml)", "db.yml"),
 ]
 
 # An allow rule whose wildcard lets any code run, or any change be made.

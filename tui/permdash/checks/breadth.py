@@ -42,9 +42,11 @@ _ANY_CODE = re.compile(r"\*.*|& \*|[\w./-]+(?: -[ce]| exec| dlx)? ?\*")
 _MOST_WORDS = 30
 _DRIVE = r"(?:/mnt|/cygdrive)?/[a-z]:?|/volumes/[^/]+"
 _HOME = rf"~|/root|(?:{_DRIVE})?/(?:home|users)(?:/[^/]+)?"
+KEY_STORES = r"\.(?:ssh|aws|kube|gnupg|azure|config/(?:gcloud|gh)|netrc|pypirc|git-credentials)"
+"""The files and folders in a home folder that hold keys."""
 _KEYS = re.compile(
-    r".*/\.(?:ssh(?:/id_[^/.]*)?|aws(?:/credentials)?|kube(?:/config)?|gnupg|azure|config/(?:gcloud|gh)|netrc"
-    rf"|pypirc|git-credentials|claude/\.credentials\.json)|(?:{_HOME})/\.(?:config|docker|npmrc|claude)"
+    rf".*/(?:{KEY_STORES})(?:/id_[^/.]*|/credentials|(?<=kube)/config)?|.*/\.claude/\.credentials\.json"
+    rf"|(?:{_HOME})/\.(?:config|docker|npmrc|claude)"
 )
 
 

@@ -9,9 +9,9 @@ from permdash.checks.model import Finding, quoted
 from permdash.checks.rule_findings import idle_removal, rule_finding
 from permdash.checks.rule_set import RuleSet
 from permdash.claude.calls import SHELL_TOOLS
+from permdash.rules.anchors import review_in_place
 from permdash.rules.containment import has_path, is_exception
 from permdash.rules.coverage import is_loaded
-from permdash.rules.grammar import review
 from permdash.rules.matching.protected import protection
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.syntax import with_wildcard
@@ -76,10 +76,10 @@ def _protection(rules: RuleSet, rule: PermissionRule) -> str | None:
     # The project itself may lie in a protected folder, and `.claude` holds worktrees, which are not.
     if re.search(r"\.claude(?:/?$|/\*)", rule.parsed.content or ""):
         return None
-    # In the user's file, `/tmp/**` starts in `~/.claude`. That slip has a finding of its own.
-    if review(rule.text, rule.behavior).warning:
-        return None
+    # In the user's file, `/src/**` starts in `~/.claude`. That slip has a finding of its own.
     places = rules.setup.places
+    if review_in_place(rule, places).warning:
+        return None
     return protection([example_path(rule, places).removeprefix(str(places.project))])
 
 

@@ -26,12 +26,17 @@ def example_command(content: str) -> str:
     return re.sub(r"(?<!\\)\*", "", pattern).replace("\\*", "*").strip()
 
 
+def example_name(pattern: str) -> str:
+    """A relative path that a path pattern matches."""
+    written = pattern.removeprefix("./").replace("**/", "")
+    name = _PATTERN_CHARACTERS.sub(lambda found: found[1] or "x", written).lstrip("/")
+    return f"{name}x" if name.endswith("/") else name
+
+
 def example_path(rule: PermissionRule, places: Places) -> str:
     """For a Read or Edit rule with a path."""
     pattern = pattern_of(rule)
-    written = (rule.parsed.content or "")[len(pattern.start) :].removeprefix("./").replace("**/", "")
-    name = _PATTERN_CHARACTERS.sub(lambda found: found[1] or "x", written).lstrip("/")
-    name += "x" if name.endswith("/") else ""
+    name = example_name((rule.parsed.content or "")[len(pattern.start) :])
     if sys.platform == "win32" and pattern.start == "//" and re.match("[a-zA-Z]/", name):
         return f"{name[0]}:{name[1:]}"
     return os.path.join(root_of(rule, places) or places.project, name)

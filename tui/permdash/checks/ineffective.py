@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from permdash.checks.model import Finding, Severity
-from permdash.checks.repairs import Repair, is_blank, repair, review_in_place
+from permdash.checks.repairs import Repair, is_blank, repair
 from permdash.checks.rule_findings import directory_finding, rule_finding
 from permdash.checks.rule_set import RuleSet
 from permdash.phrases import count
+from permdash.rules.anchors import review_in_place
 from permdash.rules.coverage import is_loaded
 from permdash.rules.directories import directories, directory_fault
 from permdash.rules.grammar import skip_reason

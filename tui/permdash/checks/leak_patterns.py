@@ -17,6 +17,8 @@ _LONGEST = 300
 _COMPLEX_SYNTAX = re.compile(r"""["'`(){}\\\n]""")
 _REDIRECT = re.compile(r"(?P<command>.*?) ?[\d&]?(?P<operator>>>?) ?(?P<target>[^\s>&|]*)(?: \*)?")
 _COLON = re.compile(r"([a-z][\w.-]*|(?:git|docker|kubectl|gh|npm|terraform|helm) [a-z-]+):(?!//)(\S.*| .+)")
+_SQL = re.compile(r"(?:DROP|TRUNCATE|DELETE FROM|ALTER TABLE)\b|drop (?:table|database)\b")
+_AWS_VERB = re.compile(r"aws (?!s3 )[\w-]+ (?:delete|terminate|create|put|update|modify|remove|stop|detach)")
 _VARIANTS = {"mkfs": "mkfs.ext4", "fsck": "fsck.ext4", "newfs": "newfs_apfs"}
 _BUNDLED = {"rm -r": "f", "rm -R": "f", "git clean -f": "d"}
 _NEEDS_ARGUMENTS = re.compile(
@@ -39,22 +41,27 @@ _NEVER_LAST = re.compile(
 
 
 class Leak(NamedTuple):
-    command: str
-    """A command that the rule should have stopped."""
+    target: str
+    """A command or a path that the rule should have stopped."""
     reason: str
     rules: tuple[str, ...] = ()
-    """The rules that should stop the command. Empty if no rule can."""
+    """The rules that should stop it. Empty if no rule can."""
     minor: bool = False
     """The command is an unusual spelling of what the rule names."""
     spans_commands: bool = False
     """The pattern reaches across a redirect or a sequence."""
+    tool: str = "Bash"
 
 
-def suspected_leaks(content: str) -> Iterator[Leak]:
+def command_leaks(content: str) -> Iterator[Leak]:
     if len(content) > _LONGEST or _COMPLEX_SYNTAX.search(content):
         return
     pattern = " ".join(with_wildcard(content).split())
-    if ">" in pattern:
+    if _SQL.match(pattern):
+        statement = pattern.removesuffix("*").rstrip()
+        reason = "SQL is an argument of a command, so the pattern must have a * before it."
+        yield _leak(reason, f"*{statement}*", f'psql -c "{example_command(statement)} x"')
+    elif ">" in pattern:
         yield from _redirect(pattern)
     elif re.search(r"&&|;|\|\|", pattern):
         yield from _sequence(pattern)
@@ -153,6 +160,8 @@ def _cut_word(pattern: str, content: str) -> Iterator[Leak]:
     reason, last = "A prefix matches whole words only.", stem.rpartition(" ")[2]
     if letter := _BUNDLED.get(stem.removeprefix("sudo ")):
         yield _leak(reason, f"{stem}*", f"{stem}{letter} x")
+    if _AWS_VERB.fullmatch(stem):
+        yield _leak(reason, f"{stem}-*", f"{stem}-x")
     if last.endswith("=") or (content.endswith(":*") and re.search(r"/$|\w[-_.:@]$", last)):
         yield _leak(reason, f"{stem}*", f"{stem}x")
     elif not content.endswith(":*") or " " not in stem:

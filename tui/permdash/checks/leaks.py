@@ -1,18 +1,24 @@
 """The check on deny and ask rules that do not stop what their author meant."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from permdash.checks.leak_patterns import Leak, suspected_leaks
+from permdash.checks.breadth import KEY_STORES
+from permdash.checks.examples import example_name
+from permdash.checks.leak_patterns import Leak, command_leaks
 from permdash.checks.model import Finding, Severity, listed, quoted
 from permdash.checks.rule_findings import rewrite, rule_finding, without_redundant
 from permdash.checks.rule_set import RuleSet, rewritten
 from permdash.claude.calls import Call
 from permdash.rules.matcher import Matcher
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.syntax import parse
+from permdash.rules.syntax import PATH_TOOLS, parse, spell
 
 _MOST_RULES = 12
+_RELATIVE_KEYS = re.compile(
+    rf"(?:\*\*/)?(?:(?P<store>(?:{KEY_STORES})(?:/.*)?)|(?P<key>id_(?:rsa|ed25519|ecdsa|dsa)\*?))"
+)
 
 
 def leaky_rule(rules: RuleSet, rule: PermissionRule) -> Finding | None:
@@ -23,7 +29,7 @@ def leaky_rule(rules: RuleSet, rule: PermissionRule) -> Finding | None:
         return None
     closed = [leak for leak in leaks if leak.rules]
     shown = min(closed or leaks, key=lambda leak: leak.minor)
-    what, fix = f"lets `{shown.command}` through. {shown.reason}", None
+    what, fix = f"lets `{shown.target}` through. {shown.reason}", None
     texts = without_redundant(rules, rule, texts) if closed else []
     if added := [text for text in texts if text != rule.text]:
         what += f" {'Add' if rule.text in texts else 'Write'} {listed(list(map(quoted, added)))}."
@@ -41,8 +47,7 @@ def close_leaks(rules: RuleSet, rule: PermissionRule, texts: Sequence[str]) -> t
     leaks, texts = [], list(texts)
     # The list grows: a rule that is added is searched for leaks in turn.
     for text in texts:
-        tool, content, _ = parse(text)
-        for leak in suspected_leaks(content) if tool == "Bash" and content else ():
+        for leak in _suspected_leaks(text):
             if len(texts) > _MOST_RULES or not _gets_past(rules, rule, texts, leak):
                 continue
             if leak.rules and _decision(rules, rule, [*texts, *leak.rules], leak) == rule.behavior:
@@ -51,6 +56,16 @@ def close_leaks(rules: RuleSet, rule: PermissionRule, texts: Sequence[str]) -> t
             else:
                 leaks.append(leak._replace(rules=()))
     return leaks, texts
+
+
+def _suspected_leaks(text: str) -> Iterator[Leak]:
+    tool, content, _ = parse(text)
+    if tool == "Bash" and content:
+        yield from command_leaks(content)
+    elif tool in PATH_TOOLS and (found := _RELATIVE_KEYS.fullmatch(content or "")):
+        path = found["store"] or f".ssh/{found['key']}"
+        reason = "A pattern without ~/ or // holds only under the working folder."
+        yield Leak(f"~/{example_name(path)}", reason, (spell(tool, f"~/{path}"),), tool=tool)
 
 
 def _gets_past(rules: RuleSet, rule: PermissionRule, texts: Sequence[str], leak: Leak) -> bool:
@@ -71,4 +86,4 @@ def _decision(rules: RuleSet, rule: PermissionRule, texts: Sequence[str], leak: 
 
 
 def _call(leak: Leak) -> Call:
-    return Call("Bash", {"command": leak.command})
+    return Call(leak.tool, {"command" if leak.tool == "Bash" else "file_path": leak.target})

@@ -1,6 +1,5 @@
 """Corrections of faulty permission rules. One is offered only once it is proven."""
 
-import os
 import re
 from typing import NamedTuple
 
@@ -18,12 +17,12 @@ from permdash.checks.rule_findings import (
     without_redundant,
 )
 from permdash.checks.rule_set import RuleSet, rewritten
-from permdash.rules.containment import has_path, matches_nothing, root_of
-from permdash.rules.grammar import Validation, review
+from permdash.rules.anchors import review_in_place
+from permdash.rules.containment import matches_nothing
 from permdash.rules.matcher import Matcher
 from permdash.rules.permissions import PermissionRule
-from permdash.rules.pitfalls import NOT_THE_ROOT
-from permdash.rules.syntax import parse, spell
+from permdash.rules.pitfalls import PATH_LIST
+from permdash.rules.syntax import PATH_TOOLS, parse, spell
 from permdash.settings.places import Places
 
 _MOST_MISTAKES = 4
@@ -38,22 +37,6 @@ class Repair(NamedTuple):
     """Offered beside a fix that would wake an allow rule."""
     is_understood: bool = False
     """It is clear what the author meant."""
-
-
-def review_in_place(rule: PermissionRule, places: Places) -> Validation:
-    """Like `review`, but knowing the folder where the rule's `/path` starts."""
-    found = review(rule.text, rule.behavior)
-    tool, path = rule.parsed.tool, rule.parsed.content or ""
-    first = re.match(r"/(\w+)(?:/|$)", path) if has_path(rule) else None
-    if not first or found.error or found.warning not in (None, NOT_THE_ROOT):
-        return found
-    if os.path.exists(os.path.join(root_of(rule, places) or "", first[1])):
-        return Validation(found.loaded_as)
-    # Many projects have these folders, or will, so an allow rule there is taken at its word.
-    may_be_own = rule.behavior == "allow" and rule.file.scope.in_repository
-    if first[1] in ("bin", "lib", "run", "media") and not may_be_own:
-        return Validation(found.loaded_as, warning=NOT_THE_ROOT, suggestion=spell(tool, f"/{path}"))
-    return found
 
 
 def repair(rules: RuleSet, rule: PermissionRule) -> Repair:
@@ -112,9 +95,12 @@ def _intended_rules(rule: PermissionRule, places: Places) -> list[str]:
 
 
 def _split_alternatives(text: str) -> list[str]:
-    """One rule for each alternative in `{a,b}` or `(a|b)`, and for each of `Bash(a), Bash(b)`."""
+    """One rule for each alternative in `{a,b}`, `(a|b)` or `Read(a, b)`, and for each of `Bash(a), Bash(b)`."""
     if braces := re.fullmatch(r"((?:Read|Edit)\([^{}]*)\{([^{}]+)\}([^{}]*)", text):
         return [f"{braces[1]}{each.strip()}{braces[3]}" for each in braces[2].split(",")]
+    tool, content, _ = parse(text)
+    if tool in PATH_TOOLS and content and PATH_LIST.fullmatch(content):
+        return [spell(tool, path) for path in content.split(", ")]
     if choice := re.fullmatch(r"(Bash\([^()'\"]* )\\?\((\w+(?:\|\w+)+)\\?\)(.+)", text):
         return [f"{choice[1]}{each}{choice[3]}" for each in choice[2].split("|")]
     return re.split(r"(?<=\)),\s*(?=[A-Z]\w+\()", text)

@@ -10,13 +10,13 @@ from permdash.rules.grammar import review
 from permdash.rules.matching.command_patterns import command_pattern
 from permdash.rules.matching.path_patterns import PathPattern, path_pattern
 from permdash.rules.permissions import PermissionRule
+from permdash.rules.pitfalls import pitfall
 from permdash.rules.syntax import FILE_TOOLS, PATH_TOOLS, SHELL_PARAMETERS, TOOLS
 from permdash.settings.places import Places, Scope
 
 # A wildcard does not see past these, where a rule that spells them out may.
 _SHELL_SYNTAX = re.compile(r"[;&|<>$`(){}\n\\]")
 _ANY_TEXT = "\0"
-_NO_REAL_PATH = re.compile(r"(?:^|/)\.\.(?:/|$)|^\$\{?[A-Z]|^%\w+%|\{[^{}]*,[^{}]*\}")
 _TWO_RULES = re.compile(r"[^()]*\),\s*[A-Z]\w+\(")
 
 
@@ -45,7 +45,8 @@ def matches_nothing(rule: PermissionRule) -> bool:
     if _TWO_RULES.match(content):
         return True
     if tool in PATH_TOOLS:
-        return not pattern_of(rule).segments or bool(_NO_REAL_PATH.search(content))
+        found = pitfall(parsed, rule.behavior)
+        return not pattern_of(rule).segments or bool(found and found.names_no_file)
     if tool in FILE_TOOLS:
         return rule.behavior == "allow" or not parsed.parameter
     if tool == "WebFetch":

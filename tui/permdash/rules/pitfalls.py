@@ -22,12 +22,16 @@ _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _REGULAR_EXPRESSION = re.compile(
     r"^\^|\\s[+*]|(?<![^ ])\.\* ?\\\||\w\.\*(?:-|\\?\|)|(?<![^ ])\(\w+(?:\|\w+)+\)"
 )
+PATH_LIST = re.compile(r"(?=\S*[./*])[^\s,]++(?:, [^\s,./*]*+[./*][^\s,]*+)+")
+_WRAPPED_PATH = re.compile(r"""(["'])(?P<quoted>.+)\1|(?: ++|(?:path|file): *+)(?P<bare>.+)""")
 _ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
 
 
 class Remark(NamedTuple):
     message: str
     suggestion: str | None = None
+    names_no_file: bool = False
+    """The path is one that no real file has."""
 
 
 NOT_THE_ROOT = "One leading / starts at the project or the settings folder; the root is //."
@@ -129,17 +133,32 @@ def _path_pitfall(rule: Parsed, path: str) -> Remark | None:
     if tool not in PATH_TOOLS and not rule.parameter:
         meant = "Read" if tool in READING_TOOLS else "Edit"
         return Remark(f"Only Read and Edit rules take paths; {meant} covers {tool}.", spell(meant, path))
+    return _unreal_path(tool, path) or _misread_path(tool, path)
+
+
+def _unreal_path(tool: str, path: str) -> Remark | None:
     if home := re.match(r"\$HOME\b|\$\{HOME\}|%USERPROFILE%", path):
-        return Remark("Variables are not expanded; ~ is.", spell(tool, f"~{path[home.end() :]}"))
-    if re.match(r"\$\{?[A-Z_]{3}", path):
-        return Remark("Variables are not expanded in a path.")
+        return Remark("Variables are not expanded; ~ is.", spell(tool, f"~{path[home.end() :]}"), True)
+    if re.match(r"\$\{?[A-Z_]{3}|%\w+%", path):
+        return Remark("Variables are not expanded in a path.", None, True)
     if ".." in path.split("/"):
-        return Remark("A path with .. matches nothing. Start it with // or ~/ instead.")
+        return Remark("A path with .. matches nothing. Start it with // or ~/ instead.", None, True)
     if re.search(r"\{[^{},]*,[^{}]*\}", path):
-        return Remark("Braces are not expanded. Give each alternative its own rule.")
+        return Remark("Braces are not expanded. Give each alternative its own rule.", None, True)
+    if PATH_LIST.fullmatch(path):
+        return Remark("This is read as one path. Give each its own rule.", None, True)
+    if wrapped := _WRAPPED_PATH.fullmatch(path):
+        meant = spell(tool, wrapped["quoted"] or wrapped["bare"])
+        return Remark("Quotes, a label or a leading space count as part of the path.", meant, True)
+    return None
+
+
+def _misread_path(tool: str, path: str) -> Remark | None:
     if drive := re.match(r"([A-Za-z]):[\\/](.*)", path):
         meant = f"//{drive[1].lower()}/" + drive[2].replace("\\", "/")
         return Remark("A Windows path is written with forward slashes, after //.", spell(tool, meant))
+    if re.search(r"\\\.?\w|\\\*\*", path):
+        return Remark("A backslash escapes; folders are parted by /.", spell(tool, path.replace("\\", "/")))
     if _SYSTEM_FOLDERS.match(path):
         return Remark(NOT_THE_ROOT, spell(tool, f"/{path}"))
     if path.startswith("#"):
