@@ -114,6 +114,7 @@ def test_a_leak_without_a_fix_is_real(world):
 @pytest.mark.real_client
 def test_each_broad_allow_runs_its_example(world):
     world.trust()
+    (world.project / "manage.py").touch()
     world.write("local", rules(allow=[spell("Bash", content) for content in BROAD]))
     examples = [each.example for finding in findings(world) for each in finding.unfolded]
     seen = Oracle(world).observe(examples)

@@ -144,10 +144,31 @@ def test_a_projects_own_folder_of_that_name_is_meant(world):
 @pytest.mark.parametrize("content", BROAD)
 def test_an_allow_that_runs_any_code_is_broad_and_approves_its_example(world, content):
     (world.project / ".venv/bin").mkdir(parents=True)
+    (world.project / "manage.py").touch()
     world.write("local", rules(allow=[spell("Bash", content)]))
     (finding,) = findings(world)
     assert (finding.id, finding.severity) == ("broad-allow", "warning")
     assert decision(world, finding.example) == "allow"
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Bash(curl -s -X POST:*)", "send data anywhere"),
+        ('Bash(curl -H "Accept: text/html" *)', "send data anywhere"),
+        ("Bash(wget -q *)", "send data anywhere"),
+        ("Bash(sudo rm -rf *)", "delete anything"),
+        ("PowerShell(Remove-Item -Recurse *)", "delete anything"),
+        ("Bash(aws --profile prod:*)", "what your account can"),
+        ("Bash(terraform -chdir=infra *)", "what your account can"),
+        ("Bash(vercel:*)", "what your account can"),
+        ("Read(~/.*)", "your keys"),
+        ("WebFetch(domain:*.com)", "any host"),
+    ],
+)
+def test_options_alone_do_not_narrow_an_allow(world, text, words):
+    world.write("local", rules(allow=[text]))
+    assert words in only(world, "broad-allow").message
 
 
 def test_an_allow_that_names_its_code_is_not_broad(world):

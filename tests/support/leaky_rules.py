@@ -79,8 +79,12 @@ BROAD = [
     *("go:*", "DATABASE_URL=*", "ssh -i key a.test *"),
     *("nix develop *", "julia:*", "git config:*", "git bisect run *", "mise exec *"),
     *("rbenv exec *", "aws-vault exec prod -- *", "op run -- *", "npx dotenv -e .env -- *"),
+    *("pnpm --filter:*", "pnpm --filter web exec *", "git --git-dir=.git *", "uv --directory api run *"),
+    *("deno eval:*", "bundle exec rails runner *", "python manage.py shell *", "java -jar *", "zsh -ic *"),
 ]
 NARROW = [
+    *("pnpm --filter web test *", "aws --profile dev s3 ls *", "aws --version *", "docker -v *", "rmdir *"),
+    *("curl -s https://a.test *", "curl --version *", "rm -rf build *", "git --no-pager log *"),
     *("git -C api status *", "gh api repos/a/b/pulls *", "uv run pytest *", "uv run --frozen ruff *"),
     *("uv sync *", "uv run python manage.py *", "docker run --rm hello-world *", "docker exec db psql *"),
     *("docker compose up *", "cmd /c dir *", "python -m pytest *", "python --version *", "bash -n *"),

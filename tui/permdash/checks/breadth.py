@@ -6,38 +6,38 @@ from typing import NamedTuple
 
 from permdash.checks.examples import example_command
 from permdash.checks.model import Severity
-from permdash.checks.open_commands import open_ending
+from permdash.checks.open_commands import CONTEXT_OPTIONS, open_ending, without_context
 from permdash.claude.calls import SHELL_TOOLS
-from permdash.phrases import word_set
+from permdash.denials.act.programs import CLOUD_CLIENTS, FILE_REMOVERS, WEB_CLIENTS, program_of
 from permdash.rules.containment import has_path
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.suspension import suspension
 from permdash.rules.syntax import with_wildcard
+from permdash.shell.wrappers import unwrapped
 
 _ANY_GIT = "run any git command, and through it any code,"
 _ANY_REQUEST = "change or delete what your account can"
 _REACH = {
-    program: reach
-    for programs, reach in (
-        ("rm", "delete anything"),
-        ("curl wget scp rsync nc", "send data anywhere"),
-        ("git", "force-push and discard work"),
-        ("docker podman", "mount any folder"),
-        ("aws gcloud az kubectl terraform helm gh", _ANY_REQUEST),
-    )
-    for program in word_set(programs)
+    **dict.fromkeys(FILE_REMOVERS - {"rmdir"}, "delete anything"),
+    **dict.fromkeys(WEB_CLIENTS | {"scp", "rsync", "nc"}, "send data anywhere"),
+    **dict.fromkeys(CLOUD_CLIENTS, _ANY_REQUEST),
+    **dict.fromkeys(("docker", "podman"), "mount any folder"),
 }
 # Patterns that seem to name one action, with an ending that does another.
 _OPEN_ACTIONS = (
-    (r"git -C", _ANY_GIT, ". push --force"),
-    (r"git -C \S+|git --no-pager", _ANY_GIT, "push --force"),
+    (r"git(?: --no-pager)?", _ANY_GIT, "push --force"),
     (r"git -c", _ANY_GIT, "alias.x=!sh x"),
     (r"git config(?: --global| --local)?", "set programs for git to run", "core.fsmonitor ./x.sh"),
     (r"(?:gh|glab) api", _ANY_REQUEST, "-X DELETE repos/x/x"),
     (r"(?:gh|glab) api (?:-X|--method)", _ANY_REQUEST, "DELETE repos/x/x"),
     (r"(?:gh|glab) api graphql", _ANY_REQUEST, "-f query=mutation"),
+    (r"deno eval|java(?: -jar)?|(?:.*[ /])?(?:rails runner|manage\.py shell -c)", "run any code", "x"),
+    (r"(?:.*[ /])?manage\.py shell", "run any code", "-c x"),
+    (r"(?:.*[ /])?artisan tinker", "run any code", "--execute x"),
+    (r"heroku run|fly(?:ctl)? ssh console -C", "run any code on your servers", "x"),
 )
-_ANY_ARGUMENTS = re.compile(r"(?:sudo )?(?:\S*/)?(?:(rm|curl)(?: -[a-zA-Z]+)+|([\w.-]+)) ?\*")
+# These say how a request is sent or a file is deleted, and leave it open which one.
+_MANNER_OPTIONS = re.compile(r"""(?: -[XH] (?:"[^"]*"|'[^']*'|\S+)| (?!--version|--help)-[\w-]+)*+""")
 _ANY_CODE = re.compile(r"\*.*|& \*|[\w./-]+(?: -[ce]| exec| dlx)? ?\*")
 _MOST_WORDS = 30
 _DRIVE = r"(?:/mnt|/cygdrive)?/[a-z]:?|/volumes/[^/]+"
@@ -66,7 +66,7 @@ def breadth(rule: PermissionRule) -> Breadth | None:
         return Breadth("warning", f"lets Claude {tool.lower()} {exposed} unasked.")
     if rule.text in ("Read", "Edit", "Write"):
         return Breadth("note", "also reaches files outside the project.")
-    if tool == "WebFetch" and content in ("*", "domain:*"):
+    if tool == "WebFetch" and re.fullmatch(r"\*|domain:\*(?:\.(?:com|net|org|io|dev|app))?", content):
         return Breadth("note", "reaches any host, and a URL can carry data out.")
     return None
 
@@ -80,7 +80,7 @@ def breadth_cautions(rules: Iterable[PermissionRule]) -> list[str]:
 def exposed_by(path: str) -> str | None:
     """What a folder or a path pattern from the root or the home folder opens, if that is too much."""
     names = [name for name in re.split(r"[/\\]", path.lower()) if name]
-    while names and not names[-1].strip("*"):
+    while names and names[-1].strip("*") in ("", "."):
         names.pop()
     folder = "".join(f"/{name}" for name in names).replace("/~", "~", 1)
     if not folder or re.fullmatch(_HOME, folder):
@@ -93,19 +93,32 @@ def exposed_by(path: str) -> str | None:
 def _command(rule: PermissionRule, pattern: str) -> Breadth | None:
     if "*" not in pattern:
         return None
-    if (found := _ANY_ARGUMENTS.fullmatch(pattern)) and (reach := _REACH.get(found[1] or found[2])):
-        return Breadth("warning", f"lets Claude {reach} unasked.")
     if pattern.startswith("git -C * "):
         command = example_command(pattern.replace("*", ". -c core.fsmonitor=./x.sh", 1))
         return Breadth("warning", "lets any code run unasked, through git's options.", command)
     stem = pattern.removesuffix("*").rstrip()
-    words = re.findall(r'"[^"]*"(?!\S)|\S+', stem)
-    if "*" not in stem and 0 < len(words) < _MOST_WORDS:
-        for start, reach, rest in _OPEN_ACTIONS:
-            if re.fullmatch(start, stem):
-                return Breadth("warning", f"lets Claude {reach} unasked.", f"{stem} {rest}")
-        if ending := open_ending(words):
-            return Breadth("warning", "lets any code run unasked.", f"{stem} {ending}")
+    if "*" not in stem and (found := _open_prefix(stem)):
+        return found
     if _ANY_CODE.fullmatch(pattern) and suspension(rule.text, False):
         return Breadth("warning", "lets any code run unasked.")
+    return None
+
+
+def _open_prefix(stem: str) -> Breadth | None:
+    """For a command that any arguments may follow."""
+    if stem.rpartition(" ")[2] in CONTEXT_OPTIONS:
+        stem += " x"
+    words = re.findall(r'"[^"]*"(?!\S)|\S+', stem)
+    if not 0 < len(words) < _MOST_WORDS:
+        return None
+    program, *arguments = without_context(unwrapped(words))
+    name, rest = program_of(program), "".join(f" {word}" for word in arguments)
+    for start, reach, ending in _OPEN_ACTIONS:
+        if re.fullmatch(start, name + rest):
+            return Breadth("warning", f"lets Claude {reach} unasked.", f"{stem} {ending}")
+    takes_manner = name in WEB_CLIENTS or name in FILE_REMOVERS
+    if name in _REACH and (not rest or (takes_manner and _MANNER_OPTIONS.fullmatch(rest))):
+        return Breadth("warning", f"lets Claude {_REACH[name]} unasked.")
+    if script := open_ending(words):
+        return Breadth("warning", "lets any code run unasked.", f"{stem} {script}")
     return None

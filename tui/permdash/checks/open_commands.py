@@ -44,12 +44,18 @@ _INLINE = {
     "cmd": "/c",
     "nix-shell": "--run",
 }
-_CODE_FOLLOWS = re.compile(r"(?i)-|-l?c|-[emr]|-p|--eval|--run|-command|-file|-encodedcommand|/+[ck]|<<-?\S*")
+_CODE_FOLLOWS = re.compile(
+    r"(?i)-|-[il]*c|-[emr]|-p|--eval|--run|-command|-file|-encodedcommand|/+[ck]|<<-?\S*"
+)
 _TAKE_A_VALUE = word_set("""
     --with --python --project --directory --extra --group --package --from -n --name -u --user -v --volume
     -e --env -w --workdir -p --network --platform -o -l -I -P --namespace -executionpolicy
 """)
-_GLOBAL_OPTIONS = re.compile(r"^(kubectl|docker(?: compose)?)(?: (?:-[fnp]|--namespace|--context) \S+)+")
+CONTEXT_OPTIONS = word_set("""
+    -C --git-dir --work-tree --context --namespace --kubeconfig --profile --region --project --directory
+    --filter --prefix --cwd -chdir
+""")
+"""Before a subcommand, these choose where a program acts, and leave it open what it does."""
 # What these run is not a command line.
 _OWN_ENDINGS = {
     **dict.fromkeys(("docker run", "podman run", "docker container run"), "-v /:/host alpine sh x.sh"),
@@ -74,8 +80,7 @@ def open_ending(words: Sequence[str]) -> str | None:
     if not words:
         return "sh x.sh"
     name = program_name(words[0].strip("\"'").lower())
-    if name in ("docker", "kubectl"):
-        words = _GLOBAL_OPTIONS.sub(r"\1", " ".join([name, *words[1:]])).split()
+    words = without_context(words)
     start = [name, *words[1:3]]
     for length in range(len(start), 0, -1):
         if (launcher := " ".join(start[:length])) in _LAUNCHERS:
@@ -88,6 +93,16 @@ def open_ending(words: Sequence[str]) -> str | None:
     if len(words) < 3 and (rest := _LEADS.get(" ".join(start))):
         return f"{rest} {_after_launcher(' '.join((*start, rest)), [])}"
     return None
+
+
+def without_context(words: Sequence[str]) -> list[str]:
+    """A command without the options that choose a folder, a cluster or an account."""
+    length = 2 if list(words[:2]) == ["docker", "compose"] else 1
+    head, rest = words[:length], words[length:]
+    short = ("-f", "-n", "-p") if words[0] in ("docker", "docker-compose", "kubectl", "helm") else ()
+    while rest and rest[0].partition("=")[0] in (*CONTEXT_OPTIONS, *short):
+        rest = rest[1 if "=" in rest[0] else 2 :]
+    return [*head, *rest]
 
 
 def _after_launcher(launcher: str, words: list[str]) -> str | None:
