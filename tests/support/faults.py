@@ -84,6 +84,15 @@ FAULTS = [
         '{"permissions": {"deny": [], "deny": ["Bash(ls *)"]}}',
         has_fix=False,
     ),
+    *(
+        _user("file-discarded", "error", cause, text, {}, has_fix=False)
+        for cause, text in (
+            ("line 2: a merge conflict", '{\n<<<<<<< HEAD\n"a": 1\n=======\n>>>>>>> main\n}'),
+            ("code fence", "```json\n{}\n```"),
+            ("special space", '{\n\u00a0\u00a0"a": 1}'),
+            ("after the closing }", "{}\n{}"),
+        )
+    ),
     _user("file-discarded", "error", "line 1", '{"a": nope}', {}, has_fix=False),
     _user("file-discarded", "error", "deny rules included", {"model": 5}, {}),
     _user("file-discarded", "error", "a list", rules(deny=_LS[0]), rules(deny=_LS)),

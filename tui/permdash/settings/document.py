@@ -10,6 +10,13 @@ from typing import Any, NoReturn
 
 MAX_BYTES = 2 * 1024 * 1024
 _TRAILING_COMMA = "a trailing comma, which JSON does not allow"
+_STRAY_TEXT = {
+    ("'", "“", "”"): "JSON needs straight double quotes",
+    ("\ufeff",): "a second byte order mark",
+    ("<<<<<<<", "=======", ">>>>>>>"): "a merge conflict marker",
+    ("```",): "a Markdown code fence",
+    ("\u00a0", "\u200b", "\u3000"): "a special space, as pasted text has",
+}
 _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
 _COMMENT = r"//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)"
 
@@ -107,10 +114,10 @@ def _named_cause(error: json.JSONDecodeError) -> Unparseable:
     # From Python 3.13 the error points at the comma itself.
     if "trailing comma" in error.msg:
         return Unparseable(_TRAILING_COMMA, line)
-    if after.startswith(("'", "“", "”")):
-        return Unparseable("JSON needs straight double quotes", line)
-    if after.startswith("\ufeff"):
-        return Unparseable("a second byte order mark", line)
+    if cause := next((cause for start, cause in _STRAY_TEXT.items() if after.startswith(start)), None):
+        return Unparseable(cause, line)
+    if error.msg == "Extra data":
+        return Unparseable("more text after the closing }", line)
     if not after:
         return Unparseable("the file ends too early", line)
     if error.msg.startswith("Invalid control") and after.startswith(("\n", "\r")):
