@@ -75,7 +75,7 @@ def test_the_docs_list_every_check():
         },
         {"user": rules(allow=["Bash(git push origin *)"], ask=["Bash(git push origin main)"])},
         {"user": rules(allow=["Bash(make test)"]), "project": rules(allow=["Bash(make test)"])},
-        {"user": rules(deny=["Read(/a)"]), "local": rules(deny=["Read(/a)"])},
+        {"user": rules(deny=["Read(/hooks)"]), "local": rules(deny=["Read(/hooks)"])},
         {"user": rules(deny=["Read(a/**)", "Read(!a/b)", "Read(a/b/c)", "Read", "Bash(ls *)", "Bash(lsof)"])},
         {"user": rules(defaultMode="auto", blockReadsOutsideWorkingDirectories=True)},
     ],

@@ -15,7 +15,7 @@ from permdash.rules.suspension import suspension
 from permdash.rules.syntax import with_wildcard
 from permdash.shell.wrappers import unwrapped
 
-_ANY_GIT = "run any git command, and through it any code,"
+_ANY_GIT = "force-push, or run any code through git,"
 _ANY_REQUEST = "change or delete what your account can"
 _REACH = {
     **dict.fromkeys(FILE_REMOVERS - {"rmdir"}, "delete anything"),

@@ -99,7 +99,7 @@ def without_context(words: Sequence[str]) -> list[str]:
     """A command without the options that choose a folder, a cluster or an account."""
     length = 2 if list(words[:2]) == ["docker", "compose"] else 1
     head, rest = words[:length], words[length:]
-    short = ("-f", "-n", "-p") if words[0] in ("docker", "docker-compose", "kubectl", "helm") else ()
+    short = ("-f", "-n", "-p") if words[0] in ("docker", "kubectl", "helm", "docker-compose") else ()
     while rest and rest[0].partition("=")[0] in (*CONTEXT_OPTIONS, *short):
         rest = rest[1 if "=" in rest[0] else 2 :]
     return [*head, *rest]

@@ -95,7 +95,7 @@ def _intended_rules(rule: PermissionRule, places: Places) -> list[str]:
 
 
 def _split_alternatives(text: str) -> list[str]:
-    """One rule for each alternative in `{a,b}`, `(a|b)` or `Read(a, b)`, and for each of `Bash(a), Bash(b)`."""
+    """One rule for each alternative in `{a,b}`, `(a|b)`, `Read(a, b)` or `Bash(a), Bash(b)`."""
     if braces := re.fullmatch(r"((?:Read|Edit)\([^{}]*)\{([^{}]+)\}([^{}]*)", text):
         return [f"{braces[1]}{each.strip()}{braces[3]}" for each in braces[2].split(",")]
     tool, content, _ = parse(text)
