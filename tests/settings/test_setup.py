@@ -99,3 +99,7 @@ def test_whether_a_file_loads_agrees_with_the_client(world):
         setup = verified(load_setup(world.places), world.client)
         assert setup.unverified is None
         assert [file.loads for file in setup.in_scope(Scope.USER, Scope.FLAG)] == [loads, loads], extra
+
+
+def test_a_draft_folder_is_named_without_its_detours(world):
+    assert Places.find(managed=str(world.project / ".." / "draft")).managed_dir == world.root / "draft"

@@ -44,7 +44,7 @@ class Places:
             project=Path(project or ".").resolve(),
             home=Path.home(),
             config_dir=Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").absolute(),
-            managed_dir=Path(managed).absolute() if managed else system_managed_dir(),
+            managed_dir=Path(os.path.abspath(managed)) if managed else system_managed_dir(),
             flag=flag if not flag or is_inline(flag) else os.path.abspath(flag),
         )
 
