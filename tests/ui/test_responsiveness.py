@@ -1,5 +1,6 @@
 """The pane never waits on its event loop, keeps typed-ahead keys in order, and leaks nothing."""
 
+import asyncio
 import gc
 import sqlite3
 import threading
@@ -26,7 +27,9 @@ def session(world):
 
 def test_every_request_has_a_handler_and_every_tab_a_view():
     assert set(Pane.HANDLERS) == set(messages.FeatureRequest.__subclasses__())
-    assert all(map(callable, [*map(resolve_name, Pane.HANDLERS.values()), *(tab.builder for tab in TABS)]))
+    assert set(Pane.TOOLS) == {binding.id for binding in Page.BINDINGS} - {None}
+    named = map(resolve_name, [*Pane.HANDLERS.values(), *Pane.TOOLS.values()])
+    assert all(map(callable, [*named, *(tab.builder for tab in TABS)]))
 
 
 async def held_up_by_a_lock(world, pane):
@@ -124,3 +127,15 @@ async def test_closed_dialogs_and_pages_are_freed(world, session):
             await pane.settle()
             counts.append(alive())
         assert counts[1] <= counts[0] + 2
+
+
+async def test_a_notice_shows_again_after_a_slow_key(world):
+    async with open_pane(world) as pane:
+        pane.app.say("Saved.")
+        released = asyncio.Event()
+        waiting = asyncio.create_task(pane.app.wait("Reading the list", released.wait()))
+        await pane.see("Reading the list… esc cancels")
+        released.set()
+        await waiting
+        await pane.lose("esc cancels")
+        assert pane.shows("Saved.")

@@ -10,6 +10,7 @@ from permdash.claude.calls import Call
 from permdash.claude.decisions import Kind, Obstacle
 from permdash.demo.session import live_session, register
 from permdash.retry.carriers.clipboard import ClipboardCarrier
+from permdash.retry.service import Retries
 from support.pane import open_pane
 from support.transcripts import Transcript
 
@@ -264,3 +265,27 @@ async def test_a_slow_delivery_says_what_it_waits_for(world, session, monkeypatc
             finally:
                 released.set()
             await pane.see("Copied.")
+
+
+@pytest.mark.posix("an inbox socket")
+async def test_an_outcome_that_comes_before_the_deliverys_report_is_said_last(world, session, monkeypatch):
+    followed, deliver, track = threading.Event(), Retries.deliver, Retries.track
+
+    def deliver_slowly(*arguments):
+        report = deliver(*arguments)
+        followed.wait(30)
+        return report
+
+    def track_and_tell(*arguments):
+        tracked = track(*arguments)
+        if any(each.ran for each in tracked.values()):
+            followed.set()
+        return tracked
+
+    monkeypatch.setattr(Retries, "deliver", deliver_slowly)
+    monkeypatch.setattr(Retries, "track", track_and_tell)
+    with live_session(world.config, session, {session.denied("make", Kind.NO_VERDICT): "make"}):
+        async with open_pane(world) as pane:
+            await pane.see("Try again")
+            await pane.press("r")
+            await pane.see("project: ran on retry.")

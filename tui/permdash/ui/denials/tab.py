@@ -211,6 +211,7 @@ class DeniedTab(CallList[Listing]):
 
     async def action_retry(self) -> None:
         row = self._denial()
+        self._outcomes.expect(row.row)
         shown = self.details.get(row.event)
         if shown and shown.context.call:
             in_view = self.prose.has_in_view(opening(row, shown)) and (

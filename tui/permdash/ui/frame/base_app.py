@@ -56,6 +56,9 @@ class BaseApp(InternalsApp, inherit_bindings=False):
         self.has_painted = False
         self.notice: Para | None = None
         self._notice_timer: Timer | None = None
+        self._activity: Para | None = None
+        self.delivering = asyncio.Lock()
+        """Held until a delivery's report shows, so that news of its outcome is said after it."""
         self._inputs: deque[Callable[[], Awaitable[object]]] = deque()
         self._input_came = asyncio.Event()
         self.is_busy = False
@@ -153,11 +156,11 @@ class BaseApp(InternalsApp, inherit_bindings=False):
         task = asyncio.ensure_future(job)
         try:
             if not (await asyncio.wait([task], timeout=SILENT_WAIT_SECONDS))[0]:
-                self.say(f"{what() if callable(what) else what}… esc cancels.")
+                self.show_activity(f"{what() if callable(what) else what}… esc cancels.")
                 self._cancel_wait = partial(self._cancel, cancelled.set if cancelled else task.cancel)
                 await asyncio.wait([task])
-                self.say(None)
         finally:
+            self.show_activity(None)
             self._cancel_wait = None
             if cancelled:
                 cancelled.set()
@@ -189,11 +192,20 @@ class BaseApp(InternalsApp, inherit_bindings=False):
     def say(self, text: str | None, role: Role = "plain") -> None:
         """Shows a notice above the hints, until the next key."""
         self.notice = bullet({"good": "✓", "plain": "›"}.get(role, "!"), text, role) if text else None
-        for screen in self.screens:
-            screen.footer.announce(self.notice)
+        self._update_footers()
         if self._notice_timer:
             self._notice_timer.stop()
         self._notice_timer = self.set_timer(NOTICE_SECONDS, partial(self.say, None)) if text else None
+
+    def show_activity(self, text: str | None) -> None:
+        """Says what a key waits for. That covers the notice, which shows again afterwards."""
+        if text or self._activity:
+            self._activity = bullet("›", text) if text else None
+            self._update_footers()
+
+    def _update_footers(self) -> None:
+        for screen in self.screens:
+            screen.footer.announce(self._activity or self.notice)
 
     @contextmanager
     def explaining_refusals(self) -> Iterator[None]:

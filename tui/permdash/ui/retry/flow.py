@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from permdash.retry.navigation import Attach
-from permdash.retry.plans import Confirm, Plan, Refuse, Resume
+from permdash.retry.plans import Confirm, Plan, Refuse, Resume, Send
 from permdash.ui.calls.detail import whole_call
 from permdash.ui.calls.marks import mark_seen
 from permdash.ui.frame.base_app import SILENT_WAIT_SECONDS, BaseApp
@@ -50,14 +50,21 @@ async def _follow(app: BaseApp, request: RetryCalls, plan: Plan) -> None:
         question.prose.revealed = True
         await app.push_screen(question)
     else:
+        await _deliver(app, plan)
+
+
+async def _deliver(app: BaseApp, plan: Send) -> None:
+    async with app.delivering:
         # Not `app.wait`: esc cannot take back what may be in the prompt box already.
         delivery = asyncio.ensure_future(asyncio.to_thread(app.services.retries.deliver, plan))
         if not (await asyncio.wait([delivery], timeout=SILENT_WAIT_SECONDS))[0]:
-            app.say("Reaching the session…")
-        report = await delivery
+            app.show_activity("Reaching the session…")
+            await asyncio.wait([delivery])
+            app.show_activity(None)
+        report = delivery.result()
         app.say(report.text, report.tone)
-        if report.sent:
-            await mark_seen(app, *request.rows)
+    if report.sent:
+        await mark_seen(app, *(each.row for each in plan.blocked))
 
 
 async def _offer_resume(app: BaseApp, command: str) -> None:
