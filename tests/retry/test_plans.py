@@ -1,12 +1,16 @@
 """What `r` does, for each state of a denial and its session."""
 
 import time
+from types import SimpleNamespace
 
 import pytest
 
 from permdash.claude.decisions import Kind
 from permdash.demo.session import live_session, register
 from permdash.retry import service
+from permdash.retry.carriers.base import IN_THE_BOX, Undeliverable
+from permdash.retry.carriers.mod import ModCarrier
+from permdash.retry.outcome import Outcome
 from permdash.retry.plans import Confirm, Refuse, Resume, Send
 from support.retrying import Retrying
 from support.transcripts import Transcript
@@ -126,3 +130,41 @@ def test_an_attempt_stored_in_state_format_1_is_followed(world, session, retryin
     session.denied(PUSH)
     world.state.shelf("retries").put(retrying.rows()[0].key, ["clipboard", time.time() + 1])
     assert retrying.outcomes() == ["copied, not sent"]
+
+
+@pytest.fixture
+def box(monkeypatch):
+    """The text in the session's prompt box, which the mod fills if it holds what permdash expects."""
+    box = SimpleNamespace(text="")
+
+    def carry(_, session, text, after):
+        if box.text not in ("", after):
+            raise Undeliverable("its prompt box is not empty")
+        box.text = f"{box.text} {text}".lstrip()
+        return IN_THE_BOX
+
+    monkeypatch.setattr(ModCarrier, "carry", carry)
+    monkeypatch.setattr(ModCarrier, "holds", lambda *_: bool(box.text))
+    return box
+
+
+def test_an_approval_that_an_earlier_run_left_in_the_box_is_added_to(world, session, retrying, box):
+    for name in ("one", "two", "three", "four"):
+        session.denied(f"make {name}")
+    register(world.config, session)
+    one, two, three, four = retrying.rows()
+    retrying.retry([three])
+    retrying.service.deliver(retrying.plan([one, two], confirmed=retrying.plan([one, two])))
+    restarted = Retrying(world)
+    assert restarted.outcomes() == [Outcome.AWAITING_ENTER] * 3
+    assert "already in the prompt box" in restarted.retry([one]).text
+    assert "It names 4 calls" in restarted.retry([four]).text
+    assert (box.text.count("Bash call"), restarted.copied) == (4, [])
+
+
+def test_clearing_an_approval_that_an_earlier_run_left_is_noticed(world, session, retrying, box):
+    session.denied("make one")
+    register(world.config, session)
+    retrying.retry()
+    box.text, restarted = "", Retrying(world)
+    wait_for(lambda: restarted.outcomes() == [Outcome.NOT_SENT])

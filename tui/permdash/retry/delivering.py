@@ -1,14 +1,16 @@
 """Puts an approval before the person by the first carrier that can, and remembers it until it is sent."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from permdash.claude.sessions import Session
+from permdash.denials.model import Row
 from permdash.retry import messages, navigation
 from permdash.retry.carriers.base import Carrier, Unavailable, Undeliverable
-from permdash.retry.outcome import Attempt, Delivery, Outcome
+from permdash.retry.outcome import Attempt, Delivery, Outcome, Tracked
 from permdash.retry.plans import Blocked, Report
 from permdash.retry.tracking import Tracker
 from permdash.state import State
@@ -42,13 +44,24 @@ class _Unsent:
         return self.gone_since is not None and now >= self.gone_since + _CLEARED_SECONDS
 
 
+def _name_of(carrier: Carrier) -> str:
+    return type(carrier).__name__
+
+
+def _approval(blocked: Iterable[Blocked], carrier: Carrier) -> str:
+    return messages.approval_for([(each.denial, each.call) for each in blocked], carrier.limit)
+
+
 class ApprovalPlacer:
     def __init__(self, carriers: Sequence[Carrier], tracker: Tracker, state: State) -> None:
         self._carriers, self._tracker = carriers, tracker
         self._advice_given = state.shelf("advice")
         self._unsent: dict[str, _Unsent] = {}
+        self._known: set[str] = set()
+        """The sessions for which `_unsent` is up to date."""
 
     def place(self, session: Session, blocked: Sequence[Blocked]) -> Report:
+        self._known.add(session.session_id)
         failures: list[Undeliverable] = []
         for carrier in self._carriers:
             try:
@@ -61,6 +74,25 @@ class ApprovalPlacer:
             there = "" if navigation.focus(session) else f" The session is {navigation.whereabouts(session)}."
             return Report(f"{placed} Enter sends it.{there}")
         return Report(f"Nothing sent, as {failures[-1]}.", "warning", sent=False)
+
+    def left_by_an_earlier_run(self, rows: Iterable[Row], tracked: Mapping[str, Tracked]) -> list[Row]:
+        """The rows whose approval may be in a prompt box that this process knows nothing of. Said once."""
+        unsent = {denial_id for denial_id, each in tracked.items() if each.outcome in _UNSENT[Delivery.PASTE]}
+        left = [row for row in rows if row.event.id in unsent and row.event.session not in self._known]
+        self._known.update(row.event.session for row in left)
+        return left
+
+    def recall(self, session: Session, blocked: Iterable[Blocked]) -> None:
+        """Takes over such an approval. Its text may hold secrets and is not stored, so it is made again."""
+        attempts: dict[Attempt, list[Blocked]] = {}
+        for each in sorted(blocked, key=lambda each: each.denial.time):
+            if attempt := self._tracker.attempt(each.row.key):
+                attempts.setdefault(attempt, []).append(each)
+        for carrier in (each for each in self._carriers if each.delivery is Delivery.PASTE):
+            if parts := [attempts[each] for each in sorted(attempts) if each.carrier == _name_of(carrier)]:
+                with suppress(Undeliverable):
+                    text = " ".join(_approval(part, carrier) for part in parts)
+                    self._unsent[session.session_id] = _Unsent(carrier, session, text, list(chain(*parts)))
 
     def notice_cleared(self, sessions: Iterable[str]) -> bool:
         """Records the approvals that have left these sessions' boxes, and says whether any has."""
@@ -97,11 +129,11 @@ class ApprovalPlacer:
         earlier: Sequence[Blocked] = (),
         after: str = "",
     ) -> str:
-        started = time.time()
-        text = messages.approval_for([(each.denial, each.call) for each in new], carrier.limit)
+        attempt = Attempt(carrier.delivery, time.time(), carrier=_name_of(carrier))
+        text = _approval(new, carrier)
         placed = carrier.carry(session, text, after)
         for each in new:
-            self._tracker.record(each.row.key, Attempt(carrier.delivery, started))
+            self._tracker.record(each.row.key, attempt)
         named = [*earlier, *new]
         last = self._unsent.get(session.session_id)
         # A copy made because the box was busy must not lose track of what that box holds.

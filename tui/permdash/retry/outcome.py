@@ -23,6 +23,7 @@ class Attempt(NamedTuple):
     time: float
     cleared: bool = False
     """The approval has left the prompt box, sent or not."""
+    carrier: str = ""
 
 
 class Outcome(StrEnum):

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from typing import Protocol
 
 from permdash.claude.calls import Call
@@ -72,17 +72,10 @@ class Retries:
             return Refuse("Nothing sent: one approval goes to one session.")
         sessions = live_sessions(self.mod.config_dir)
         session, tracked = sessions.get(rows[0].event.session), self._tracker.read(rows, sessions)
-        blocked = []
-        for row in rows:
-            if not isinstance(denial := row.event, Denial):
-                return Refuse("Nothing sent: this call was not denied.")
-            found = self._inspect(denial)
-            if (call := found.context.call) is None:
-                return Refuse("Nothing sent: the call is no longer in its transcript.")
-            fixed, shown = row.key in self._settled_at, call in in_view
-            blocked.append(
-                Blocked(row, denial, call, found.explanation, tracked.get(denial.id), fixed, shown)
-            )
+        if not all(isinstance(row.event, Denial) for row in rows):
+            return Refuse("Nothing sent: this call was not denied.")
+        if len(blocked := list(self._blocked(rows, tracked, in_view))) < len(rows):
+            return Refuse("Nothing sent: the call is no longer in its transcript.")
         notes = session is not None and inbox.exists(session) and session.pid not in self._unanswering_inboxes
         plan = decide(blocked, session, takes_notes=notes, confirmed=confirmed, unattended=unattended)
         unsettled = max(self._settled_at.get(row.key, 0) for row in rows) - time.monotonic()
@@ -91,6 +84,17 @@ class Retries:
             return self.plan(rows, in_view=in_view, confirmed=confirmed, unattended=unattended)
         return plan
 
+    def _blocked(
+        self, rows: Iterable[Row], tracked: Mapping[str, Tracked], in_view: Container[Call] = ()
+    ) -> Iterator[Blocked]:
+        """Leaves out a row whose call is no longer in its transcript."""
+        for row in rows:
+            found, fixed = self._inspect(row.event), row.key in self._settled_at
+            if isinstance(denial := row.event, Denial) and (call := found.context.call):
+                yield Blocked(
+                    row, denial, call, found.explanation, tracked.get(denial.id), fixed, call in in_view
+                )
+
     def blocked_with(self, row: Row, candidates: Sequence[Row]) -> list[Row]:
         """The row, and its session's other blocks of the same request that still await an approval."""
         prompt = context_of(row.event).prompt
@@ -98,14 +102,11 @@ class Retries:
             each for each in candidates if each.event.session == row.event.session and each.key != row.key
         ]
         others = [each for each in others[:_MOST_AT_ONCE] if context_of(each.event).prompt == prompt]
-        tracked = self._tracker.read(others, [row.event.session])
         found = [row]
-        for each in others:
-            inspected, followed = self._inspect(each.event), tracked.get(each.event.id)
-            if followed and (followed.ran or followed.outcome not in _STILL_OPEN):
-                continue
-            if inspected.context.call and inspected.explanation.prospect is not Prospect.NEVER:
-                found.append(each)
+        for each in self._blocked(others, self._tracker.read(others, [row.event.session])):
+            is_over = each.tracked and (each.tracked.ran or each.tracked.outcome not in _STILL_OPEN)
+            if not is_over and each.explanation.prospect is not Prospect.NEVER:
+                found.append(each.row)
         return sorted(found, key=lambda each: each.event.time)
 
     def deliver(self, plan: Send) -> Report:
@@ -122,8 +123,15 @@ class Retries:
         unsent = {denial_id for denial_id, each in tracked.items() if each.outcome is Outcome.AWAITING_ENTER}
         sessions = {row.event.session for row in rows if row.event.id in unsent}
         with self._delivering:
+            self._recall([row for row in rows if row.event.session in live], tracked)
             cleared = self._approvals.notice_cleared(sessions)
         return self._tracker.track(rows, live) if cleared else tracked
+
+    def _recall(self, rows: Sequence[Row], tracked: Mapping[str, Tracked]) -> None:
+        if left := self._approvals.left_by_an_earlier_run(rows, tracked):
+            for session_id, session in live_sessions(self.mod.config_dir).items():
+                own = (row for row in left if row.event.session == session_id)
+                self._approvals.recall(session, self._blocked(own, tracked))
 
     def go_to(self, event: Event) -> Report | Attach:
         session = live_sessions(self.mod.config_dir).get(event.session)

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Container, Iterable
+from typing import Any
 
 from permdash.denials.followup import Followup, Moment, What
 from permdash.denials.model import Denial, Row
@@ -23,10 +24,12 @@ class Tracker:
         """Stores an attempt under its row's key, not the denial's id, to outlast a repeated denial."""
         self._attempts.put(key, list(attempt))
 
+    def attempt(self, key: str) -> Attempt | None:
+        return _attempt(self._attempts.get(key))
+
     def record_cleared(self, key: str) -> None:
-        stored = self._attempts.get(key)
-        if stored and stored[0] == Delivery.PASTE:
-            self.record(key, Attempt(Delivery.PASTE, stored[1], cleared=True))
+        if (attempt := self.attempt(key)) and attempt.delivery is Delivery.PASTE:
+            self.record(key, attempt._replace(cleared=True))
 
     def read(self, rows: Iterable[Row], live: Container[str]) -> dict[str, Tracked]:
         """As `track`, but it neither uses nor changes what is being followed."""
@@ -46,11 +49,14 @@ class Tracker:
                 if grown is None or denial.session in grown or denial.id not in earlier:
                     moments = followup.moments()
                 self._followed[denial.id] = followup, moments
-                stored = attempts.get(row.key)
-                attempt = Attempt(Delivery(stored[0]), *stored[1:3]) if stored else None
+                attempt = _attempt(attempts.get(row.key))
                 if tracked := _judged(denial, moments, attempt, denial.session in live):
                     found[denial.id] = tracked
         return found
+
+
+def _attempt(stored: Any) -> Attempt | None:
+    return Attempt(Delivery(stored[0]), *stored[1:4]) if stored else None
 
 
 def _judged(denial: Denial, moments: list[Moment], attempt: Attempt | None, live: bool) -> Tracked | None:
