@@ -7,6 +7,7 @@ import time
 import traceback
 from types import SimpleNamespace
 
+from textual._styles_cache import StylesCache
 from textual.app import App
 from textual.driver import Driver
 from textual.widget import Widget
@@ -24,6 +25,11 @@ class _RestingSelector(selectors.SelectSelector):
         if ready := super().select(1.0 if is_idle else timeout):
             self._last_key = time.monotonic()
         return ready
+
+
+def forget_closed_widgets() -> None:
+    """A cache on one of Textual's methods would keep the painted rows of a thousand closed widgets."""
+    StylesCache.get_inner_outer.cache_clear()
 
 
 class InternalsApp(App[None]):

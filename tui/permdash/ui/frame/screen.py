@@ -7,12 +7,16 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 
 from permdash.ui.messages import Announcement
+from permdash.ui.textual_internals import forget_closed_widgets
 from permdash.ui.widgets.footer import Footer
 from permdash.ui.widgets.keys import keys_of
 
 
 class PaneScreen(Screen[None], inherit_bindings=False):
     footer: Footer
+
+    def on_unmount(self) -> None:
+        forget_closed_widgets()
 
     def key_owners(self) -> Sequence[DOMNode]:
         return [self]
