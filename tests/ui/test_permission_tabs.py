@@ -104,3 +104,12 @@ async def test_switches_are_written_as_the_client_wants_and_locked_when_managed(
         await pane.go_to("disableBypass")
         await pane.press("e")
         await pane.see("! Read-only")
+
+
+async def test_a_path_that_starts_in_the_config_folder_is_doubted_in_the_list_and_the_editor(world):
+    world.write("user", {"permissions": {"deny": ["Read(/.env)"]}})
+    async with open_pane(world) as pane:
+        await pane.press("4")
+        await pane.see("Read(/.env) doubtful", "Write Read(./.env)")
+        await pane.press("e")
+        await pane.see("Edit a permission rule", "Write Read(./.env)")

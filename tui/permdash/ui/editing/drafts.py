@@ -7,10 +7,11 @@ from pathlib import Path
 from permdash.claude.client import SECTIONS
 from permdash.editing import auto_edits, group_edits, permission_edits
 from permdash.editing.workspace_edits import put_folder
+from permdash.rules.anchors import review_in_place
 from permdash.rules.auto_mode import DEFAULTS, Entry, label_of
 from permdash.rules.describe import describe
 from permdash.rules.directories import Directory, directory_fault
-from permdash.rules.grammar import review
+from permdash.rules.grammar import Validation
 from permdash.rules.groups import RuleGroup
 from permdash.rules.permissions import BEHAVIORS, PermissionRule, trial_rule
 from permdash.rules.suspension import suspension
@@ -131,9 +132,10 @@ class Permission(Draft):
         behavior, scope = self.place.value, self._scope
         paragraphs = [_GONE] if self._rule and not _still_there(setup, self._rule) else []
         for each in self._texts(text)[:5]:
-            if not review(each, behavior).error:
+            validation = review_in_place(trial_rule(setup, behavior, each, scope), setup.places)
+            if not validation.error:
                 paragraphs.append(para(describe(each, behavior, scope)))
-                paragraphs += rule_cautions(setup, each, behavior)
+                paragraphs += rule_cautions(setup, each, behavior, validation)
         return [*paragraphs, para(f"For {SCOPE_MEANINGS[scope]}.", "muted")] if self.scope else paragraphs
 
     def complete(self, text: str) -> str:
@@ -158,11 +160,11 @@ class EveryCopy(Permission):
         return group_edits.reword(self._group, self.place.value, text.strip())
 
 
-def rule_cautions(setup: Setup, text: str, behavior: str) -> list[Para]:
+def rule_cautions(setup: Setup, text: str, behavior: str, validation: Validation) -> list[Para]:
     cautions = []
-    if (verdict := review(text, behavior)).warning:
-        advice = f" Write {verdict.suggestion}" if verdict.suggestion else ""
-        cautions.append(caution(f"{verdict.warning}{advice}"))
+    if validation.warning:
+        advice = f" Write {validation.suggestion}" if validation.suggestion else ""
+        cautions.append(caution(f"{validation.warning}{advice}"))
     if behavior == "allow" and (reason := suspension(text, classifies_all_shell(setup))):
         cautions.append(caution(f"Suspended in auto mode: {reason}."))
     return cautions

@@ -5,8 +5,9 @@ from collections.abc import Container, Hashable, Sequence
 
 from permdash.history.group_use import GroupUse
 from permdash.phrases import age, count
+from permdash.rules.anchors import review_in_place
 from permdash.rules.describe import describe
-from permdash.rules.grammar import review
+from permdash.rules.grammar import Validation, review
 from permdash.rules.groups import RuleGroup
 from permdash.ui.editing.drafts import rule_cautions
 from permdash.ui.editing.rows import WrittenRow, source_fields, source_tag
@@ -14,7 +15,7 @@ from permdash.ui.widgets.markup import GAP, Line, Para, Span, field, para
 
 
 class PermissionRow(WrittenRow):
-    __slots__ = ("_marked", "_names_project", "group", "rule", "use")
+    __slots__ = ("_marked", "_names_project", "_path_validation", "group", "rule", "use")
 
     def __init__(
         self, group: RuleGroup, use: GroupUse | None, marked: Container[Hashable], *, names_project: bool
@@ -22,6 +23,12 @@ class PermissionRow(WrittenRow):
         setup, self.rule = group.copies[0]
         super().__init__(setup, self.rule.file, self.rule.keys, self.rule.item)
         self.group, self.use, self._marked, self._names_project = group, use, marked, names_project
+        # Judging a /path looks at the disk, so it is done here, in the loading thread.
+        self._path_validation = review_in_place(self.rule, setup.places) if "(/" in self.text else None
+
+    @property
+    def _validation(self) -> Validation:
+        return self._path_validation or review(self.rule.text, self.rule.behavior)
 
     def lines(self) -> Sequence[Line]:
         mark = Span("✓ " if self.key in self._marked else "", "key")
@@ -37,7 +44,7 @@ class PermissionRow(WrittenRow):
             return "ignored"
         if self.rule.suspended:
             return "suspended"
-        return "doubtful" if review(self.rule.text, self.rule.behavior).warning else None
+        return "doubtful" if self._validation.warning else None
 
     def _use_tag(self) -> list[Span]:
         use = self.use
@@ -60,12 +67,12 @@ class PermissionRow(WrittenRow):
         return Span(projects[0].name, "muted")
 
     def detail(self) -> list[Para]:
-        rule, verdict = self.rule, review(self.rule.text, self.rule.behavior)
-        if verdict.error:
-            meaning = [para(f"Write {verdict.suggestion}")] if verdict.suggestion else []
+        rule, validation = self.rule, self._validation
+        if validation.error:
+            meaning = [para(f"Write {validation.suggestion}")] if validation.suggestion else []
         else:
             meaning = [para(describe(rule.text, rule.behavior, rule.file.scope))]
-            meaning += rule_cautions(self.setup, rule.text, rule.behavior)
+            meaning += rule_cautions(self.setup, rule.text, rule.behavior, validation)
         return [para(rule.text, "code"), *meaning, GAP, *self._use_fields(), *self._source_fields()]
 
     def _use_fields(self) -> list[Para]:
