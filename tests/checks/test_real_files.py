@@ -65,7 +65,14 @@ def test_the_fix_of_a_path_rule_guards_the_file_that_its_author_meant(world, rul
         ["Bash(* sudo *)", "Bash(chmod * 777 *)", "Bash(curl * -d *)", "Bash(command:*)"],
         ["Bash(rm .*)", "Bash(cat .env.*)", "Bash(grep -E '^a.*-(b|c)' *)", "Bash(rm *.test.*.js)"],
         ["Read(**/.ssh/**)", "Read(~/.ssh/**)", "Read(**/.npmrc)", "Edit(/settings.json)", "Edit(/hooks/**)"],
-        ["Read(Smith, John.pdf)", "Read(\\#notes)", "Read(a\\*b)", "Bash(aws s3 rm:*)", "Bash(*DROP TABLE*)"],
+        [
+            "Read(/*.json)",
+            "Read(Smith, John.pdf)",
+            "Read(\\#notes)",
+            "Read(a\\*b)",
+            "Bash(aws s3 rm:*)",
+            "Bash(*DROP TABLE*)",
+        ],
         ["Bash(> out/*)", "Edit(out/**)", "Bash(export API_TOKEN=*)"],
     ],
 )
@@ -163,6 +170,8 @@ def test_an_allow_that_runs_any_code_is_broad_and_approves_its_example(world, co
         ("Bash(terraform -chdir=infra *)", "what your account can"),
         ("Bash(vercel:*)", "what your account can"),
         ("Read(~/.*)", "your keys"),
+        ("Read(~/.config/gh/hosts.yml)", "your keys"),
+        ('PowerShell(& "C:/Program Files/Git/bin/bash.exe" -c *)', "It approves"),
         ("WebFetch(domain:*.com)", "any host"),
     ],
 )

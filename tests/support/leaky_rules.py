@@ -52,10 +52,12 @@ LEAKS = [
 
 # A deny rule in the user's file, and a file that its author meant it to guard.
 PATH_LEAKS = [
-    ("Read(**/.ssh/**)", "~/.ssh/deploy"),
+    ("Read(**/.gnupg/**)", "~/.gnupg/keys"),
     ("Read(.aws/credentials)", "~/.aws/credentials"),
     ("Read(.netrc)", "~/.netrc"),
+    ("Read(**/id_rsa*)", "~/.ssh/id_rsa_old"),
     ("Read(/.env)", ".env"),
+    ("Read(/*.p12)", "a.p12"),
     ("Read(/vault-keys/**)", "vault-keys/a"),
     ("Read(/**/*.token)", "api/a.token"),
     ("Read(.\\keys\\*)", "keys/a"),
@@ -80,6 +82,7 @@ BROAD = [
     *("nix develop *", "julia:*", "git config:*", "git bisect run *", "mise exec *"),
     *("rbenv exec *", "aws-vault exec prod -- *", "op run -- *", "npx dotenv -e .env -- *"),
     *("pnpm --filter:*", "pnpm --filter web exec *", "git --git-dir=.git *", "uv --directory api run *"),
+    "git -c commit.gpgsign=false *",
     *("deno eval:*", "bundle exec rails runner *", "python manage.py shell *", "java -jar *", "zsh -ic *"),
 ]
 NARROW = [

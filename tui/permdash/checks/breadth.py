@@ -25,7 +25,7 @@ _REACH = {
 }
 # Patterns that seem to name one action, with an ending that does another.
 _OPEN_ACTIONS = (
-    (r"git(?: --no-pager)?", _ANY_GIT, "push --force"),
+    (r"git(?: --no-pager| -c \S+)*", _ANY_GIT, "push --force"),
     (r"git -c", _ANY_GIT, "alias.x=!sh x"),
     (r"git config(?: --global| --local)?", "set programs for git to run", "core.fsmonitor ./x.sh"),
     (r"(?:gh|glab) api", _ANY_REQUEST, "-X DELETE repos/x/x"),
@@ -45,8 +45,8 @@ _HOME = rf"~|/root|(?:{_DRIVE})?/(?:home|users)(?:/[^/]+)?"
 KEY_STORES = r"\.(?:ssh|aws|kube|gnupg|azure|config/(?:gcloud|gh)|netrc|pypirc|git-credentials)"
 """The files and folders in a home folder that hold keys."""
 _KEYS = re.compile(
-    rf".*/(?:{KEY_STORES})(?:/id_[^/.]*|/credentials|(?<=kube)/config)?|.*/\.claude/\.credentials\.json"
-    rf"|(?:{_HOME})/\.(?:config|docker|npmrc|claude)"
+    rf".*/(?:{KEY_STORES})(?:/id_[^/.]*|/credentials|/hosts\.yml|(?<=kube)/config)?|.*/\.claude/\.credentials\.json"
+    rf"|(?:{_HOME})/\.(?:config|docker(?:/config\.json)?|npmrc|claude)"
 )
 
 
@@ -108,7 +108,7 @@ def _open_prefix(stem: str) -> Breadth | None:
     """For a command that any arguments may follow."""
     if stem.rpartition(" ")[2] in CONTEXT_OPTIONS:
         stem += " x"
-    words = re.findall(r'"[^"]*"(?!\S)|\S+', stem)
+    words = re.findall(r'"[^"]*"(?!\S)|\S+', stem.removeprefix("& "))
     if not 0 < len(words) < _MOST_WORDS:
         return None
     program, *arguments = without_context(unwrapped(words))

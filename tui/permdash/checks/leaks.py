@@ -17,7 +17,7 @@ from permdash.rules.syntax import PATH_TOOLS, parse, spell
 
 _MOST_RULES = 12
 _RELATIVE_KEYS = re.compile(
-    rf"(?:\*\*/)?(?:(?P<store>(?:{KEY_STORES})(?:/.*)?)|(?P<key>id_(?:rsa|ed25519|ecdsa|dsa)\*?))"
+    rf"(?:\./)?(?:\*\*/)?(?:(?P<store>(?:{KEY_STORES})(?:/.*)?)|(?P<key>id_(?:rsa|ed25519|ecdsa|dsa))(?P<star>\*?))"
 )
 
 
@@ -64,8 +64,9 @@ def _suspected_leaks(text: str) -> Iterator[Leak]:
         yield from command_leaks(content)
     elif tool in PATH_TOOLS and (found := _RELATIVE_KEYS.fullmatch(content or "")):
         path = found["store"] or f".ssh/{found['key']}"
+        meant = spell(tool, f"~/{path}{found['star'] or ''}")
         reason = "A pattern without ~/ or // holds only under the working folder."
-        yield Leak(f"~/{example_name(path)}", reason, (spell(tool, f"~/{path}"),), tool=tool)
+        yield Leak(f"~/{example_name(path)}", reason, (meant,), tool=tool)
 
 
 def _gets_past(rules: RuleSet, rule: PermissionRule, texts: Sequence[str], leak: Leak) -> bool:
