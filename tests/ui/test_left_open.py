@@ -1,11 +1,13 @@
 """The pane left open: waiting prompts, and the newest item selecting itself."""
 
+import threading
 import time
 
 import pytest
 from textual import events
 
 from permdash.demo.session import register, register_waiting
+from permdash.history.ran import RanCalls
 from permdash.ui.denials import selection, tab
 from support.pane import open_pane
 from support.transcripts import Transcript
@@ -124,3 +126,24 @@ async def test_an_outcome_leaves_the_projects_name_in_the_row(world, session):
         await pane.press("r")
         await pane.until(lambda: "↻" in pane.selected)
         assert "project" in pane.selected
+
+
+async def test_what_ran_ends_with_the_newest_call_selected(world, session, monkeypatch):
+    """Here it comes with the very last load."""
+    session.ran("make older")
+    may_end, read = threading.Event(), RanCalls.read
+
+    def read_in_two_parts(ran, config_dir, since, progress, cancelled):
+        read(ran, config_dir, since, progress, cancelled)
+        may_end.wait(30)
+        Transcript(world.root / "later", world.project).ran("make newer")
+        read(ran, world.root / "later", since, lambda _: None, cancelled)
+
+    monkeypatch.setattr(RanCalls, "read", read_in_two_parts)
+    async with open_pane(world) as pane:
+        await pane.press("w")
+        try:
+            await pane.see("make older", "reading 100%")
+        finally:
+            may_end.set()
+        await pane.until(lambda: "make newer" in pane.selected)

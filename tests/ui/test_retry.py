@@ -289,3 +289,32 @@ async def test_an_outcome_that_comes_before_the_deliverys_report_is_said_last(wo
             await pane.see("Try again")
             await pane.press("r")
             await pane.see("project: ran on retry.")
+
+
+async def test_all_is_offered_only_for_blocks_of_one_request(world, session):
+    session.denied("make earlier")
+    session.prompt("ship it")
+    session.denied("make one")
+    Transcript(world.config, world.project).denied("make elsewhere")
+    session.denied("make two")
+    register(world.config, session)
+    async with open_pane(world) as pane:
+        await pane.go_to("make earlier")
+        await pane.see("tidy up the branch")
+        await pane.until(lambda: len(pane.app.screen.browser.details) > 1)
+        await pane.settle()
+        assert pane.shows("r retry") and not pane.shows("R all")
+        await pane.go_to("make two")
+        await pane.see("R all")
+        await pane.press("R")
+        await pane.see("Retry these 2 calls?", "make one", "make two")
+        assert not pane.shows("make earlier")
+
+
+async def test_all_with_no_other_block_does_what_r_does(world, session):
+    session.denied(PUSH)
+    register(world.config, session)
+    async with open_pane(world) as pane:
+        await pane.see(PUSH, "tidy up the branch")
+        await pane.press("R")
+        await pane.see("copied, not sent")

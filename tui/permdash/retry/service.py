@@ -101,6 +101,7 @@ class Retries:
         others = [
             each for each in candidates if each.event.session == row.event.session and each.key != row.key
         ]
+        others.sort(key=lambda each: abs(each.event.time - row.event.time))
         others = [each for each in others[:_MOST_AT_ONCE] if context_of(each.event).prompt == prompt]
         found = [row]
         for each in self._blocked(others, self._tracker.read(others, [row.event.session])):

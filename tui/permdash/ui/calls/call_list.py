@@ -1,7 +1,7 @@
 """A list of calls from the transcripts, each explained once it is selected."""
 
 import asyncio
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
 from textual import work
@@ -76,13 +76,16 @@ class CallList(Browser[Loaded]):
             # After the paint, so that the thread does not slow it.
             self.call_after_refresh(self._inspect_nearby)
 
-    def _next_to_inspect(self) -> CallRow | None:
+    def rows_to_inspect(self) -> Sequence[Item]:
         """The selected row, then its neighbours, so that the next key finds its detail ready."""
         rows, cursor = self.rows.items, self.rows.cursor
-        near = (*rows[cursor : cursor + 2], *rows[max(0, cursor - 1) : cursor]) if self.app.snapshot else ()
-        return next(
-            (row for row in near if isinstance(row, CallRow) and row.event not in self._up_to_date), None
-        )
+        return *rows[cursor : cursor + 2], *rows[max(0, cursor - 1) : cursor]
+
+    def _next_to_inspect(self) -> CallRow | None:
+        for row in self.rows_to_inspect() if self.app.snapshot else ():
+            if isinstance(row, CallRow) and row.event not in self._up_to_date:
+                return row
+        return None
 
     @work
     async def _inspect_nearby(self) -> None:

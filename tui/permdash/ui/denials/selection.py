@@ -19,6 +19,7 @@ class AutoSelection:
         self._app, self._rows = app, rows
         self._moved_at = float("-inf")
         self._newest_id: str | None = None
+        self._was_filling = False
         self.user_has_moved = False
         """The person has moved in this list since it was opened."""
 
@@ -43,6 +44,8 @@ class AutoSelection:
 
     def select_newest(self, *, is_filling: bool) -> bool:
         """Whether a new item was selected. A list that `is_filling` follows until the person moves in it."""
+        # The load that ends the filling can still bring the newest row.
+        is_filling, self._was_filling = is_filling or self._was_filling, is_filling
         is_steering = time.monotonic() < self._app.last_input + STEERING_SECONDS
         if not self._rows.screen.is_active or (is_steering and (self.user_has_moved or not is_filling)):
             return False

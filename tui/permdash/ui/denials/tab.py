@@ -2,16 +2,17 @@
 
 import asyncio
 import time
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from textual import work
 from textual.worker import get_current_worker
 
-from permdash.denials.model import Denial, Event, Row
+from permdash.denials.model import Denial, Row
 from permdash.denials.waiting import Waiting
 from permdash.live.services import WEEK
 from permdash.ui import messages
@@ -30,10 +31,12 @@ from permdash.ui.widgets.rows import Item
 
 if TYPE_CHECKING:
     from permdash.history.ran import RanCalls
+    from permdash.live.call_detail import CallDetail
 
 _TICK_SECONDS = 5
 _PENDING_TICK_SECONDS = 1
 _STILL_SECONDS = 0.1
+_NEARBY = 8
 
 
 class Listing(NamedTuple):
@@ -42,22 +45,24 @@ class Listing(NamedTuple):
     """It holds every row. Judged at the load, since the view may have asked for more by now."""
     unseen: int
     unreadable: int
+    is_filling: bool
+    """Transcripts were still being read."""
 
 
 class DeniedTab(CallList[Listing]):
     BINDINGS = [
-        key("r", "retry", "retry", "Retry the call, in the way that can work"),
-        key("R", "retry_all", "all", "Retry it together with its session's other open blocks"),
+        key("r", "retry", "retry", "Retry the call"),
+        key("R", "retry(True)", "all", "Retry all the open blocks of its request"),
         key("f", "fix", "fix", "Explain the cause and offer fixes"),
         key("o", "session", "session", "Go to the call's session"),
         key("space", "seen", "seen", "Mark the row seen or unseen"),
-        key("S", "all_seen", "all seen", "Mark everything in the list seen"),
-        key("e", "rule", "rule", "Go to the rule that decided the call"),
-        key("a", "kinds", "kinds", "Show all kinds of denial, or auto mode's alone"),
+        key("S", "all_seen", "all seen", "Mark the whole list seen"),
+        key("e", "rule", "rule", "Go to the rule that decided it"),
+        key("a", "kinds", "kinds", "Show all kinds of denial; again for auto mode's alone"),
         key("p", "project", "project", "Show this project alone, or all"),
-        key("g", "groups", "group", "Group by rule, destination, project or session"),
-        key("w", "ran", "what ran", "Switch to the calls that ran in the last seven days, and back"),
-        key("n", "alerts", "alerts", "Choose the bell, a notification or silence for a new block"),
+        key("g", "groups", "group", "Group the list; by rule, destination, project or session"),
+        key("w", "ran", "what ran", "Show what ran in the last 7 days; again for the denials"),
+        key("n", "alerts", "alerts", "Choose the alert; bell, notification or silence"),
     ]
 
     def __init__(self, name: TabName) -> None:
@@ -78,10 +83,10 @@ class DeniedTab(CallList[Listing]):
         return self._ran_read if self.view.ran else self._scanned
 
     def load(self) -> Listing:
-        view, index = self.view, self.services.index
+        view, index, is_filling = self.view, self.services.index, self._progress is not None
         rows = (view.ran or index).rows(view.query, view.limit, oldest=view.oldest)
         unseen = index.unseen(replace(view.query, group=None, text=""))
-        return Listing(rows, len(rows) < view.limit, unseen, index.skipped())
+        return Listing(rows, len(rows) < view.limit, unseen, index.skipped(), is_filling)
 
     def items(self, loaded: Listing) -> Sequence[Item]:
         rows, selected = loaded.rows, self.rows.selected
@@ -111,7 +116,8 @@ class DeniedTab(CallList[Listing]):
         (self._pending_tick.resume if self._outcomes.any_pending else self._pending_tick.pause)()
 
     def _select_newest(self) -> None:
-        if not self.view.oldest and self.selection.select_newest(is_filling=self._progress is not None):
+        is_filling = not self.loaded or self.loaded.is_filling
+        if not self.view.oldest and self.selection.select_newest(is_filling=is_filling):
             self.show_detail()
 
     def _denials_in_view(self) -> list[Row]:
@@ -180,7 +186,7 @@ class DeniedTab(CallList[Listing]):
 
     def hints(self) -> Sequence[str]:
         if self.view.ran:
-            return ["fix", "find", "groups", "back"]
+            return ["fix", "back", "find", "groups"]
         views = ["find", "kinds", "project", "groups", "ran"]
         if not isinstance(row := self.rows.selected, CallRow):
             return [*views[1:], "test"]
@@ -190,26 +196,41 @@ class DeniedTab(CallList[Listing]):
         rule = ["rule"] if found and found.names_a_rule else []
         if row.has_run or (found and found.is_hopeless):
             return ["fix", *rule, "seen", "session", *views]
-        has_others = any(not other.seen for other in self._beside(row.event, self.rows.in_view))
-        several = ["retry_all"] if has_others else []
+        several = ["retry(True)"] if found and self._has_open_blocks_beside(found) else []
         return ["retry", *several, "fix", "session", "seen", *views, *rule]
 
-    def _beside(self, event: Event, items: Sequence[Item]) -> list[Row]:
-        """Those of the items that are other denials of its session, and have not run since."""
-        rows = (item.row for item in items if isinstance(item, CallRow) and not item.has_run)
-        others = (row for row in rows if isinstance(row.event, Denial) and row.event is not event)
-        return [row for row in others if row.event.session == event.session]
+    def _of_its_session(self, items: Iterable[Item]) -> Iterator[CallRow]:
+        """Those of the items that are other denials of the selected row's session, and have not run."""
+        selected = self.chosen(CallRow)
+        rows = (row for row in items if isinstance(row, CallRow) and row is not selected and not row.has_run)
+        denials = (row for row in rows if isinstance(row.event, Denial))
+        return (row for row in denials if row.event.session == selected.event.session)
+
+    def _nearest_of_its_session(self) -> list[CallRow]:
+        """The unseen one below the selected row, and the one above. A request's blocks follow each other."""
+        rows, cursor = self.rows.items, self.rows.cursor
+        below, above = rows[cursor : cursor + _NEARBY], rows[max(0, cursor - _NEARBY) : cursor][::-1]
+        nearest = (row for side in (below, above) if side for row in islice(self._of_its_session(side), 1))
+        return [row for row in nearest if not (row.row.seen or row.outcome)]
+
+    def rows_to_inspect(self) -> Sequence[Item]:
+        return *super().rows_to_inspect(), *self._nearest_of_its_session()
+
+    def _has_open_blocks_beside(self, selected: "CallDetail") -> bool:
+        """Whether `R` is sure to take more than the selected call."""
+        others = filter(None, (self.details.get(row.event) for row in self._nearest_of_its_session()))
+        return any(each.context.prompt == selected.context.prompt and not each.is_hopeless for each in others)
 
     def _denial(self) -> CallRow:
         self.selection.refuse_if_fresh()
         row = self.chosen(CallRow)
         if isinstance(row.event, Waiting):
-            raise Refusal("permdash never answers a prompt. Press o to go to the session.")
+            raise Refusal("Answer this in its session: press o to go there. permdash never answers a prompt.")
         if not isinstance(row.event, Denial):
             raise Refusal("This call ran. Press f for a rule against it, or w for the denials.")
         return row
 
-    async def action_retry(self) -> None:
+    async def action_retry(self, with_others: bool = False) -> None:
         row = self._denial()
         self._outcomes.expect(row.row)
         shown = self.details.get(row.event)
@@ -223,11 +244,8 @@ class DeniedTab(CallList[Listing]):
             _, found = await self.inspect_selected()
             call = found.context.call
             calls = [call] if call and row.shows_whole(call, self.rows.size.width) else []
-        self.app.request(messages.RetryCalls([row.row], calls))
-
-    def action_retry_all(self) -> None:
-        row = self._denial()
-        self.app.request(messages.RetryCalls([row.row, *self._beside(row.event, self.rows.items[:100])]))
+        others = self._of_its_session(self.rows.items[: self.rows.cursor + 100] if with_others else ())
+        self.app.request(messages.RetryCalls([row.row, *(each.row for each in others)], calls))
 
     def action_session(self) -> None:
         self.app.request(messages.GoToSession(self.chosen(CallRow).event))
