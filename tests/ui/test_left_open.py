@@ -8,7 +8,7 @@ from textual import events
 
 from permdash.demo.session import register, register_waiting
 from permdash.history.ran import RanCalls
-from permdash.ui.denials import selection, tab
+from permdash.ui.denials import listing, selection
 from support.pane import open_pane
 from support.transcripts import Transcript
 
@@ -93,7 +93,7 @@ async def test_the_newest_is_selected_once_the_person_has_left(world, session):
 
 
 async def test_a_row_that_came_while_steering_is_selected_after_a_pause(world, session, monkeypatch):
-    monkeypatch.setattr(tab, "_TICK_SECONDS", 0.05)
+    monkeypatch.setattr(listing, "_TICK_SECONDS", 0.05)
     session.denied("make first")
     async with open_pane(world) as pane:
         await pane.see("make first")
