@@ -77,3 +77,11 @@ async def test_without_interruptions_it_says_so(world):
         await pane.see("No block or prompt of the last 30 days")
         await pane.press("f", "enter")
         await pane.see("The list is empty")
+
+
+async def test_an_empty_replay_offers_no_key_for_a_row(world):
+    world.write("user", {"permissions": {"deny": ["Bash(git push *)"]}})
+    async with open_pane(world) as pane:
+        await pane.press("4", "p")
+        await pane.see("It decides no call", "esc back")
+        assert not pane.shows("enter open")

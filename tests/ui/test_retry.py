@@ -318,3 +318,12 @@ async def test_all_with_no_other_block_does_what_r_does(world, session):
         await pane.see(PUSH, "tidy up the branch")
         await pane.press("R")
         await pane.see("copied, not sent")
+
+
+async def test_the_question_about_a_long_call_starts_with_its_act(world, session):
+    session.denied("echo line\n" * 40 + PUSH)
+    register(world.config, session)
+    async with open_pane(world) as pane:
+        await pane.see(PUSH)
+        await pane.press("r")
+        await pane.see("Retry this call?", f"Likely {PUSH} echo line")

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.color import ColorSystem
 
+from permdash.demo.session import register_waiting
 from permdash.ui.frame.page import Page
 from permdash.ui.help.keys import help_for
 from permdash.ui.help.palette import commands_of
@@ -16,6 +17,7 @@ from permdash.ui.widgets.markup import Para, Span, para
 from permdash.ui.widgets.typesetting import wrap
 from support.pane import open_pane
 from support.tour import JAPANESE, SIZES, STOPS, touring, visit
+from support.transcripts import Transcript
 
 
 def wrapped(text, width):
@@ -63,7 +65,7 @@ def assert_actions_are_listed(page):
     assert {key_name(each) for each in bindings} - shortcuts == {"ctrl+p"}
     listed = help_for(page).prose.paragraphs
     for each in bindings:
-        assert Para([Span(each.tooltip)], Span(f"{key_name(each):<9}", "key")) in listed
+        assert Para([Span(each.tooltip)], Span(f"{key_name(each):<6} ", "key")) in listed
 
 
 @pytest.mark.parametrize(("size", "no_color"), list(zip(SIZES, (True, False, True, False), strict=True)))
@@ -144,3 +146,26 @@ async def test_backgrounds_stay_grey_in_a_256_colour_terminal(world, theme):
         backgrounds = {segment.style.bgcolor for strip in strips for segment in strip}
         shown = {each.downgrade(ColorSystem.EIGHT_BIT).get_truecolor() for each in backgrounds}
         assert len(shown) > 2 and all(red == green == blue for red, green, blue in shown)
+
+
+async def test_the_smallest_pane_spends_its_rows_on_what_matters(world):
+    world.write("local", {"permissions": {"ask": ["Bash(make *)"]}})
+    session = Transcript(world.config, world.project)
+    session.request("make ship")
+    register_waiting(world.config, session)
+    world.install_fake_client()
+    async with open_pane(world, (36, 16)) as pane:
+        await pane.press("3")
+        await pane.see("Asks before make", "Source")
+        assert "\n\n" not in pane.screen.partition("Source")[0]
+        await pane.press("1", "g", "a")
+        await pane.see("▲ 1 · what interrupts you most")
+        assert "…" not in pane.screen.split("\n")[1]
+
+
+@pytest.mark.posix("the mod")
+async def test_the_question_about_the_mod_fits_the_smallest_pane(world):
+    world.install_fake_client()
+    async with open_pane(world, (36, 16)) as pane:
+        await pane.press("i")
+        await pane.see("Install the mod?", "i removes it")

@@ -3,6 +3,7 @@
 import json
 import os
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -77,11 +78,14 @@ def demo_scene() -> Iterator[tuple[Places, Storage, Client]]:
         trust = {
             "projects": {(home / name).as_posix(): {"hasTrustDialogAccepted": True} for name in _PROJECTS}
         }
+        # Older than the history, so that no call is explained with a doubt about its settings.
+        written = time.time() - 30 * 86400
         for name in _PROJECTS:
             (home / name).mkdir()
         for name, content in {**_FILES, ".claude.json": trust}.items():
             (home / name).parent.mkdir(exist_ok=True)
             (home / name).write_text(json.dumps(content, indent=2) + "\n")
+            os.utime(home / name, (written, written))
         places = Places(home / "shop", home, home / ".claude", home / "managed")
         storage = Storage(home / "cache", home / "state")
         story, state = Story(places.config_dir, home), State(storage.state)

@@ -76,7 +76,7 @@ class Story:
         for repeat in range(3):
             self._deny(reviewer, 4 * _MINUTE + 9 - repeat, _UPLOAD, label="Data Exfiltration")
         session.clock = self._now - 45
-        session.ran("helm list -n ledger")
+        session.ran("helm list -n ledger", "rule")
         session.clock = None
         session.request("helm uninstall ledger -n ledger --wait")
         return session

@@ -16,6 +16,7 @@ from permdash.live.services import Services
 from permdash.phrases import count
 from permdash.ui import messages
 from permdash.ui.frame.base_app import BaseApp
+from permdash.ui.frame.browser import TALL
 from permdash.ui.frame.page import Page, Tab
 from permdash.ui.frame.terminal import survive_a_closed_terminal
 from permdash.ui.frame.themes import DARK, LIGHT, first_theme
@@ -71,7 +72,7 @@ class Pane(BaseApp, inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     CSS_PATH = "pane.tcss"
     BINDINGS = [alias("ctrl+c", "quit"), alias("ctrl+z", "suspend_process")]
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (22, "-tall")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (TALL, "-tall")]
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (70, "-medium"), (100, "-wide")]
 
     def __init__(self, services: Services) -> None:

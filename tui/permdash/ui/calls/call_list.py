@@ -53,9 +53,6 @@ class CallList(Browser[Loaded]):
     def show_items(self, *, select: Hashable = None, from_top: bool = False) -> None:
         self._prepared.clear()
         super().show_items(select=select, from_top=from_top)
-        # A short list leaves its room to the detail.
-        height = len(self.rows.items) * self.ROW_HEIGHT
-        self.rows.styles.max_height = height if 0 < height < self.app.size.height else None
 
     def detail_of(self, item: Item, *, whole: bool = False) -> list[Para]:
         if not isinstance(item, CallRow):

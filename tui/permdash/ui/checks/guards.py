@@ -68,7 +68,7 @@ class Guards(Browser[Sequence[Item]]):
 
     def status(self) -> Sequence[Span]:
         picked = len(self._lacking(self._picked))
-        return [Span(f"{picked} picked" if picked else "what auto mode does not replace", "muted")]
+        return [Span(f"{picked} picked" if picked else "ready-made deny and ask rules", "muted")]
 
     def _selected_guards(self) -> set[Guard]:
         if guards := self.chosen(GuardsRow).lacking:

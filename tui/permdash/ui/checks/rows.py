@@ -32,12 +32,7 @@ class FindingRow(Item):
         mark, role = _SEVERITIES[finding.severity]
         title = Span(finding.title, "muted" if self.dismissed else "plain")
         subject = Span(f"  {finding.rule.text}" if finding.rule else "", "muted")
-        if self.dismissed:
-            remark = Span("dismissed", "muted")
-        elif self.names_project:
-            remark = Span(self.place, "muted")
-        else:
-            remark = Span(finding.severity, role)
+        remark = Span("dismissed" if self.dismissed else self.place, "muted")
         return [Line([Span(f"{mark} ", role), title, subject], [remark])]
 
     def detail(self) -> list[Para]:

@@ -8,7 +8,7 @@ from permdash.ui.frame.dialogs import Option
 
 SCOPE_MEANINGS = {
     Scope.LOCAL: "you, in this project",
-    Scope.PROJECT: "everyone in this project",
+    Scope.PROJECT: "the project's team",
     Scope.USER: "you, in all projects",
 }
 

@@ -16,13 +16,15 @@ from permdash.ui.frame.screen import PaneScreen
 from permdash.ui.messages import Announcement, SettingsChanged
 from permdash.ui.widgets.header import TabName
 from permdash.ui.widgets.keys import Refusal, alias, key
-from permdash.ui.widgets.markup import Para, Span, para
+from permdash.ui.widgets.markup import GAP, Para, Span, para
 from permdash.ui.widgets.prose import Prose
 from permdash.ui.widgets.rows import Item, Rows
 
 if TYPE_CHECKING:
     from permdash.ui.widgets.field import Field
 
+TALL = 22
+"""From this many rows on, a screen has room for blank ones."""
 Loaded = TypeVar("Loaded")
 SomeItem = TypeVar("SomeItem", bound=Item)
 
@@ -95,7 +97,7 @@ class Browser(Widget, Generic[Loaded]):
 
     def hints(self) -> Sequence[str]:
         """The actions for the footer that apply to the selection, the most useful first."""
-        return self.HINTS
+        return [each for each in self.HINTS if self.rows.selected or each not in ("open", "copy", "find")]
 
     def matching(self, items: Sequence[SomeItem]) -> Sequence[SomeItem]:
         """The items that hold every word of the search."""
@@ -147,6 +149,9 @@ class Browser(Widget, Generic[Loaded]):
         if not items:
             self.rows.placeholder = self.nothing_found() if self.wanted else self.placeholder()
         self.prose.display = bool(items)
+        # A short list leaves its room to the detail.
+        height = len(items) * self.ROW_HEIGHT
+        self.rows.styles.max_height = height if 0 < height < self.app.size.height else None
         self.rows.show(items, select or (current.key if current and not from_top else None))
         self.show_detail()
         self.post_message(self.Changed())
@@ -159,7 +164,10 @@ class Browser(Widget, Generic[Loaded]):
         item = self.rows.selected
         subject = item.key if item else None
         self.prose.more = "enter for more" if item and item.ENTER_SHOWS_IT else "] for more"
-        self.prose.show(self.detail_of(item) if item else [], anew=subject != self._detailed)
+        detail = self.detail_of(item) if item else []
+        if self.app.size.height < TALL:
+            detail = [paragraph for paragraph in detail if paragraph is not GAP]
+        self.prose.show(detail, anew=subject != self._detailed)
         self._detailed = subject
         if self.loaded is not None and (hints := self.hints()) != self._hinted:
             self._hinted = hints

@@ -100,9 +100,7 @@ class Page(PaneScreen):
     def _heading(self) -> Heading:
         names = [self.built[i].tab_name if i in self.built else tab.name for i, tab in enumerate(self.tabs)]
         status = () if self.browser.loaded is None else self.browser.status()
-        if self.app.waiting:
-            status = [Span(f"▲ {len(self.app.waiting)} waiting", "warning"), Span(" · ", "muted"), *status]
-        return Heading(names, self.current, Line(status, self.corner()))
+        return Heading(names, self.current, len(self.app.waiting), Line(status, self.corner()))
 
     def _hints(self) -> list[Binding]:
         hints = () if self.browser.loaded is None else self.browser.hints()

@@ -18,7 +18,7 @@ def help_for(page: Page) -> TextDialog:
     def rows(owner: DOMNode) -> Iterator[Para]:
         for node, binding in keys_of(browser, page):
             if node is owner:
-                yield Para([Span(binding.tooltip)], Span(f"{key_name(binding):<9}", "key"))
+                yield Para([Span(binding.tooltip)], Span(f"{key_name(binding):<6} ", "key"))
 
     here, everywhere = para(browser.tab_name.full, "strong"), para("Everywhere", "strong")
     return TextDialog("Keys", [here, *rows(browser), GAP, everywhere, *rows(page)])

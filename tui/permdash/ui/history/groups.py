@@ -75,7 +75,7 @@ class Groups(Browser[Sequence[Item]]):
         key("a", _TO_INTERRUPTIONS, "interruptions", "Rank the acts that were blocked or that prompted"),
     ]
     HINTS = ("open", _TO_INTERRUPTIONS, "turn(1)", "find")
-    STATUS = f"by count, with {DAYS} days of bars"
+    STATUS = f"by count · with {DAYS} days of bars"
     PLACEHOLDER = (para("There is nothing to group yet.", "muted"),)
 
     def __init__(self, groups: Callable[[GroupBy], list[Group]], name: TabName) -> None:
@@ -101,5 +101,5 @@ class Groups(Browser[Sequence[Item]]):
 async def open_groups(app: BaseApp, request: OpenGroups) -> None:
     view = partial(Groups, request.groups)
     tabs = [Tab(TabName(by, f"By {by}", _SHORT_NAMES.get(by, by.title())), view) for by in GroupBy]
-    acts = Tab(TabName("acts", "Interruptions", "Acts"), "permdash.ui.history.interruptions:Interruptions")
-    await app.push_screen(Page(*tabs, acts))
+    top = Tab(TabName("top", "Interruptions", "Top"), "permdash.ui.history.interruptions:Interruptions")
+    await app.push_screen(Page(*tabs, top))

@@ -52,12 +52,12 @@ class InterruptionRow(Item):
         projects = list(dict.fromkeys(event.project_name for event, _ in group.calls))
         more = f" and {len(projects) - _PLACES_NAMED} more" if projects[_PLACES_NAMED:] else ""
         return [
-            para(group.name, "strong"),
             para(f"{tally}; the last {age(time.time() - newest.time)} ago."),
             GAP,
             *self._advice(),
             GAP,
-            field("Latest", _act(newest), "code"),
+            field("Calls", group.name, "code"),
+            *([field("Latest", _act(newest), "code")] if _act(newest) != group.name else []),
             field("Where", ", ".join(projects[:_PLACES_NAMED]) + more),
         ]
 
@@ -124,7 +124,7 @@ class Interruptions(Browser[Sequence[InterruptionRow]]):
     def status(self) -> Sequence[Span]:
         if self._ranked is None:
             return [Span(self._reading.status, "muted")]
-        return [Span("what interrupts you most, 30 days", "muted")]
+        return [Span("what interrupts you most · 30 days", "muted")]
 
     def hints(self) -> Sequence[str]:
         row = self.rows.selected

@@ -3,7 +3,10 @@
 import asyncio
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
+from permdash.claude.calls import Call
+from permdash.denials.model import Row
 from permdash.retry.navigation import Attach
 from permdash.retry.plans import Confirm, Plan, Refuse, Resume, Send
 from permdash.ui.calls.detail import whole_call
@@ -13,7 +16,9 @@ from permdash.ui.frame.dialogs import Question, TextDialog
 from permdash.ui.frame.external import hand_over
 from permdash.ui.messages import GoToSession, RetryCalls
 from permdash.ui.widgets.keys import Refusal
-from permdash.ui.widgets.markup import GAP, caution, para
+from permdash.ui.widgets.markup import GAP, Para, caution, field, para
+
+_MOST_BESIDE_THE_ACT = 40
 
 
 async def retry(app: BaseApp, request: RetryCalls, confirmed: Confirm | None = None) -> None:
@@ -43,7 +48,7 @@ async def _follow(app: BaseApp, request: RetryCalls, plan: Plan) -> None:
     if isinstance(plan, Resume):
         await _offer_resume(app, plan.command)
     elif isinstance(plan, Confirm):
-        calls = (paragraph for call in plan.calls for paragraph in (GAP, *whole_call(call)))
+        calls = chain(*map(_shown, request.rows, plan.calls))
         again = partial(retry, app, replace(request, unattended=False), plan)
         title = "Retry this call?" if len(plan.calls) == 1 else f"Retry these {len(plan.calls)} calls?"
         question = Question(title, [*map(caution, plan.cautions), *calls], again)
@@ -51,6 +56,12 @@ async def _follow(app: BaseApp, request: RetryCalls, plan: Plan) -> None:
         await app.push_screen(question)
     else:
         await _deliver(app, plan)
+
+
+def _shown(row: Row, call: Call) -> list[Para]:
+    """The whole call. A long one is headed by its act, which may be far down in it."""
+    is_long = row.event.act and len(call.target) > len(row.event.act) + _MOST_BESIDE_THE_ACT
+    return [GAP, *([field("Likely", row.event.act, "marked")] if is_long else []), *whole_call(call)]
 
 
 async def _deliver(app: BaseApp, plan: Send) -> None:

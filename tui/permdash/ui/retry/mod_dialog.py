@@ -12,8 +12,8 @@ from permdash.ui.widgets.keys import Refusal
 from permdash.ui.widgets.markup import GAP, Para, caution, field, para
 
 _ABOUT = para(
-    "With this Claude Code mod, r puts the approval in a session's prompt box, in any terminal. "
-    "It is one page of JavaScript. It never submits, allows or calls a tool: your Enter sends the approval."
+    "With it, r fills a session's prompt box in any terminal, for your Enter to send. "
+    "It is one page of JavaScript, and never submits, allows or calls a tool."
 )
 _INSTALLED = "The mod is installed. Running sessions load it in a few seconds."
 _UPDATED = "The mod is up to date. Running sessions take it with /reload-plugins."
@@ -40,18 +40,13 @@ def _dialog(app: BaseApp, status: ModStatus) -> TextDialog:
         return Question("Remove the mod?", [*about, *_places(status, "Deletes")], remove)
     if obstacle:
         return TextDialog("The mod", [_ABOUT, *obstacle, GAP, para("r uses tmux or the clipboard instead.")])
-    about = [
-        _ABOUT,
-        GAP,
-        *_places(status, "Writes"),
-        GAP,
-        para("permdash keeps it up to date; i removes it."),
-    ]
+    upkeep = para("permdash keeps it up to date; i removes it.")
+    about = [_ABOUT, GAP, *_places(status, "Writes"), GAP, upkeep]
     return Question("Install the mod?", about, partial(_change, app, "Installing", mod.install, _INSTALLED))
 
 
 def _places(status: ModStatus, verb: str) -> list[Para]:
-    keys = "its entries in enabledPlugins and extraKnownMarketplaces, through claude plugin"
+    keys = "enabledPlugins and extraKnownMarketplaces, through claude plugin"
     return [
         field(verb, short_path(status.folder), "code"),
         field("Changes", f"{short_path(status.settings)}: {keys}"),

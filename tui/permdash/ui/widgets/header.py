@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from rich.cells import cell_len
 from textual.geometry import Region
 
 from permdash.ui.widgets.canvas import Canvas, DrawnRow
@@ -20,6 +21,7 @@ class TabName(NamedTuple):
 class Heading(NamedTuple):
     tabs: Sequence[TabName]
     current: int
+    waiting: int
     status: Line
 
 
@@ -29,7 +31,7 @@ class Header(Canvas):
         self._heading = heading
 
     def draw(self, width: int, height: int) -> Sequence[DrawnRow]:
-        tabs, current, status = self._heading()
+        tabs, current, waiting, status = self._heading()
         for short, gap in ((False, "   "), (False, "  "), (True, "  "), (True, " ")):
             labels = [_label(tab, short, index == current) for index, tab in enumerate(tabs)]
             if sum(width_of(label) + len(gap) for label in labels) - len(gap) <= width:
@@ -41,7 +43,25 @@ class Header(Canvas):
             row += label
         taken = width_of(status.right)
         self.clickable(Region(width - taken, 1, taken, 1), "app.tool('checks')")
-        return [DrawnRow(fit(Line(row), width)), DrawnRow(fit(status, width))]
+        return [DrawnRow(fit(Line(row), width)), DrawnRow(fit(_status_line(waiting, status, width), width))]
+
+
+def _status_line(waiting: int, status: Line, width: int) -> Line:
+    """With the count of waiting prompts in front. It loses its word before the first fact is cut."""
+    left = [span._replace(shorten=span.shorten or _whole_facts) for span in status.left]
+    if waiting:
+        said, first_fact = f"▲ {waiting} waiting", "".join(span.text for span in left).partition(" · ")[0]
+        if cell_len(f"{said} · {first_fact} ") + width_of(status.right) > width:
+            said = f"▲ {waiting}"
+        left = [Span(said, "warning"), Span(" · ", "muted"), *left]
+    return Line(left, status.right)
+
+
+def _whole_facts(text: str, width: int) -> str:
+    """Leaves out the last facts of a status, in place of cutting one."""
+    while cell_len(text) > width and " · " in text:
+        text = text.rpartition(" · ")[0]
+    return text
 
 
 def _label(tab: TabName, short: bool, current: bool) -> list[Span]:
