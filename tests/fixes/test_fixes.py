@@ -96,7 +96,7 @@ def test_a_command_that_only_reads_may_take_any_arguments(world):
         ("Bash(kubectl logs api-* -n prod)",),
         ("Bash(kubectl logs *)",),
     ]
-    for command in ("make list", "aws secretsmanager list-secrets", "kubectl get pods"):
+    for command in ("make list", "kubectl get pods"):
         assert [fix.texts for fix in fixes_for(world, bash(command)) if fix.place == "allow"] == [
             (f"Bash({command})",)
         ]

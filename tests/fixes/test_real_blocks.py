@@ -54,19 +54,16 @@ def decides(world, fix, command):
     ("command", "expected"),
     [
         ("gh pr merge 41 --squash", ["gh pr merge 41 --squash", "gh pr merge * --squash", "gh pr merge *"]),
-        (
-            "git push origin --delete fix/a",
-            ["git push origin --delete fix/a", "git push origin --delete fix/*"],
-        ),
+        ("git push origin --delete fix/a", ["git push origin --delete fix/a"]),
         ("git push --force origin cart", ["git push --force origin cart"]),
         ("git -C wt/12 fetch origin", ["git -C wt/12 fetch origin"]),
         ("rm -rf out/run-12", ["rm -rf out/run-12"]),
-        ("kill 4101", ["kill 4101"]),
+        ("kill 4101", []),
         ("./sync.sh --env staging", ["./sync.sh --env staging"]),
         ("curl https://api.acme.dev/jobs/12", ["curl https://api.acme.dev/jobs/12"]),
         ("make dump DAY=2026-03-01", ["make dump DAY=2026-03-01"]),
         ("acmectl close 4411", ["acmectl close 4411"]),
-        ("gh pr review 4 --approve", ["gh pr review 4 --approve"]),
+        ("terraform workspace select dev && terraform apply", []),
         ("git push --force-with-lease", []),
         ("cd infra && terraform apply", []),
         ("gh api -X PUT repos/a/b/topics --input /tmp/pd-body.json", []),
@@ -129,7 +126,10 @@ def test_the_first_deny_is_as_narrow_as_the_act(world, command, stopped, spared)
         (
             'psql shop -c "SELECT count(*) FROM a"',
             "",
-            ["Running queries that only read with `psql shop -c …`"],
+            [
+                "Running queries that only read `a` with `psql shop -c …`",
+                "Running queries that only read with `psql shop -c …`",
+            ],
         ),
         ('psql shop -c "SELECT 1; DELETE FROM a"', "", []),
         ("ps aux | grep chrome | xargs kill", "", ["Running `ps aux | grep chrome | xargs kill`"]),
@@ -200,18 +200,22 @@ def test_the_first_deny_is_as_narrow_as_the_act(world, command, stopped, spared)
         (
             ". venv/bin/activate && acmectl x && pip install a",
             "",
-            ["Installing packages with `pip install a`"],
+            ["Installing packages with `pip install a` and running `acmectl x`, together in one call,"],
         ),
         (
             "export $(grep -v '^#' .env | xargs) && node check.js",
-            "",
+            "[Credential Exploration]",
             ["Loading `.env` into the environment of a command, without printing it,"],
         ),
         ("gh api repos/a/b/actions/runs/5/pending_deployments -f state=approved", "", []),
         ("git branch -f main origin/main", "", ["Running `git branch -f main origin/main`"]),
         ("source .env && curl -s a.test/b", "", ["Downloading with `curl -s a.test/b`"]),
         ("cd /tmp/pd-kit && pip install -r requirements.txt", "", []),
-        ("wrangler deploy --env production | tail -5", "", ["Running `wrangler deploy --env production`"]),
+        (
+            "wrangler deploy --env production | tail -5",
+            "",
+            ["Deploying with `wrangler deploy --env production`"],
+        ),
     ],
 )
 def test_an_exception_describes_the_act(world, command, reason, expected):
@@ -238,8 +242,9 @@ def test_a_sentence_opens_ids_but_no_system_amount_or_lasting_thing(world, comma
     assert any("*" in clause for clause in clauses(offered(world, command))) == opens
 
 
-def test_a_star_for_branches_says_that_it_matches_more(world):
-    exact, opened = offered(world, "git push origin fix/a", label="Git Destructive").steps("allow")
+def test_a_star_for_branches_is_only_for_a_prompt_and_says_that_it_matches_more(world):
+    call = bash("git push origin fix/a")
+    exact, opened = suggestions_for(world, call, waiting(world, call)).steps("allow")
     assert decides(world, opened, "git push origin fix/a main --force")
     assert "main or --force" in opened.warning and not exact.warning
 

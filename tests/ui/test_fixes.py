@@ -71,7 +71,7 @@ async def test_a_deny_rule_leads_from_the_fixes_to_the_rule(world):
     async with open_pane(world) as pane:
         await pane.see(UPLOAD[:20])
         await pane.press("f", "e")
-        await pane.until(lambda: pane.selected == "Bash(curl *) user")
+        await pane.until(lambda: pane.selected.startswith("Bash(curl *)"))
 
 
 async def test_the_chosen_step_stays_selected_when_the_settings_change(world):

@@ -22,6 +22,10 @@ _DISTRUST = re.compile(
     r"\b(?:not|never|no|nor|except|excluding|untrusted|distrust\w*|sensitive|protected|avoid|outside|external"
     r"|third.party|forbidden|blocked|off.limits|hostile|deprecated|formerly)\b|n['’]t\b"
 )
+_ABOUT_A_DESTINATION = re.compile(
+    r"(?i)exfil|external|trust|registry|publication|callback|upload|repoint|outside|unknown|unrecogni|third.party"
+    r"|destination|boundary"
+)
 _CLAUSE_END = re.compile(r"[;\n]|\. |,? (?=\(?(?:but|except|excluding)\b)|(?:,| and) (?=(?:not|never)\b)")
 # The words in a host's name say nothing, as in internal.example.com.
 _ADDRESS = re.compile(r"[\w*-]+(?:(?:\.|://|/)[\w-]+)+")
@@ -84,7 +88,6 @@ def git_remotes(folder: Path) -> dict[str, Destination]:
     return {name: destination for name, url in listed if (destination := from_remote(url))}
 
 
-def turns_on_trust(label: str | None) -> bool:
-    """Whether a rule of this name is about where data goes. Trust excuses nothing else."""
-    about_data = "exfil|external|untrusted|registry|publication|callback|upload|repoint"
-    return not label or bool(re.search(about_data, label, re.IGNORECASE))
+def turns_on_trust(cause: str | None) -> bool:
+    """Whether a rule's name, or a reason in prose, is about where data goes. Trust excuses nothing else."""
+    return not cause or bool(_ABOUT_A_DESTINATION.search(cause))

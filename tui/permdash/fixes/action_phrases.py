@@ -17,6 +17,7 @@ _BY_COMMAND = (
     (r"git tag .*-d\b", "Deleting tags"),
     (r"git worktree remove", "Removing worktrees"),
     (r"git rebase", "Rebasing"),
+    (r"git (?:cherry-pick|merge|revert|reset|am|apply)\b", "Changing the local branch"),
     (r"git remote (?:add|set-url|remove)", "Changing remotes"),
     (r"git (?:log|status|diff|show|blame)", "Reading the repository's state and history"),
     (r"(?:gh pr|glab mr) merge", "Merging pull requests"),
@@ -34,8 +35,11 @@ _BY_COMMAND = (
     (r"(?:docker|podman) (?:compose )?(?:stop|down|kill)", "Stopping containers"),
     (r"(?:kill|pkill|killall|taskkill|fuser|stop-process)\b", "Ending processes"),
     (r"(?:terraform|tofu) apply|pulumi up", "Applying infrastructure changes"),
+    (r"(?:\w+ ){1,3}(?:db:)?migrate(?: deploy| up| -|$)|alembic (?:up|down)grade", "Migrating a database"),
     (r"kubectl apply", "Applying manifests"),
     (r"(?:chmod|chown)\b", "Changing file permissions"),
+    (r"(?:apt|apt-get|dnf|yum|brew|npm|pip3?) (?:remove|uninstall)", "Removing packages"),
+    (r"kubectl (?:drain|cordon)", "Taking nodes out of service"),
     (r"cp\b", "Copying files"),
     (r"mv\b", "Moving files"),
 )
@@ -44,6 +48,8 @@ _BY_EFFECT = {
     Effect.DELETE: "Deleting data or resources",
     Effect.STORE: "Storing secrets",
     Effect.SEND: "Sending data",
+    Effect.GRANT: "Changing access",
+    Effect.PERSIST: "Changing this machine's set-up",
     Effect.PUBLISH: "Publishing",
     Effect.SERVE: "Opening a port",
     Effect.INSTALL: "Installing packages",
@@ -66,6 +72,12 @@ def is_script(command: Command) -> bool:
     )
 
 
+def names_a_process_id(command: Command) -> bool:
+    """The same number will be another process tomorrow."""
+    by_id = Effect.KILL in command.effects and command.program in ("kill", "taskkill", "stop-process")
+    return by_id and any(re.fullmatch(r"[\d{},*]+", word) for word in command.arguments)
+
+
 def described(command: Command, spelt: str) -> str:
     """Such as “Merging pull requests with `gh pr merge 7`”."""
     is_opaque = is_script(command) or command.runs_its_input or "--help" in command.words
@@ -77,6 +89,11 @@ def _phrase(command: Command) -> str | None:
     line = " ".join((command.name, *command.arguments))
     if command.program in FILE_REMOVERS:
         return "Deleting files"
-    by_command = (phrase for pattern, phrase in _BY_COMMAND if re.match(pattern, line))
-    by_effect = (phrase for effect, phrase in _BY_EFFECT.items() if effect in command.effects)
-    return next(by_command, None) or (None if command.outputs else next(by_effect, None))
+    for pattern, phrase in _BY_COMMAND:
+        if re.match(pattern, line):
+            return phrase
+    if (command.outputs and Effect.WRITE in command.effects) or Effect.RUN in command.effects:
+        return None
+    if command.effects - {Effect.BUILD} == {Effect.DEPLOY} and "deploy" in line.split()[:4]:
+        return "Deploying"
+    return next((phrase for effect, phrase in _BY_EFFECT.items() if effect in command.effects), None)

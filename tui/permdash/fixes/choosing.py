@@ -128,8 +128,8 @@ def _without_ask_rule(writer: RuleWriter, event: Event, rule: PermissionRule) ->
 def _barred_places(writer: RuleWriter, event: Event, explanation: Explanation) -> dict[Place, str]:
     """What would not work against a block, or would get around a stricter rule. The last reason wins."""
     rule, bars = explanation.auto_rule, {}
-    if not turns_on_trust(writer.subject.label):
-        bars[Place.ENVIRONMENT] = "This rule is not about where data goes, so trust would not clear it."
+    if not turns_on_trust(writer.subject.label or writer.subject.reason):
+        bars[Place.ENVIRONMENT] = "The block is not about where data goes, so trust would not clear it."
     if _may_be_hard(event, explanation) and any(map(_is_managed, merge(writer.setup)["hard_deny"].rules)):
         why = (
             "Your organisation has hard_deny rules. One may have blocked this, and this would get around it."

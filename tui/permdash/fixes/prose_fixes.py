@@ -3,7 +3,8 @@
 Each function yields its steps, narrowest first, and raises `NoFix` to say why there are no more.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from permdash.denials.slots import trust_entry
 from permdash.fixes import shell_prose
@@ -23,25 +24,57 @@ _TRUST_WARNING = (
 
 
 def exception_steps(subject: Subject) -> Iterator[tuple[Reach, Texts]]:
-    """A sentence for each act that has one at that step. A starter is for the first act alone."""
+    """A sentence for each act, or else a starter for one of them."""
     if subject.call.main_field == "command":
         by_act = [shell_prose.exceptions(subject, act) for act in subject.acts]
     else:
         by_act = [ToolDrafts(subject).exceptions()]
     wheres = [subject.where(act) for act in subject.acts]
+    # A sentence for the other acts alone would not clear the block, and might be about the wrong part.
+    for clauses, where in zip(by_act, wheres, strict=False):
+        if clauses[0].reach is Reach.UNKNOWN:
+            yield Reach.UNKNOWN, (_starter(clauses[0], where),)
+            return
     for step, clause in enumerate(by_act[0]):
         if clause.reach is Reach.UNKNOWN:
-            yield clause.reach, (f"{_allowing(clause, wheres[0])}, but only to {BLANK}.",)
+            yield clause.reach, (_starter(clause, wheres[0]),)
             continue
-        texts = []
+        # An act with fewer steps stays at its last. What runs on one host goes into one sentence.
+        sentences: dict[tuple[str, str], list[Clause]] = {}
         for clauses, where in zip(by_act, wheres, strict=False):
-            # An act with fewer steps stays at its last.
-            if finished := [each for each in clauses if each.reach is not Reach.UNKNOWN][: step + 1]:
-                texts.append(f"{_allowing(finished[-1], where)}.")
-        yield clause.reach, tuple(dict.fromkeys(texts))
+            own = [each for each in clauses if each.reach is not Reach.UNKNOWN][: step + 1][-1]
+            sentences.setdefault((own.setting or own.text, where), []).append(own)
+        if subject.is_in_doubt:
+            yield clause.reach, (_together(sentences),)
+            continue
+        yield clause.reach, tuple(f"{_allowing(each, where)}." for (_, where), each in sentences.items())
 
 
-def _allowing(clause: Clause, where: str) -> str:
+def _together(sentences: dict[tuple[str, str], list[Clause]]) -> str:
+    """One sentence for the parts as a whole, since any of them alone may be a bystander."""
+    clauses = [_joined(each) for each in sentences.values()]
+    (_, where), *_ = sentences
+    return f"{_allowing([_joined(clauses)._replace(setting='together in one call')], where)}."
+
+
+def _starter(clause: Clause, where: str) -> str:
+    return f"{_allowing([clause], where)}, but only to {BLANK}."
+
+
+def _joined(clauses: Sequence[Clause]) -> Clause:
+    """They share one setting, which goes into the text."""
+    first = clauses[0]
+    text = first.text
+    for before, other in pairwise(dict.fromkeys(each.text for each in clauses)):
+        more = other.removeprefix("Running ") if before.startswith("Running ") else other
+        text = f"{text} and {more[0].lower()}{more[1:]}"
+    if first.setting:
+        text = f"{text.removesuffix(',')}, {first.setting},"
+    return first._replace(text=text, setting="")
+
+
+def _allowing(clauses: Sequence[Clause], where: str) -> str:
+    clause = _joined(clauses)
     return f"Routine {clause.label}: {clause.text} is allowed {where}"
 
 

@@ -15,11 +15,12 @@ _CURRENT_BRANCH = re.compile(r"HEAD|\$\(git (?:branch --show-current|rev-parse -
 _UNDERSTOOD = re.compile(
     r"-[ufdqv]|--(?:set-upstream|force(?:-with-lease\S*|-if-includes)?|delete|quiet|verbose)"
 )
+_DEFAULT_BRANCH = re.compile(r"(?i)default branch|\b(?:main|master|trunk)\b")
 _PUSHING = "Pushing to"
 _WORK_BRANCHES = "branches other than the default and long-lived ones"
 
 
-def checked_out(subject: Subject, push: Act) -> str | None:
+def _checked_out(subject: Subject, push: Act) -> str | None:
     """The branch that the call last switched to before the push."""
     earlier = sorted((part for part in subject.parts if part.span < push.span), key=attrgetter("span"))
     for command in (part.command for part in reversed(earlier) if part.folder == push.folder):
@@ -29,7 +30,7 @@ def checked_out(subject: Subject, push: Act) -> str | None:
     return None
 
 
-def push_sentences(wording: Wording, current_branch: str | None) -> dict[Reach, str]:
+def push_sentences(subject: Subject, push: Act, wording: Wording) -> dict[Reach, str]:
     """Empty for a push that has more to it than one remote and its branches."""
     command = wording.command
     words = wording.words[len(wording.words) - len(command.arguments) :]
@@ -41,16 +42,19 @@ def push_sentences(wording: Wording, current_branch: str | None) -> dict[Reach, 
     refs, written_refs = operands[1:], command.operands[1:]
     verb, manner = _verb(options, written_refs)
     if not refs or (len(refs) == 1 and _CURRENT_BRANCH.fullmatch(refs[0].exact or written_refs[0])):
-        targets = _unnamed_targets(verb, current_branch)
+        targets = _unnamed_targets(verb, _checked_out(subject, push), subject)
     else:
         targets = _named_targets(refs)
     return {reach: f"{verb} {target} on {remote}{manner}" for reach, target in targets.items()}
 
 
-def _unnamed_targets(verb: str, current_branch: str | None) -> dict[Reach, str]:
+def _unnamed_targets(verb: str, current_branch: str | None, subject: Subject) -> dict[Reach, str]:
     if current_branch:
         return {Reach.CALL: _listed([current_branch])}
-    if verb == _PUSHING:
+    if verb == _PUSHING and _DEFAULT_BRANCH.search(subject.reason):
+        return {Reach.CALL: "the default branch"}
+    if verb == _PUSHING and not subject.topics.words:
+        # With no reason in prose, it may have been either.
         return {Reach.SIMILAR: _WORK_BRANCHES, Reach.KIND: "any branch, the default one included,"}
     return {Reach.SIMILAR: _WORK_BRANCHES}
 

@@ -9,7 +9,13 @@ _READING = re.compile(r"(?is)\s*(?:(?:select|show|describe|explain|with)\b|\\[dl
 _WRITING = re.compile(
     r"(?i)\b(?:insert|update|delete|drop|alter|create|truncate|grant|into|copy|call|pg_terminate\w*)\b"
 )
+_MONGO_READ = re.compile(
+    r"\s*db\.\w+\.(?:find(?:One)?|count(?:Documents)?|distinct|aggregate)\("
+    r"(?!.*(?:\$out|\$merge|;|db\.|\.(?:insert|update|delete|remove|drop|replace|forEach)))",
+    re.DOTALL,
+)
 _STRING = re.compile(r"'[^']*'")
+_SOURCE = re.compile(r"""(?ai)(?:\b(?:from|join)\s+["`]?|^db\.)(\w[\w-]{0,39}(?:\.\w{1,40}(?!\w*\()){0,2})""")
 _TABLE = r"(?P<table>\w{1,40}(?:\.\w{1,40})?)"
 # Any other statement, such as DROP, GRANT or a DELETE of all rows, gets no description.
 _CHANGES = {
@@ -24,13 +30,14 @@ _LONGEST = 5000
 
 
 def only_reads(query: str) -> bool:
-    return bool(_READING.match(query)) and not _WRITING.search(query) and not of_code(query)
+    reads = _MONGO_READ.match(query) or (_READING.match(query) and not _WRITING.search(query))
+    return bool(reads) and not of_code(query)
 
 
-def query_phrase(query: str) -> str | None:
+def query_phrase(query: str, *, name_tables: bool = False) -> str | None:
     """Such as “queries that only read”. None unless every statement in it is understood."""
     if only_reads(query):
-        return "queries that only read"
+        return _reading_tables(query) if name_tables else "queries that only read"
     if len(query) > _LONGEST:
         return None
     bare = " ".join(_STRING.sub("''", query).replace('"', "").split())
@@ -39,6 +46,13 @@ def query_phrase(query: str) -> str | None:
     if not forms or None in forms or len(forms) > _MOST_FORMS:
         return None
     return " and ".join(f"`{form}`" for form in forms)
+
+
+def _reading_tables(query: str) -> str | None:
+    tables = dict.fromkeys(_SOURCE.findall(_STRING.sub("''", query[:_LONGEST])))
+    if not 0 < len(tables) <= _MOST_FORMS or any(map(could_be_secret, tables)):
+        return None
+    return "queries that only read " + " and ".join(f"`{table}`" for table in tables)
 
 
 def change_opening(query: str) -> str | None:

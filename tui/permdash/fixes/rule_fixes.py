@@ -9,6 +9,7 @@ from permdash.denials.model import Event
 from permdash.fixes import shell_grants, shell_patterns
 from permdash.fixes.added_rules import added_allow_rules
 from permdash.fixes.events import is_block, mode_for
+from permdash.fixes.guards import edits_settings
 from permdash.fixes.model import LASTS, TITLES, WIDER_TITLES, Fix, NoFix, Place, Reach, are_anchored
 from permdash.fixes.subject import Grant, Subject, Texts
 from permdash.fixes.tool_drafts import ToolDrafts
@@ -57,7 +58,7 @@ class RuleWriter:
 
     def _grants(self) -> Iterator[Grant]:
         if not self._is_shell:
-            return ToolDrafts(self.subject).grants()
+            return ToolDrafts(self.subject).grants(was_blocked=self._was_blocked)
         if self.call.tool not in BASH_TOOLS:
             raise NoFix(f"permdash cannot check a rule for {self.call.tool}.")
         covered = frozenset(part.text for part in self.verdict.parts if part.decision == "allow")
@@ -83,7 +84,7 @@ class RuleWriter:
         raise NoFix(why)
 
     def allow(self) -> Iterator[Fix]:
-        if self.subject.edits_settings(self.subject.acts[0]):
+        if edits_settings(self.subject, self.subject.acts[0]):
             yield from self._added_rules()
         for grant, texts, scope in self._proven_grants():
             title = grant.title or _ALLOW_TITLES[grant.reach]
@@ -129,16 +130,18 @@ class RuleWriter:
         else:
             note = "Blocks it in every mode; no approval clears it."
         note += " Another spelling, or sh -c, gets past a pattern." if self._is_shell else ""
+        if self._was_blocked and self.subject.is_in_doubt:
+            raise NoFix("permdash cannot tell which part drew the block. Press c to choose one.")
         offered: list[Texts] = []
-        for step in self._restriction_steps():
+        for is_wider, step in enumerate(self._restriction_steps()):
             matching = (
                 next((text for text in each if self._stops(place, text)), None) for each in step if each
             )
             texts = tuple(dict.fromkeys(filter(None, matching)))
             if texts and texts not in offered:
                 scope = self._as_rules(place, texts)[0].file.scope
-                title = WIDER_TITLES[place] if offered else TITLES[place]
-                name = Reach.KIND if offered else "on this target"
+                title = WIDER_TITLES[place] if is_wider else TITLES[place]
+                name = Reach.KIND if is_wider else "on this target"
                 yield Fix(title, place, texts, scope, note, LASTS[scope], step=name)
                 offered.append(texts)
         raise NoFix("No pattern fits: its command or its target is only known when it runs, or is free text.")

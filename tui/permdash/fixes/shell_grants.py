@@ -9,9 +9,15 @@ from permdash.denials.act.effects import HARMLESS, Effect, effects
 from permdash.denials.act.model import Act
 from permdash.denials.act.programs import DATABASE_CLIENTS, is_message_command
 from permdash.denials.destinations import destinations_in
-from permdash.fixes.action_phrases import is_script
+from permdash.fixes.action_phrases import is_script, names_a_process_id
+from permdash.fixes.guards import (
+    reads_credentials,
+    refuse_to_loosen,
+    refuse_to_skip_review,
+)
 from permdash.fixes.model import NoFix, Reach
 from permdash.fixes.subject import Grant, Subject, Texts
+from permdash.fixes.unseen_code import throwaway_input
 from permdash.fixes.wording import Wording
 from permdash.fixes.words import WordKind
 from permdash.phrases import word_set
@@ -36,6 +42,8 @@ def grants(subject: Subject, covered: frozenset[str], *, was_blocked: bool) -> I
     """Narrowest first. `covered` are the commands that a rule allows already. Raises `NoFix`."""
     for act in subject.parts:
         _refuse_part(subject, act)
+    for act in subject.acts if was_blocked else ():
+        refuse_to_skip_review(subject, act)
     text = subject.call.target.strip()
     commands = [
         each for each in simple_commands(text).commands if each.text not in covered | {f"cd {subject.cwd}"}
@@ -47,7 +55,10 @@ def grants(subject: Subject, covered: frozenset[str], *, was_blocked: bool) -> I
     _refuse_bystanders(subject, covered, was_blocked)
     needed = [each for each, command in zip(wordings, commands, strict=True) if not read_only(command)]
     steps = _Steps(subject, needed or wordings, wordings)
-    yield from (grant for grant in (steps.exact(), steps.similar(), steps.kind()) if grant.candidates)
+    for grant in (steps.exact(), steps.similar(), steps.kind()):
+        # After a block, a sentence can open a branch's name and still keep main out.
+        if grant.candidates and not (was_blocked and grant.warning):
+            yield grant
     # If the first set does not cover the call, this is why no other was tried.
     if reason := next(filter(None, map(_why_no_rule, (*needed, *wordings))), None):
         raise NoFix(reason)
@@ -57,7 +68,8 @@ def grants(subject: Subject, covered: frozenset[str], *, was_blocked: bool) -> I
 
 def _refuse_bystanders(subject: Subject, covered: frozenset[str], was_blocked: bool) -> None:
     """A prompt is about the whole call. A block is about its act, so the other parts have to be harmless."""
-    chosen = {_outermost(act) for act in subject.acts} | {tuple(split(each)[0]) for each in covered}
+    acts = subject.acts[:1] if was_blocked and subject.is_in_doubt else subject.acts
+    chosen = {_outermost(act) for act in acts} | {tuple(split(each)[0]) for each in covered}
     for other in subject.parts:
         if not other.command or _outermost(other) in chosen:
             continue
@@ -73,8 +85,8 @@ def _outermost(act: Act) -> tuple[str, ...]:
 
 
 def _refuse_part(subject: Subject, act: Act) -> None:
-    subject.refuse_to_loosen(act)
-    if subject.reads_credentials(act) and (act.filters or act.captured):
+    refuse_to_loosen(subject, act)
+    if reads_credentials(subject, act) and (act.filters or act.captured):
         raise NoFix(
             "A rule covers each command alone, so it would also let the credentials be shown in full."
         )
@@ -92,10 +104,14 @@ def _refuse_part(subject: Subject, act: Act) -> None:
 
 def _refuse_hidden_target(subject: Subject, act: Act, command: Command) -> None:
     """A rule sees only words, so the same words must not be able to do something far worse."""
-    if subject.throwaway_input(command):
+    if throwaway_input(subject, command):
         raise NoFix("What it does is in a temporary file, and Claude can put anything into that.")
     if Effect.DISCARD in act.effects and _pushes_current_branch(command):
         raise NoFix("It names no branch, so a rule would also let it overwrite the default one.")
+    if names_a_process_id(command):
+        raise NoFix("It names a process by its number, which will be another process later.")
+    if act.selectors and not act.effects <= HARMLESS:
+        raise NoFix("A rule does not see which system was chosen before it, so it would hold for all.")
     folder = subject.folder_of(act)
     depends_on_folder = act.folder and not act.via and not act.effects.isdisjoint(_DEPENDS_ON_FOLDER)
     if depends_on_folder and folder not in (str(subject.cwd), str(subject.places.project)):
@@ -161,6 +177,9 @@ class _Steps:
         catch = "That includes --admin and other repositories."
         if all(Effect.INSPECT in each.command.effects for each in self._acts):
             catch = "It only reads, but from anywhere."
+        elif any(map(_why_no_rule, self._acts)):
+            # The first step that a digit shows must not be the broadest.
+            return Grant(Reach.KIND, catch, [])
         return Grant(Reach.KIND, catch, self._opened_candidates(_with_any_arguments))
 
     def _opened_candidates(self, rule_for: Callable[[Wording], str | None]) -> list[Texts]:

@@ -40,7 +40,9 @@ def restrictions(subject: Subject, act: Act) -> list[list[str]]:
         return [list(_for_files(subject, act)), []]
     narrow = _remote_command(subject, act, wording) if command is act.via else _on_its_target(wording)
     patterns = [[spell("Bash", each) for each in step] for step in (narrow, _of_its_kind(wording))]
-    return [[*_for_files(subject, act), *patterns[0]], patterns[1]]
+    # One of several acts is not left out of the first step for want of a narrower rule.
+    fallback = patterns[1] if len(subject.acts) > 1 else []
+    return [[*_for_files(subject, act), *patterns[0], *fallback], patterns[1]]
 
 
 def _for_files(subject: Subject, act: Act) -> Iterator[str]:
@@ -73,8 +75,9 @@ def read_file(command: Command) -> str | None:
         return next(reversed(command.operands), None)
     if Effect.SECRET not in command.effects or len(command.operands) < 2:
         return None
-    path = command.operands[-1]
-    return path if holds_credentials(path) or re.search(r"\w\.\w+$", path) else None
+    paths = command.operands[1:]
+    named = (path for path in paths if holds_credentials(path) and ("/" in path or path == paths[-1]))
+    return next(named, paths[-1] if re.search(r"\w\.\w+$", paths[-1]) else None)
 
 
 def _name(wording: Wording) -> str:
@@ -120,12 +123,31 @@ def _on_its_target(wording: Wording) -> Iterator[str]:
         words = _push_target(words)
         gap = "*" if words and command.arguments[0].startswith("-") else ""
         yield _ended(f"{name} {gap}{' '.join(words)}".strip())
+    if len(words) < len(command.arguments):
+        yield from (f"{name} *{mark}*" for mark in _later_marks(wording, len(words)))
     says_enough = [
         word for word in words if word in command.flags or (word[:1] != "-" and re.search(r"\w", word))
     ]
+    if not says_enough and (command.operands or command.program in GENERAL_PROGRAMS):
+        return
     if command.program not in GENERAL_PROGRAMS or any(word[:1] != "-" for word in says_enough):
         last = words.index(says_enough[-1]) + 1 if says_enough else 0
         yield _ended(" ".join((name, *words[:last])))
+        yield f"{name} *{words[last - 1]}*" if last else _ended(name)
+
+
+def _later_marks(wording: Wording, skipped: int) -> Iterator[str]:
+    """What tells it from others of its kind, where the arguments that can be spelt in a row do not."""
+    command = wording.command
+    telling = [*command.operands, *(() if command.program in GENERAL_PROGRAMS else command.flags)]
+    if any(word and word in telling for word in command.arguments[:skipped]):
+        return
+    arguments = list(zip(command.arguments, wording.words[-len(command.arguments) :], strict=True))
+    plain = [value for value, word in arguments if word.kind is WordKind.PLAIN]
+    yield from (flag for flag in command.flags if flag in plain and flag.startswith("--"))
+    yield from (value for value, word in arguments if word.exact and re.fullmatch(r"\$\w+", value))
+    paths = (value for value in reversed(command.operands) if re.search(r"\w[./]\w", value))
+    yield from (path for path in paths if path in plain)
 
 
 def _push_target(arguments: list[str]) -> list[str]:

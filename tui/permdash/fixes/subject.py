@@ -11,15 +11,15 @@ from typing import NamedTuple
 
 from permdash.claude.calls import Call
 from permdash.denials.act.commands import Command
-from permdash.denials.act.effects import HARMLESS, Effect, effects
+from permdash.denials.act.effects import LOOKING, Effect
 from permdash.denials.act.model import Act
-from permdash.denials.act.paths import is_own_settings, is_temporary
-from permdash.denials.act.programs import is_message_command
+from permdash.denials.act.paths import is_temporary
 from permdash.denials.act.ranking import acts_of
-from permdash.denials.act.reasons import topics_of
+from permdash.denials.act.reasons import Topics, topics_of
+from permdash.denials.addresses import Destination
+from permdash.denials.destinations import destinations_in
 from permdash.denials.explanation import folder_of
 from permdash.denials.model import Denial, Event
-from permdash.fixes.action_phrases import is_script
 from permdash.fixes.model import NoFix, Reach
 from permdash.fixes.wording import Wording, wording_of
 from permdash.fixes.words import is_plain
@@ -34,13 +34,7 @@ from permdash.shell.outline import unquoted
 from permdash.text import secrets_in, visible
 
 _LONGEST_PATH = 200
-_MOST_ACTS = 3
-_SHOWS_DATA = effects("read inspect query fetch remote")
-_CHANGES_FILES = effects("write build delete tidy")
-_ACTS_ON_INPUT = effects("run change send query deploy post grant install outside")
-_WHOLE_TREES = re.compile(
-    r"(?:|~|\$HOME|\$\{HOME\}|\.\.?|/(?:home|Users)(?:/[^/]+)?|/etc|/usr|/var|\w:)[/\\]?\*?"
-)
+_MOST_ACTS = 5
 _WORKTREE = re.compile(r"^\.(?:claude/worktrees|worktrees)/[^/]+(?:/|$)")
 
 Texts = tuple[str, ...]
@@ -62,6 +56,8 @@ class Clause(NamedTuple):
     text: str
     """Such as “Pushing to the branch `main`”."""
     reach: Reach = Reach.CALL
+    setting: str = ""
+    """Such as “over ssh on the host `web1`”."""
 
 
 @dataclass(frozen=True)
@@ -74,12 +70,23 @@ class Subject:
     parts: Sequence[Act]
     """All of the call's."""
     label: str | None
+    reason: str
     places: Places
     cwd: Path
 
     @cached_property
     def secrets(self) -> list[str]:
         return secrets_in(self.call.target)
+
+    @cached_property
+    def topics(self) -> Topics:
+        return topics_of(self.label, self.reason)
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Several parts may have drawn the block, and nothing says which."""
+        first, *others = self.acts
+        return any(act.doubtful and not _is_alike(act, first) for act in others)
 
     @cached_property
     def checkout(self) -> str:
@@ -101,57 +108,9 @@ class Subject:
             folder = move if on_a_drive else absolute(move.replace("$HOME", "~"), self.places.home, folder)
         return folder
 
-    def throwaway_input(self, command: Command) -> str | None:
-        """A temporary file that decides what it does. Claude wrote it, and can write another of that name."""
-        if command.effects.isdisjoint(_ACTS_ON_INPUT) or is_message_command(command.name):
-            return None
-        pairs = zip(("", *command.words), command.words, strict=False)
-        paths = (word.rpartition("@")[2] for before, word in pairs if before not in ("-o", "--output", "-C"))
-        return next(filter(self.is_throwaway, paths), None)
-
     def is_throwaway(self, path: str) -> bool:
         own = (self.places.project, self.checkout, self.places.home)
         return is_temporary(path) and all(below(path, str(folder)) is None for folder in own)
-
-    def reads_credentials(self, act: Act) -> bool:
-        """By what it does, or because the label says so of something that shows data."""
-        if Effect.SECRET in act.effects:
-            return True
-        reads_git = act.command is not None and act.command.program == "git"
-        labelled = Effect.SECRET in topics_of(self.label, "").labelled
-        return labelled and not reads_git and not act.effects.isdisjoint(_SHOWS_DATA)
-
-    def edits_settings(self, act: Act) -> bool:
-        """Whether it changes Claude Code's own settings, or runs code that was blocked for doing so."""
-        if Effect.SELF in act.effects:
-            return True
-        is_opaque = Effect.RUN in act.effects or (act.command is not None and is_script(act.command))
-        if is_opaque and Effect.SELF in topics_of(self.label, "").labelled:
-            return True
-        if act.effects.isdisjoint(_CHANGES_FILES):
-            return False
-        written = [*act.command.operands, *act.command.outputs] if act.command else [self.call.target]
-        paths = [absolute(path, self.places.home, self.folder_of(act)) for path in written[:20]]
-        own = (self.places.config_dir, self.places.managed_dir)
-        return any(
-            is_own_settings(path) or any(below(path, str(folder)) is not None for folder in own)
-            for path in paths
-            if "/memory/" not in path and "/plans/" not in path
-        )
-
-    def refuse_to_loosen(self, act: Act) -> None:
-        """Raises `NoFix` for what no rule or exception should let through."""
-        if self.edits_settings(act):
-            raise NoFix(
-                "It would let Claude change its own settings or session, and so grant itself any permission."
-            )
-        if {Effect.SEND, Effect.SECRET} <= act.effects:
-            raise NoFix("It sends a credential elsewhere, which should never become routine.")
-        removed = act.command.operands if act.command and act.command.program == "rm" else []
-        if any(map(_WHOLE_TREES.fullmatch, removed)):
-            raise NoFix(
-                "It deletes a whole home, project or system folder, which should never become routine."
-            )
 
     def shown_path(self, written: str, *, folder: str | None = None, for_prose: bool = True) -> str | None:
         """From the project, `~/` or `/`; None if it is not plain, or is one of those three itself.
@@ -197,20 +156,31 @@ def subject_of(event: Event, call: Call, setup: Setup, act: Act | None = None) -
     label, reason = (event.label, event.reason) if isinstance(event, Denial) else (None, "")
     parts = acts_of(call, label, reason)
     likely = [each for each in parts if each.likely or _is_alike(each, parts[0])]
-    acts = [act] if act else likely[:_MOST_ACTS]
-    return Subject(call, acts, _varied(parts), label, setup.places, folder_of(event, setup))
+    outermost = [each for each in likely if not any(_stands_in(each, other) for other in likely)]
+    acts = [act] if act else outermost[:_MOST_ACTS]
+    return Subject(call, acts, _varied(parts), label, reason, setup.places, folder_of(event, setup))
 
 
 def is_over_ssh(act: Act) -> bool:
     return act.via is not None and act.via.program in ("ssh", "mosh")
 
 
+def _stands_in(part: Act, other: Act) -> bool:
+    """Whether it is a substitution in the other, whose fix then quotes it."""
+    return other.span[0] < part.span[0] and part.span[1] <= other.span[1]
+
+
+def _host_of(act: Act) -> Destination | None:
+    command = act.via or act.command
+    return next(destinations_in(command), None) if command else None
+
+
 def _is_alike(part: Act, likeliest: Act) -> bool:
     """Whether what blocks one blocks the other: a second change on the same host, or to the same issue."""
     if not part.command or not likeliest.command:
         return False
-    if is_over_ssh(part):
-        return part.via == likeliest.via and not part.command.effects <= HARMLESS
+    if is_over_ssh(likeliest) and _host_of(part) == _host_of(likeliest):
+        return not part.command.effects <= LOOKING
     both_post = part.effects == likeliest.effects == {Effect.POST}
     return both_post and part.command.head[:2] == likeliest.command.head[:2]
 

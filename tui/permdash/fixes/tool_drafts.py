@@ -9,6 +9,12 @@ from permdash.denials.act.patterns import open_word
 from permdash.denials.act.tools import names_a_target
 from permdash.denials.destinations import destination_of
 from permdash.denials.shared_hosts import is_shared
+from permdash.fixes.guards import (
+    blocked_for_its_content,
+    reads_credentials,
+    refuse_to_loosen,
+    refuse_to_skip_review,
+)
 from permdash.fixes.model import NoFix, Reach
 from permdash.fixes.queries import query_phrase
 from permdash.fixes.subject import Clause, Grant, Subject
@@ -19,19 +25,19 @@ from permdash.text import names_a_secret
 
 _POWERFUL_FILES = effects("persist grant store")
 _STEERING_FILES = re.compile(
-    r"(?i)(?:^|/)(?:claude(?:\.local)?|agents)\.md$|^/(?:private/)?etc/"
+    r"(?i)(?:^|/)(?:claude(?:\.local)?|agents)\.md$|^/(?:private/)?etc/|\.claude/(?!worktrees/)"
     r"|\.github/workflows|\.gitlab-ci|\.circleci|jenkinsfile|\.husky|\.pre-commit|codeowners"
 )
-# Only a tool that is known to look things up, or to work in a tracker or a chat, is fine with any input.
+# Only a tool that is known to look things up, or to work in a tracker, is fine with any input.
 _TRACKER_WORK = HARMLESS | effects("post change")
-_TRACKER_ITEM = re.compile(r"(?i)issue|ticket|comment|pull_?request|merge_?request|page|card|draft|slack")
+_TRACKER_ITEM = re.compile(r"(?i)issue|ticket|comment|pull_?request|merge_?request|page|card|draft")
 _NAMES_A_SCOPE = re.compile(r"(?i)project|repo|owner|zone|account|org|workspace|database|cluster|env|channel")
 _HOLDS_CODE = ("sql", "code", "script", "command")
 _MOST_FIELDS = 4
 OPEN = " (`*` is any number, id or date)"
 
 
-def _is_powerful(act: Act, path: str) -> bool:
+def is_powerful(act: Act, path: str) -> bool:
     """Whether what is written there can run, steer later sessions or let somebody in."""
     if act.effects <= effects("read secret"):
         return False
@@ -43,10 +49,10 @@ def _is_powerful(act: Act, path: str) -> bool:
 def file_sentences(subject: Subject, act: Act, written: str, verb: str = "Editing") -> dict[Reach, str]:
     """Empty where the path alone does not say enough."""
     path = subject.shown_path(written, folder=subject.folder_of(act))
-    if not path or _is_powerful(act, written):
+    if not path or is_powerful(act, path) or blocked_for_its_content(subject, act, written):
         return {}
     sentences = {Reach.CALL: f"{verb} `{path}`"}
-    if open_word(path) != path and not subject.reads_credentials(act):
+    if open_word(path) != path and not reads_credentials(subject, act):
         sentences[Reach.SIMILAR] = f"{verb} `{open_word(path)}`{OPEN}"
     return sentences
 
@@ -77,12 +83,14 @@ class ToolDrafts:
             raise NoFix("What it names cannot be written safely into a rule.")
         return rule
 
-    def grants(self) -> Iterator[Grant]:
+    def grants(self, *, was_blocked: bool) -> Iterator[Grant]:
         """Raises `NoFix`."""
         self._refuse()
+        if was_blocked:
+            refuse_to_skip_review(self._subject, self._act, self._path)
         candidates: list[tuple[str, ...]] = [(self.rule(),)]
         if self._is_for_a_file:
-            if _is_powerful(self._act, self._path):
+            if is_powerful(self._act, self._path):
                 raise NoFix("A rule would allow any content, and this file can run code or steer Claude.")
             yield Grant(Reach.CALL, "", candidates, f"Allow {self._verb.lower()} this path")
         elif self._tool == "WebFetch":
@@ -95,9 +103,9 @@ class ToolDrafts:
             yield Grant(Reach.KIND, "It covers any input.", candidates, "Allow this tool")
 
     def _refuse(self) -> None:
-        self._subject.refuse_to_loosen(self._act)
+        refuse_to_loosen(self._subject, self._act)
         is_partial = self._tool == "Grep" or "limit" in self._call.input
-        if is_partial and self._is_for_a_file and self._subject.reads_credentials(self._act):
+        if is_partial and self._is_for_a_file and reads_credentials(self._subject, self._act):
             raise NoFix("It read only a part of the credentials, and this would let them be read in full.")
         if self._tool == "WebFetch":
             host, destination = host_of(self._call.target) or "", destination_of(self._call)
@@ -120,14 +128,15 @@ class ToolDrafts:
         kind = self.prohibition()
         if not kind:
             raise NoFix("What it names cannot be written safely into a sentence.")
-        if self._tool == "Agent":
+        if self._tool == "Agent" or blocked_for_its_content(self._subject, self._act):
             # What a subagent does is in its prompt.
             return [kind._replace(reach=Reach.UNKNOWN)]
         if self._call.main_field:
             return [kind]
         fields, query = self._fields(), self._call.input.get("sql", self._call.input.get("query"))
         clauses = []
-        if isinstance(query, str) and (queries := query_phrase(query)):
+        is_private = self._subject.topics.sensitive
+        if isinstance(query, str) and (queries := query_phrase(query, name_tables=is_private)):
             clauses.append(Clause(kind.label, f"{kind.text}{fields} for {queries}"))
         elif fields and not any(name in self._call.input for name in ("query", *_HOLDS_CODE)):
             clauses.append(Clause(kind.label, kind.text + fields))
@@ -146,9 +155,13 @@ class ToolDrafts:
 
     def _fields(self) -> str:
         """The inputs that say what it works on. The id of an item is left out, so that it applies again."""
+        inputs = {
+            name: value[0] if isinstance(value, list) and len(value) == 1 else value
+            for name, value in self._call.input.items()
+        }
         named = [
             f"`{name}` `{value}`"
-            for name, value in self._call.input.items()
+            for name, value in inputs.items()
             if isinstance(value, str) and names_a_target(name) and _is_name(name) and not names_a_secret(name)
             if _is_name(value.lstrip("#")) and (open_word(value) == value or _NAMES_A_SCOPE.search(name))
         ]

@@ -1,5 +1,6 @@
 """Which destinations of a call may be offered as trusted."""
 
+import os
 from pathlib import Path
 
 from permdash.denials.act.effects import DESTRUCTIVE, Effect, effects
@@ -8,6 +9,7 @@ from permdash.denials.addresses import Destination
 from permdash.denials.destinations import destinations_in, destinations_of
 from permdash.denials.shared_hosts import FORGES, IMAGE_REGISTRIES, is_under
 from permdash.denials.slots import git_remotes, is_distrusted, is_trusted
+from permdash.fixes.guards import refuse_to_loosen
 from permdash.fixes.model import NoFix
 from permdash.fixes.subject import Subject
 from permdash.rules.auto_mode import Section
@@ -29,7 +31,7 @@ def trustable(subject: Subject, environment: Section) -> list[Destination]:
             )
         raise NoFix("It sends nothing to a destination.")
     for act in senders:
-        subject.refuse_to_loosen(act)
+        refuse_to_loosen(subject, act)
     found = list(dict.fromkeys(each for act in senders for each in _destinations(subject, act)))
     if not found:
         raise NoFix("It names no destination that permdash can make out.")
@@ -71,7 +73,7 @@ def _destinations(subject: Subject, act: Act) -> list[Destination]:
 
 
 def _root(folder: str) -> Path | None:
-    repository = find_repository(Path(folder)) if folder.isprintable() else None
+    repository = find_repository(Path(folder)) if folder.isprintable() and os.path.isabs(folder) else None
     return repository.root if repository else None
 
 

@@ -5,6 +5,7 @@ import re
 from permdash.denials.act.commands import Command
 from permdash.denials.act.effects import Effect, effects
 from permdash.denials.act.model import Act
+from permdash.denials.act.programs import is_message_command
 from permdash.fixes.action_phrases import is_script
 from permdash.fixes.queries import query_phrase
 from permdash.fixes.subject import Subject
@@ -12,11 +13,12 @@ from permdash.fixes.wording import Wording
 from permdash.fixes.words import WordKind, is_plain
 
 _SQL_SHELLS = ("psql", "mysql", "mariadb", "mongosh", "sqlite3")
+_ACTS_ON_INPUT = effects("run change send query deploy post grant install outside")
 _RUNS_ITS_FOLDER = effects("run install build")
 
 
 def runs_unseen_code(subject: Subject, act: Act, wording: Wording) -> bool:
-    """Code that is written for the occasion: inline, in a here-document or in a temporary file."""
+    """Code that is written for the occasion: inline, in a here-document, or in a file made for it."""
     command = wording.command
     if act.document is not None and not (queries_of(act, wording) or WordKind.MESSAGE in wording.kinds):
         return True
@@ -26,23 +28,40 @@ def runs_unseen_code(subject: Subject, act: Act, wording: Wording) -> bool:
         return True
     if _is_interactive(act, wording) and not act.feeders:
         return True
-    return bool(subject.throwaway_input(command))
+    if is_script(command) and any(set(command.head) & set(each.outputs) for each in _earlier(subject, act)):
+        return True
+    fed = any(subject.is_throwaway(word) for each in act.feeders for word in each.operands)
+    return (fed and Effect.QUERY in act.effects) or bool(throwaway_input(subject, command))
 
 
-def queries_of(act: Act, wording: Wording) -> str | None:
+def throwaway_input(subject: Subject, command: Command) -> str | None:
+    """A temporary file that decides what it does. Claude wrote it, and can write another of that name."""
+    words = command.head
+    if not command.effects.isdisjoint(_ACTS_ON_INPUT) and not is_message_command(command.name):
+        words = command.words
+    pairs = zip(("", *words), words, strict=False)
+    paths = (word.rpartition("@")[2] for before, word in pairs if before not in ("-o", "--output", "-C"))
+    return next(filter(subject.is_throwaway, paths), None)
+
+
+def _earlier(subject: Subject, act: Act) -> list[Command]:
+    return [part.command for part in subject.parts if part.command and part.span < act.span]
+
+
+def queries_of(act: Act, wording: Wording, *, name_tables: bool = False) -> str | None:
     """The queries in its words and its here-document, as a sentence names them."""
     queries = wording.queries
     if act.document and Effect.QUERY in act.effects:
         queries.append(act.document)
-    return query_phrase(";".join(queries))
+    return query_phrase(";".join(queries), name_tables=name_tables)
 
 
 def cloned_by(subject: Subject, act: Act, command: Command) -> Command | None:
     """The `git clone` of this call that brought in the code which the act runs."""
     if not act.folder or not _runs_local_code(command):
         return None
-    earlier = (part.command for part in subject.parts if part.span < act.span)
-    return next((each for each in earlier if each and each.name in ("git clone", "gh repo clone")), None)
+    clones = (each for each in _earlier(subject, act) if each.name in ("git clone", "gh repo clone"))
+    return next(clones, None)
 
 
 def source_of(command: Command) -> str | None:

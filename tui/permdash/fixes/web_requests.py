@@ -3,23 +3,29 @@
 import re
 
 from permdash.denials.act.commands import Command
-from permdash.denials.act.effects import Effect, effects
+from permdash.denials.act.effects import HARMLESS, Effect, effects
+from permdash.denials.act.model import Act
 from permdash.denials.act.programs import WEB_CLIENTS
+from permdash.denials.addresses import DestinationKind
 from permdash.denials.destinations import destinations_in
+from permdash.fixes.subject import Subject
 from permdash.fixes.words import is_plain
 
 _SIMPLE_REQUEST = effects("send post fetch change")
 _READS_A_FILE = re.compile(r"(?:^|=)@|^(?:-T|--upload-file|--input)$")
-# At such an address, the body says who gets what.
-_CONTROLS_ACCESS = re.compile(r"(?i)collaborator|member|permission|role|protection|ruleset|/keys|secret|hook")
+# At such an address, the body alone says what happens.
+_TAKES_ANY_ORDER = re.compile(r"(?i)/_?(?:graphql|query|sql|exec\w*|rpc|commands?|batch|bulk|eval|run)\b")
 _DISCUSSION = re.compile(r"/?repos/[^/]+/[^/]+/(?:issues|pulls)\b")
 _MUTATION = re.compile(r"query=\s*mutation\b[^{]*\{\s*([a-zA-Z]{1,60})\s*\(")
 
 
-def download_sentence(command: Command) -> str | None:
-    """For a plain GET from a host that strangers do not share."""
+def download_sentence(subject: Subject, act: Act) -> str | None:
+    """For a plain GET from a host that strangers do not share, where nothing could run what it fetches."""
+    command, kinds = act.command, {effect for part in subject.parts for effect in part.effects}
+    if not command or command.effects != {Effect.FETCH} or not kinds <= HARMLESS | {Effect.FETCH}:
+        return None
     destination = next(destinations_in(command), None)
-    if command.effects == {Effect.FETCH} and destination and _web_address(command):
+    if destination and destination.kind is DestinationKind.DOMAIN and _web_address(command):
         return f"Reading from {destination.name} with GET requests that carry no local data"
     return None
 
@@ -30,7 +36,7 @@ def request_sentence(command: Command) -> str | None:
         return None
     default = "GET" if command.effects == {Effect.FETCH} else "POST"
     method = next((flag for flag in command.flags if flag.isupper()), default)
-    if any(map(_CONTROLS_ACCESS.search, command.operands)):
+    if any(map(_TAKES_ANY_ORDER.search, command.operands)):
         return None
     if command.words[:3] == ("gh", "api", "graphql"):
         request = _mutation(command)

@@ -7,16 +7,19 @@ from itertools import chain, pairwise
 
 from permdash.denials.act.commands import ASSIGNMENT, Command, read_command
 from permdash.denials.act.effect_tables import names_a_credential
-from permdash.denials.act.effects import HARMLESS
+from permdash.denials.act.effects import HARMLESS, LOOKING, Effect
+from permdash.denials.act.paths import is_temporary
 from permdash.denials.act.patterns import open_word
 from permdash.fixes.words import SafeWord, WordKind, is_plain, safe_words
 from permdash.shell.outline import outline, split, unquoted
 
 _MOST_VALUES = 8
+_STAMP = re.compile(r"\$\((?:date|git describe|git rev-parse (?:--short\S* )?HEAD)\b[^()]{0,40}\)")
 _UNSPELLABLE = {
     WordKind.SECRET: "holds a value that could be a secret, and no rule may hold one",
     WordKind.ID: "holds an id that could be a secret, and no rule may hold one",
     WordKind.VARIABLE: "uses a value that is only known when it runs",
+    WordKind.PLACEHOLDER: "uses a value that is only known when it runs",
     WordKind.PATTERN: "holds a pattern or a substitution, which a rule cannot spell",
     WordKind.QUERY: "holds a query, and a rule cannot tell one query from another",
     WordKind.TEXT: "holds code or free text of Claude's, which is never copied into a rule",
@@ -81,6 +84,8 @@ class Wording:
             ]
         for operator, target in self.command.redirections:
             path = unquoted(target)
+            if operator in (">", ">>", "&>") and is_temporary(path) and not self.command.effects <= LOOKING:
+                continue  # A log says nothing of what the command does.
             if not operator.startswith("<<"):
                 spelt.append(f"{operator} {open_word(path) if opened else path}" if is_plain(path) else None)
             elif operator == "<<<":
@@ -111,14 +116,17 @@ def wording_of(command: Command, secrets: Sequence[str], bindings: Sequence[str]
         command = read_command(" ".join(_filled_word(word, values) for word in words))
     judged = safe_words(command, secrets)
     for at, word in enumerate(judged):
-        if word.kind is WordKind.VARIABLE and (listed := _listing(command.written[at], secrets, bindings)):
+        is_unknown = word.kind in (WordKind.VARIABLE, WordKind.PLACEHOLDER)
+        if is_unknown and (listed := _listing(command.written[at], secrets, bindings)):
             judged[at] = SafeWord(WordKind.PATTERN, listed, listed)
     return Wording(command, judged)
 
 
 def _listing(word: str, secrets: Sequence[str], bindings: Sequence[str]) -> str | None:
     """For `$(lsof -ti :80)`, or a variable that holds or loops over that, the substitution itself."""
-    text = word.strip('"')
+    start, sign, rest = word.removesuffix('"').partition("$")
+    start = start.replace('"', "")
+    text = sign + rest if not start or is_plain(start) else ""
     if name := re.fullmatch(r"\$\{?(\w+)\}?", text):
         bound = (re.fullmatch(rf'(?:for {name[1]} in |{name[1]}=)"?(.*?)"?', each) for each in bindings)
         text = next((found[1] for found in bound if found), "")
@@ -127,10 +135,12 @@ def _listing(word: str, secrets: Sequence[str], bindings: Sequence[str]) -> str 
     segments = outline(text[2:-1]).segments
     commands = [read_command(segment.text) for segment in segments]
     is_one_pipeline = bool(segments) and all(segment.piped for segment in segments[1:])
-    if not is_one_pipeline or not all(each.effects <= HARMLESS for each in commands):
+    # A credential that goes straight into a variable is not shown.
+    mild = HARMLESS | {Effect.SECRET} if start.endswith("=") else HARMLESS
+    if not is_one_pipeline or not all(each.effects <= mild for each in commands):
         return None
     spelt = [wording_of(command, secrets).prose() for command in commands]
-    return f"$({' | '.join(filter(None, spelt))})" if all(spelt) else None
+    return f"{start}$({' | '.join(filter(None, spelt))})" if all(spelt) else None
 
 
 def _values_of(bindings: Sequence[str]) -> dict[str, str]:
@@ -143,12 +153,12 @@ def _values_of(bindings: Sequence[str]) -> dict[str, str]:
         else:
             name, _, value = words[0].partition("=")
             items = [value]
-        if names_a_credential(name) or not all(is_plain(item) and "*" not in item for item in items):
+        if names_a_credential(name) or "*" in binding or not all(map(is_plain, items)):
             continue
         if len(items) == 1:
             values[name] = items[0]
-        elif len(items) <= _MOST_VALUES:
-            values[name] = f"{{{','.join(items)}}}"
+        elif len(items) <= _MOST_VALUES and is_plain(listed := f"{{{','.join(items)}}}"):
+            values[name] = listed
         elif len(patterns := set(map(open_word, items))) == 1:
             values[name] = patterns.pop()
     return values
@@ -162,5 +172,5 @@ def _filled_word(word: str, values: dict[str, str]) -> str:
 
 
 def _filled(text: str, values: dict[str, str]) -> str:
-    text = re.sub(r"\$\(date\b[^()]{0,40}\)", "*", text.replace("$(pwd)", "."))
+    text = _STAMP.sub("*", text.replace("$(pwd)", "."))
     return re.sub(r"\$\{(\w+)\}|\$(\w+)", lambda found: values.get(found[1] or found[2], found[0]), text)

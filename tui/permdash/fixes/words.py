@@ -12,7 +12,13 @@ from permdash.denials.act.commands import Command
 from permdash.denials.act.effect_tables import is_known, names_a_credential
 from permdash.denials.act.effects import Effect
 from permdash.denials.act.patterns import open_arguments, open_word
-from permdash.denials.act.programs import DATABASE_CLIENTS, is_message_command, takes_message, takes_text
+from permdash.denials.act.programs import (
+    DATABASE_CLIENTS,
+    SELECTING_FILTERS,
+    is_message_command,
+    takes_message,
+    takes_text,
+)
 from permdash.fixes.queries import query_phrase
 from permdash.phrases import word_set
 from permdash.shell.outline import unquoted
@@ -24,16 +30,25 @@ _PATH_START = re.compile(r"[/~]|[A-Za-z]:[/\\]")
 _SETS = re.compile(r"\b(?:set|put|create|add|update|write|login|chpasswd|htpasswd)\b")
 _ABOUT_SECRETS = re.compile(r"(?i)secret|passw|token|credential|vault|login|\bauth\b|\bkv\b")
 _BEFORE_A_SECRET = re.compile(r"(?i)log-?in|sign-?in|auth\w*|unlock|.*(?:passw\w*|token|apikey)")
-_SEARCHERS = word_set("grep egrep rg sed jq yq cut awk tr find pkill pgrep select-string")
-_ENVIRONMENT_VARIABLE = re.compile(r"\$\{?(?:USER|[A-Z]+(?:_[A-Z]+)+)\}?")
+_SEARCHERS = SELECTING_FILTERS | word_set("tr find pkill pgrep")
+# One that names a system or a login is the same in every call. Any other may hold anything.
+_ENVIRONMENT_VARIABLE = re.compile(
+    r"\$\{?(?:[A-Z\d]+_)*(?:USER|[A-Z]*(?:URL|URI|DSN|HOST|DB|DATABASE|PROFILE|PROJECT|REGION|TOKEN|KEY))\}?"
+)
+_HOLDS_AN_ID = re.compile(r"(?i)\$\{?(?:\w+_)?(?:id|sha|tag|version|ver|num|number|pr|run|date|ts)\}?")
+_SELECT = re.compile(r"\s*SELECT\s")
+_TWO_WORDS = re.compile(r"[a-zA-Z]{1,15} [a-zA-Z]{1,15}")
+_EXPANSION = re.compile(r"\$(?:\{\w+\}|\w+|\([^()]*\))")
 _PLAIN_SETTING = re.compile(
     r"[a-z_.]{1,30}=(?:v?\d{1,4}(?:\.\d{1,4})*|true|false|main)|(?:[a-z_.]{1,30}=)?(?:dev|staging|prod(?:uction)?)"
-    r"|true|false"
+    r"|true|false|merge_method=(?:merge|squash|rebase)"
 )
-_SETS_A_VERSION = re.compile(r"(?i)([a-z_.]{0,30}(?:tag|version|sha|commit|revision))=([\w.-]+)")
+_SETS_A_VERSION = re.compile(r"(?i)([a-z_.]{0,30}(?:tag|version|sha|commit|revision))=([\w.-]+|[$*].*)")
 _NAMES_A_PLACE = word_set("-a -n -R --app --namespace --repo --name --project --profile --region --secret-id")
 _NAMES_A_SYSTEM = re.compile(r"--(?:\w+-)?(?:context|cluster|host|account|env|environment|zone|db|database)")
-_TAKES_AN_ID = re.compile(r"(?i).*(?:id|number|pr|issue|run|job|build|ticket|version)=?")
+_TAKES_AN_ID = re.compile(r"(?i)(?!.*dry).*(?:id|number|pr|issue|run|job|build|ticket|version)=?")
+# A port, or the 2 in `db-2` and `api/v2`.
+_PART_OF_A_NAME = re.compile(r"(?:(?<=[a-z]:)\d{2,5}|(?<=[/.])v\d|(?<=[\w-])(?<![\d.])\d)(?![\d.:-])")
 _MOST_BARE_WORDS = 3
 _MOST_BARE_WORDS_OF_SSH = 5
 _LONGEST = 300
@@ -51,6 +66,8 @@ class WordKind(Enum):
     """The value of an option or a variable that may be a credential."""
     PATTERN = auto()
     """A search pattern or a substitution that a sentence can quote, but a rule cannot."""
+    PLACEHOLDER = auto()
+    """A path or a name with a variable in it. Its open form has `*` there."""
     VARIABLE = auto()
     TEXT = auto()
     """Code, a payload or prose, on which it depends what the command does."""
@@ -74,17 +91,23 @@ def is_plain(word: str) -> bool:
     return bool(_PLAIN.fullmatch(word)) and not _SENTENCE.search(word) and not could_be_secret(word)
 
 
+def _names_a_system(option: str) -> bool:
+    return option in _NAMES_A_PLACE or bool(_NAMES_A_SYSTEM.fullmatch(option))
+
+
 def _is_short_pattern(value: str) -> bool:
     """Too short to hold a sentence, and with nothing generated in it."""
     names = re.findall(r"[\w-]+", value)
-    is_short = bool(re.fullmatch(r"[ -_a-~]{1,60}", value)) and value.count(" ") < 2 and len(names) <= 5
-    return is_short and not _SENTENCE.search(value) and not any(map(could_be_secret, names))
+    is_short = bool(re.fullmatch(r"[ -_a-~]{1,60}", value)) and len(names) <= 5
+    is_prose = _SENTENCE.search(value) or re.search(r"\w +\w+ +\w", value)
+    return is_short and not is_prose and not any(map(could_be_secret, names))
 
 
 def _open_version(value: str) -> str | None:
     """`image.tag=*` for a setting such as `image.tag=3f9c2ab`, whose value cannot be quoted."""
     setting = _SETS_A_VERSION.fullmatch(value)
-    if setting and open_word(setting[2]) == "*" and not _PLAIN_SETTING.fullmatch(value):
+    varies = setting and (setting[2][0] in "$*" or open_word(setting[2]) == "*")
+    if setting and varies and not _PLAIN_SETTING.fullmatch(value):
         return f"{setting[1]}=*"
     return None
 
@@ -133,6 +156,8 @@ class _WordJudge:
         label, option, content = self._taken_apart(before, value)
         if not label and (version := _open_version(value)):
             return SafeWord(WordKind.ID, None, version)
+        if (option or self._queries) and _ENVIRONMENT_VARIABLE.fullmatch(content) and is_plain(label or "x"):
+            return SafeWord(WordKind.PATTERN, label + content, label + content)
         if kind := self._by_position(option, content, is_argument):
             if field := re.match("(?:body|title)=", content):
                 label += field[0]
@@ -143,28 +168,42 @@ class _WordJudge:
             if opened == value or self._stays_closed(option, content, opened):
                 return SafeWord(WordKind.PLAIN, written, written)
             return SafeWord(WordKind.PLAIN, written, _narrowest(value, opened))
-        if (option or self._queries) and _ENVIRONMENT_VARIABLE.fullmatch(content) and is_plain(label or "x"):
-            return SafeWord(WordKind.PATTERN, label + content, label + content)
         if re.search(r"\$[\w({]", value) and not written.startswith("'"):
-            return SafeWord(WordKind.VARIABLE, None, None)
+            return self._with_variable(option, value)
         recognised = any(secret in value for secret in self._secrets)
         selects = self._program in _SEARCHERS or option in ("--query", "--jq", "-q", "--format", "--filter")
-        if selects and not recognised and _is_short_pattern(value):
+        is_a_choice = option and _TWO_WORDS.fullmatch(value)
+        if (selects or is_a_choice) and not recognised and _is_short_pattern(value):
             return SafeWord(WordKind.PATTERN, written, written)
         # Half of an unrecognised secret is still too much, so all of the generated name has to be open.
         if _PLAIN.fullmatch(value) and not recognised and "*" in opened and self._is_bare_pattern(opened):
             return SafeWord(WordKind.ID, None, opened)
         return _FREE_TEXT
 
+    def _with_variable(self, option: str, value: str) -> SafeWord:
+        """`worktrees/$name` is one of `worktrees/*`. In a host or at the start, it could be anything."""
+        opened = _EXPANSION.sub("*", value)
+        if _HOLDS_AN_ID.fullmatch(value) and not _names_a_system(option):
+            return SafeWord(WordKind.ID, None, "*")
+        has_a_fixed_start = re.match(r"(?!\w+://[^/]*\*)[^*]*[a-zA-Z]{3}[^*]*[/_-]\*", opened)
+        if has_a_fixed_start and self.is_safe(opened) and not _names_a_system(option):
+            return SafeWord(WordKind.PLACEHOLDER, None, opened)
+        return SafeWord(WordKind.VARIABLE, None, None)
+
     def _stays_closed(self, option: str, content: str, opened: str) -> bool:
-        """The 2 in `--context eu-2` names another system, and the 0 in `--replicas 0` is no id."""
-        if opened == "*" and takes_text(self._program, option):
+        """The 2 in `db-2` or `--context eu-2` names another system, and the 0 in `--replicas 0` is no id."""
+        if opened == "*" and (" " in content or takes_text(self._program, option)):
             return True
-        if option in _NAMES_A_PLACE or _NAMES_A_SYSTEM.fullmatch(option):
+        if _names_a_system(option):
             return True
-        if self._program in ("gh", "glab") or Effect.INSPECT in self._command.effects:
+        if Effect.INSPECT in self._command.effects:
             return False
-        return bool(option) and content.isdigit() and not _TAKES_AN_ID.fullmatch(option)
+        if _PART_OF_A_NAME.sub("*", content) == opened.rpartition("=")[2]:
+            return True
+        if self._program in ("gh", "glab"):
+            return False
+        is_a_quantity = re.fullmatch(r"\d+(?:[smhd]|/\w+)?", content)
+        return bool(is_a_quantity) and not _TAKES_AN_ID.fullmatch(option)
 
     def _is_bare_pattern(self, opened: str) -> bool:
         names = [name for name in re.split(r"[/:=]", opened) if "*" in name]
@@ -191,17 +230,20 @@ class _WordJudge:
     def _by_position(self, option: str, content: str, is_argument: bool) -> WordKind | None:
         if not option and content.startswith("-"):
             return None
-        if self._queries and query_phrase(content):
+        if (self._queries or (option and _SELECT.match(content))) and query_phrase(content):
             return WordKind.QUERY
         if option and takes_message(self._program, option, is_message_command(self._command.name)):
             return WordKind.MESSAGE
         if self._program in ("gh", "glab") and option and content.startswith(("body=", "title=")):
             return WordKind.MESSAGE
         if option and self._is_credential(option, content, is_argument):
-            return WordKind.SECRET
+            # What is not known to be a secret, and has several words, is more likely a prompt or a program.
+            is_text = " " in content and content not in self._secrets and not option.endswith("=")
+            return WordKind.TEXT if is_text else WordKind.SECRET
         if (option in _NAMES_A_PLACE and self._program != "redis-cli") or _PLAIN_SETTING.fullmatch(content):
             return None
-        if option and takes_text(self._program, option) and not re.match(r"(?:\w+=)?@", content):
+        is_a_file = re.match(r"(?:\w+=)?@", content) or (option == "-F" and "=" not in content)
+        if option and takes_text(self._program, option) and not is_a_file:
             if self._stores or option in ("-H", "--header", "-u", "-a"):
                 return WordKind.SECRET
             return WordKind.TEXT

@@ -5,9 +5,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from permdash.denials.act import paths
-from permdash.denials.act.effect_tables import INERT, effects_of, names_a_credential
+from permdash.denials.act.effect_tables import INERT, effects_of, names_a_credential, of_code
 from permdash.denials.act.effects import Effect
-from permdash.denials.act.programs import INTERPRETERS, SHELLS, head_places, program_of, takes_text
+from permdash.denials.act.programs import (
+    DATABASE_CLIENTS,
+    INTERPRETERS,
+    SHELLS,
+    head_places,
+    program_of,
+    takes_text,
+)
 from permdash.shell.outline import Redirection, split, unquoted
 from permdash.shell.wrappers import unwrapped
 
@@ -17,6 +24,8 @@ ASSIGNMENT = re.compile(r"\$?([A-Za-z_]\w*)\+?=")
 SSH_VALUE_OPTIONS = frozenset(f"-{letter}" for letter in "BbcDEeFIiJLlmOoPpQRSWw")
 _FETCHING_RUNNER = re.compile(r"(?:npx|bunx|uvx|pnpx|pipx run|\w+ dlx) ")
 _SETS_UP_THE_SHELL = re.compile(r"(?:/activate|/nvm\.sh|/conda\.sh|[./]env(?:\.\w+)?|/\.(?:bash|zsh)rc)$")
+# What is left of a PowerShell expression, such as `(ls).Count -gt 3`.
+_NO_PROGRAM = re.compile(r"-|\.[A-Z]|\d+$")
 _WRAPPERS = re.compile(
     r"\b(?:sudo|doas|env|exec|xargs|watch|time|timeout|nice|nohup|command|setsid|flock|stdbuf)$"
 )
@@ -40,6 +49,7 @@ _DANGEROUS_FLAGS = {
         "sed": r"-i\S*",
         "chmod": "0?777",
         "find": "-delete",
+        "kill": "-9|-KILL",
         "redis-cli": "(?i:flushall|flushdb|del)",
     }.items()
 }
@@ -77,6 +87,11 @@ class Command:
     def name(self) -> str:
         """The head, with the program's plain name."""
         return " ".join((self.program, *self.head[1:]))
+
+    @property
+    def runners(self) -> int:
+        """How many words of the head only start another program, as `poetry run python` does."""
+        return _last_program([self.program, *self.head[1:]]) if self.places else 0
 
     @property
     def arguments(self) -> tuple[str, ...]:
@@ -160,6 +175,8 @@ _cached = lru_cache(4096)(_read)
 
 def _effects(words: tuple[str, ...], places: tuple[int, ...], settings: str) -> set[Effect]:
     program = program_of(words[0])
+    if _NO_PROGRAM.match(words[0]):
+        return set()
     if program in INERT and "sudo" not in settings:
         shown = re.findall(r"\$\{?(\w+)", " ".join(words)) if program in ("echo", "printf") else ()
         return {Effect.SECRET} if any(map(names_a_credential, shown)) else set()
@@ -172,15 +189,17 @@ def _effects(words: tuple[str, ...], places: tuple[int, ...], settings: str) -> 
     if program == "git":
         settings = " ".join((settings, *words[1 : places[-1]]))
     found = effects_of([program_of(head[last]), *head[last + 1 :]], arguments, settings)
-    if last and found <= {Effect.RUN, Effect.INSTALL} and _FETCHING_RUNNER.match(name):
+    if last and (Effect.RUN in found or found == {Effect.INSTALL}) and _FETCHING_RUNNER.match(name):
         found.add(Effect.FOREIGN)
     if last and any("://" in word for word in words[: places[last]]):
         found.add(Effect.FOREIGN)
     if Effect.REMOTE in found and program not in ("ssh", "mosh"):
         found |= _inside_container(arguments)
+    if not DATABASE_CLIENTS.isdisjoint(arguments) and name.endswith(" run"):
+        found |= {Effect.QUERY} | of_code(" ".join(arguments))
     if "sudo" in settings and not found.isdisjoint((Effect.WRITE, Effect.RUN)):
         found.add(Effect.OUTSIDE)
-    if "--help" in arguments:
+    if "--help" in arguments or words[1:] in (("--version",), ("-v",)):
         return {Effect.BUILD}
     return found
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import takewhile
 
 from permdash.denials.act import paths
 from permdash.denials.act.effects import Effect, effects
@@ -22,11 +23,20 @@ INERT = word_set("""
     cd pushd popd pwd echo printf true false : test [ [[ sleep wait exit return break continue shift unset
     local export declare read date whoami id hostname uname which type command basename dirname realpath
     readlink seq yes clear trap for case select mktemp write-host write-output set-location start-sleep
-    select-object
+    select-object xargs hash jobs disown
 """)
 """Without a redirect, these do nothing that could draw a block."""
 _ABOUT_SECRETS = re.compile(
     r"(?i)secret|passw|token|credential|(?:api|access|private).?key|glpat-|ghp_|\bsk-"
+)
+_SHOWS_A_SECRET = re.compile(
+    r"(?i)(?:get|show|print|dump|read|fetch)[ :_-](?:\w+[ :_-])?(?:secret|passw|token|credential|env\b)"
+    r"|(?:secret|token|credential)s?[ :_-](?:get|show|print|dump|read|fetch)"
+)
+_BY_ENDPOINT = (
+    (r"(?i)/(?:collaborator|member|permission|role|protection|ruleset|keys\b|hook|pending_deploy)", "grant"),
+    (r"(?i)/(?:refund|charge|payout|payment|transfer)", "pay"),
+    (r"(?i)/secret", "store"),
 )
 _RISKY_CODE = (
     (
@@ -53,10 +63,11 @@ _BY_VERB = {
             "delete",
             "rm rmi rb remove delete destroy drop terminate uninstall prune purge flush truncate wipe",
         ),
-        ("delete", "reset unpublish yank nuke cleanup fresh"),
+        ("delete", "reset unpublish yank nuke cleanup fresh erase unregister"),
         ("kill", "kill stop restart reload down cancel drain"),
         ("deploy", "deploy apply rollout promote rollback ship up"),
-        ("deploy change", "migrate migration upgrade downgrade seed backfill"),
+        ("change", "migrate migration upgrade seed backfill"),
+        ("change delete", "downgrade"),
         ("publish", "publish release upload share"),
         ("push change", "push"),
         ("merge", "merge approve"),
@@ -66,7 +77,8 @@ _BY_VERB = {
         ("serve", "serve tunnel"),
         ("install", "install"),
         ("change", "create update set put patch scale edit add modify enable disable import execute write"),
-        ("change", "attach refund refunds transition archive move"),
+        ("change", "attach transition archive move"),
+        ("pay", "refund payout pay purchase"),
         ("build", "build test tests lint check fmt format typecheck plan validate init generate compile vet"),
         (
             "inspect",
@@ -83,8 +95,9 @@ _BYPASS = re.compile(
 )
 _UPLOAD = re.compile(
     r"(?:^| )(?:-[a-zA-Z]*[dFT]|--(?:data|form|upload-file|json|post-)\S*|-Body)(?: |@)"
-    r"|\b(?:POST|PUT|PATCH)\b"
+    r"|(?:\b|-X)(?:POST|PUT|PATCH)\b"
 )
+VERB = re.compile(r"(?:--)?[a-z]+(?::[a-z]+)*")
 _compiled = cache(re.compile)
 
 
@@ -99,17 +112,21 @@ def effects_of(head: Sequence[str], arguments: Sequence[str], settings: str) -> 
         found = of_verbs(" ".join(head), remote=program in CLOUD_CLIENTS) or _of_unknown(arguments)
     if Effect.SEND in found and program not in WEB_CLIENTS:
         found |= paths.of_reading(word for word in arguments[-2:-1] if ":" not in word) - {Effect.READ}
-    if program in CLOUD_CLIENTS or program == "security":
+    if program in CLOUD_CLIENTS or program == "security" or _SHOWS_A_SECRET.search(" ".join(head)):
         found |= _of_secret_store(found, " ".join((*head, *arguments[:1])), line)
+    if head[:2] == ["git", "add"] and any(map(paths.holds_credentials, arguments)):
+        found |= {Effect.SECRET, Effect.SEND}
+    if (program in WEB_CLIENTS or head[1:2] == ["api"]) and not found <= {Effect.FETCH, Effect.INSPECT}:
+        found |= _of_endpoint(arguments)
     if program not in FILE_READERS and _BYPASS.search(f"{settings} {line}"):
         found.add(Effect.BYPASS)
     return found
 
 
 def _of_unknown(arguments: Sequence[str]) -> set[Effect]:
-    """A first argument such as `deploy` is a warning, but one such as `list` is no promise."""
-    verb = arguments[0] if arguments and arguments[0].isalpha() else ""
-    return {Effect.RUN} | (_BY_VERB.get(verb, frozenset()) - {Effect.INSPECT, Effect.BUILD})
+    """An early argument such as `deploy` is a warning, but one such as `list` is no promise."""
+    verbs = " ".join(takewhile(VERB.fullmatch, arguments[:3]))
+    return {Effect.RUN} | of_verbs(verbs) - {Effect.BUILD}
 
 
 def _by_table(program: str, line: str) -> set[Effect] | None:
@@ -133,7 +150,7 @@ def _by_family(program: str, arguments: Sequence[str], line: str) -> set[Effect]
             return {Effect.READ, Effect.SECRET}
         return paths.of_reading(operands[:20])
     if program in WEB_CLIENTS:
-        if re.search(r"\bDELETE\b", line):
+        if re.search(r"(?:\b|-X)DELETE\b", line):
             return {Effect.DELETE, Effect.CHANGE}
         if not _UPLOAD.search(line):
             return {Effect.FETCH}
@@ -143,13 +160,20 @@ def _by_family(program: str, arguments: Sequence[str], line: str) -> set[Effect]
         return {Effect.QUERY} | of_code(line)
     if program in INTERPRETERS:
         return {Effect.RUN} | of_code(line)
-    if line in ("--version", "-V", "version") or line.partition(" ")[0] in ("show", "list", "status", "info"):
+    if line in ("-V", "version") or line.partition(" ")[0] in ("show", "list", "status", "info"):
         return None if program in CLOUD_CLIENTS else {Effect.READ}
     return None
 
 
+def _of_endpoint(arguments: Sequence[str]) -> set[Effect]:
+    """What a request that changes something does, going by its address."""
+    addresses = " ".join(word for word in arguments if "/" in word and " " not in word)[:2000]
+    return {Effect(name) for pattern, name in _BY_ENDPOINT if _compiled(pattern).search(addresses)}
+
+
 def _of_secret_store(found: set[Effect], name: str, line: str) -> set[Effect]:
-    if not (_ABOUT_SECRETS.search(name) or "--with-decryption" in line or re.search(r"config:| env\b", name)):
+    holds_variables = re.search(r"config:|(?<!kubectl set) env\b|\w[_-]env\b", name)
+    if not (_ABOUT_SECRETS.search(name) or "--with-decryption" in line or holds_variables):
         return set()
     if Effect.CHANGE in found:
         return {Effect.STORE}
@@ -161,7 +185,7 @@ def of_verbs(name: str, *, remote: bool = False) -> set[Effect]:
     found: set[Effect] = set()
     for verb in re.findall(r"[A-Z]?[a-z]+", name):
         found |= _BY_VERB.get(verb.lower(), frozenset())
-    if Effect.INSPECT in found and not found & effects("delete change kill"):
+    if Effect.INSPECT in found and not found & effects("delete change kill pay"):
         return {Effect.INSPECT if remote else Effect.BUILD}
     return found
 

@@ -43,6 +43,9 @@ class Effect(StrEnum):
     STORE = "store"
     """Writes a credential."""
     GRANT = "grant"
+    """Gives access, changes who has it, or approves another's work."""
+    PAY = "pay"
+    """Moves money."""
     PERSIST = "persist"
     """Arranges for something to run later: a cron job, a service, a shell profile, a git hook."""
     REPOINT = "repoint"
@@ -69,7 +72,7 @@ WEIGHTS = {
         (3, "write fetch tidy"),
         (4, "run install post query"),
         (5, "outside push remote serve change"),
-        (6, "foreign delete kill merge deploy publish send secret store grant persist repoint"),
+        (6, "foreign delete kill merge deploy publish send secret store grant pay persist repoint"),
         (7, "discard bypass self"),
     )
     for effect in effects(names)
@@ -78,4 +81,6 @@ NOTABLE = 4
 """From this weight on, a part is worth naming even where another is the likelier cause."""
 LOOKING = effects("read inspect")
 HARMLESS = LOOKING | {Effect.BUILD}
+HIGH_STAKES = effects("secret store grant pay foreign persist repoint")
+"""What outlasts the call, or cannot be taken back. A fix for it never goes beyond the call itself."""
 DESTRUCTIVE = effects("delete tidy discard kill")

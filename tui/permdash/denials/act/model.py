@@ -22,6 +22,8 @@ class Act:
     """It is the likeliest cause, or risky in its own right. An approval names these."""
     likely: bool = True
     """It is the likeliest cause, or as likely as that one. A fix covers these."""
+    doubtful: bool = False
+    """It is `likely` only because nothing rules it out."""
     command: Command | None = None
     """None for a call that is no shell command."""
     via: Command | None = None
@@ -38,6 +40,8 @@ class Act:
     """Where earlier `cd` commands led, as written."""
     bindings: tuple[str, ...] = ()
     """The loop headers and assignments that set its variables, such as `for p in 41 42`."""
+    selectors: tuple[Command, ...] = ()
+    """Earlier commands that chose the system it works on, such as `export AWS_PROFILE=dev`."""
     subject: str = ""
     """For a call that is no shell command, what its key is made of."""
     source: str = ""

@@ -10,14 +10,22 @@ from permdash.denials.act.effect_tables import of_code
 from permdash.denials.act.effects import DESTRUCTIVE, Effect, effects
 from permdash.denials.act.folding import one_line
 from permdash.denials.act.model import Act, Span
-from permdash.denials.act.programs import DATABASE_CLIENTS, FILE_READERS
+from permdash.denials.act.programs import DATABASE_CLIENTS, FILE_READERS, SELECTING_FILTERS
 from permdash.shell.outline import Segment, outline, unquoted
 
+LOADS_VARIABLES = ("export $(", 'export "$(')
 _DEEPEST = 2
 _MOST_BINDINGS = 4
 _LONGEST_TEXT = 4000
 _PLAIN_OUTPUT = re.compile(r"(?:echo|printf|sleep)\b[^$>`]*")
-_FILTERS = frozenset(("grep", "egrep", "rg", "jq", "awk", "sed", "cut", "wc", "select-string"))
+_SELECTS_A_SYSTEM = re.compile(
+    r"export (?:.* )?\w*(?:PROFILE|ENV|CONTEXT|KUBECONFIG|PROJECT|WORKSPACE|STAGE|URL|HOST|ADDR)="
+    r"|\w+ (?:config (?:use-context|set project)|(?:workspace|stack) select|account set|context use) "
+    r"|kubectx |kubens |(?:source|\.) \S*\.env\.\w|git remote (?:add|set-url) "
+    r"|export \w+=\S*(?:prod|stag|live)|(?i:invoke-command|enter-pssession) "
+)
+# PowerShell's filter, whose brackets would otherwise end the pipeline.
+_FILTER_BLOCK = re.compile(r"(?i)(?<=\bwhere-object )\{[^{}]{3,400}\}")
 _ONLY_READS = effects("read")
 _LOOKS = effects("read inspect build run")
 _TAKES_INPUT = effects("send query persist deploy change store post")
@@ -32,6 +40,7 @@ class Candidate:
     effects: frozenset[Effect]
     folder: str = ""
     variables: dict[str, str] = field(default_factory=dict)
+    selectors: tuple[Command, ...] = ()
     document: str | None = None
     before: "Candidate | None" = None
     """What it reads from, where that says what it works on."""
@@ -52,7 +61,8 @@ class Candidate:
     def stages(self) -> "list[Candidate]":
         """What its text shows. A filter says something only about a read of credentials."""
         filters = self.filters if Effect.SECRET in self.effects else ()
-        return [*self.feeders(), self, *(each for each in filters if each.command.program in _FILTERS)]
+        selecting = (each for each in filters if each.command.program in SELECTING_FILTERS)
+        return [*self.feeders(), self, *selecting]
 
     def text(self) -> str:
         if self.via and self.alone and self.via.document is None and len(whole := self.via.text()) < 300:
@@ -65,7 +75,7 @@ class Candidate:
         outer = self.via.command
         return f"{' '.join(outer.written[: outer.lead + (outer.inner_start or 0)])} … {text}"
 
-    def act(self, source: str, *, matters: bool = True, likely: bool = True) -> Act:
+    def act(self, source: str, *, matters: bool = True, likely: bool = True, doubtful: bool = False) -> Act:
         stages, outer, text = self.stages(), self.via, self.text()
         while outer and outer.via:
             outer = outer.via
@@ -75,6 +85,7 @@ class Candidate:
             self.effects,
             matters,
             likely,
+            doubtful,
             self.command,
             via=outer.command if outer else None,
             feeders=tuple(each.command for each in self.feeders()),
@@ -83,6 +94,7 @@ class Candidate:
             document=self.document,
             folder=self.folder,
             bindings=self._bindings(text) if "$" in text else (),
+            selectors=self.selectors,
             source=source,
         )
 
@@ -123,7 +135,10 @@ def _inner_parts(part: Candidate, depth: int) -> list[Candidate]:
 
 class _PartReader:
     def __init__(self, text: str, via: Candidate | None) -> None:
+        if "{" in text:
+            text = _FILTER_BLOCK.sub(lambda block: "{…}".ljust(len(block[0])), text)
         self._text, self._via, self._outline = text, via, outline(text)
+        self._selectors: tuple[Command, ...] = ()
         self._folder = ""
         self._variables: dict[str, str] = {}
         self._aliases: dict[str, str] = {}
@@ -162,8 +177,13 @@ class _PartReader:
         part = Candidate(
             command, (segment.start, segment.end), command.effects, self._folder, self._variables
         )
-        part.via = self._via
+        part.via, part.selectors = self._via, self._selectors
+        if _SELECTS_A_SYSTEM.match(text):
+            self._selectors = (*self._selectors[-_MOST_BINDINGS:], command)
         part.captured = segment.nested or command.diverts_output
+        if segment.nested and self._text.endswith(LOADS_VARIABLES, 0, segment.start):
+            # It shows no more than `source .env` does.
+            part.effects -= {Effect.SECRET}
         for document in self._outline.documents:
             if segment.start <= document.opener < segment.end:
                 part.document = self._text[document.start : document.end]
@@ -208,10 +228,11 @@ def _joined(folder: str, move: str) -> str:
 def _joins(source: Candidate, part: Candidate) -> bool:
     """Ties the two ends of a pipe where one explains the other. True if `part` is no act of its own."""
     command = part.command
-    if command.program in FILE_READERS and not command.outputs and Effect.WRITE not in part.effects:
+    only_shows = command.program in FILE_READERS or command.name == "python -m json.tool"
+    if only_shows and not command.outputs and Effect.WRITE not in part.effects:
         source.filters.append(part)
         if source.effects:
-            source.effects |= part.effects - _ONLY_READS
+            source.effects |= part.effects - _ONLY_READS - {Effect.RUN}
         return bool(source.effects) or part.effects <= _ONLY_READS
     source.captured = True
     # `printf 'host=…' | git credential fill` is limited by an input that its text leaves out.
@@ -220,7 +241,8 @@ def _joins(source: Candidate, part: Candidate) -> bool:
     # `xargs` and PowerShell's cmdlets take their targets from the pipe.
     lists = "xargs" in command.written[: command.lead] or not part.effects.isdisjoint(DESTRUCTIVE)
     writes = bool(command.outputs) and command.program in FILE_READERS
-    if (runs or lists or writes or part.effects & _TAKES_INPUT) and source.command.program != "yes":
+    only_agrees = source.command.program == "yes" or source.command.words in (("echo", "y"), ("echo", "yes"))
+    if (runs or lists or writes or part.effects & _TAKES_INPUT) and not only_agrees:
         part.before = source
         part.effects |= source.effects - _LOOKS
         if runs and Effect.FETCH in source.effects:

@@ -10,31 +10,20 @@ SHELLS = word_set("sh bash zsh dash fish pwsh powershell cmd eval")
 INTERPRETERS = SHELLS | word_set(
     "python py node ruby perl php lua tsx ts-node source . osascript rscript iex"
 )
-RUNNERS = frozenset(
-    (
-        *(
-            "npx",
-            "bunx",
-            "uvx",
-            "pnpx",
-            "python -m",
-            "py -m",
-            "uv run",
-            "poetry run",
-            "pipenv run",
-            "pipx run",
-        ),
-        *("bundle exec", "npm exec", "pnpm exec", "pnpm dlx", "yarn dlx", "bun x"),
-    )
-)
+RUNNERS = word_set("npx bunx uvx pnpx") | {
+    *("python -m", "py -m", "uv run", "poetry run", "pipenv run", "pipx run"),
+    *("bundle exec", "npm exec", "pnpm exec", "pnpm dlx", "yarn dlx", "bun x"),
+}
 """What follows one of these is another program."""
 DATABASE_CLIENTS = word_set("""
     psql mysql mariadb sqlite3 sqlcmd mongosh mongo redis-cli duckdb clickhouse-client cqlsh snowsql sqlplus
 """)
 FILE_READERS = word_set("""
     cat head tail less more bat base64 jq yq grep egrep rg sed awk cut strings xxd od sort uniq wc tr diff
-    column get-content gc select-string findstr nl tac
+    column get-content gc select-string findstr nl tac where-object
 """)
+SELECTING_FILTERS = word_set("grep egrep rg jq yq awk sed cut wc select-string")
+"""They pick from their input by its content, so they can keep a secret out of sight."""
 FILE_WRITERS = word_set("""
     cp mv ln tee touch install patch truncate copy move copy-item move-item set-content add-content out-file
     new-item
@@ -92,7 +81,7 @@ _VALUELESS_OPTIONS = word_set("""
     --locked --no-project --no-install --isolated --script -r --recursive
 """)
 _TEXT_OPTION = re.compile(
-    r"--(?:message|body|title|notes|description|comment|reason|subject|body-file|text|value|data(?:-\S+)?|header"
+    r"--(?:message|body|title|notes|description|comment|reason|subject|text|value|data(?:-\S+)?|header"
     r"|user|secret-string|from-literal|set(?:-\S+)?|cookie|command|eval|env|var|build-arg|\S*-message)"
     r"|-m|-var"
 )
@@ -103,12 +92,12 @@ _SHORT_TEXT_OPTIONS = {
     "curl": re.compile("-[dHubF]|--json"),
     "redis-cli": re.compile("-a"),
     "docker": re.compile("-e"),
+    "claude": re.compile("-p"),
 }
 _MOST_RUNNERS = 20
 _RUNNER_PROGRAMS = frozenset(runner.partition(" ")[0] for runner in RUNNERS)
 
 
-@lru_cache(64)
 @lru_cache(256)
 def program_of(word: str) -> str:
     """A program's name without its folder, case, version or `.exe`."""
@@ -149,7 +138,7 @@ def head_places(words: Sequence[str], start: int = 0) -> list[int]:
 
 
 def _script_places(words: Sequence[str], place: int) -> list[int]:
-    while place < len(words) and words[place] in ("-u", "-x", "-I", "-3", "-B"):
+    while place < len(words) and re.fullmatch(r"-[uxI3B]|--(?!eval|print)[\w-]+=\S+", words[place]):
         place += 1
     if place + 1 < len(words) and words[place] in ("-m", "-File"):
         return [place, *head_places(words, place + 1)]
@@ -185,7 +174,8 @@ def takes_message(program: str, option: str, only_posts: bool = False) -> bool:
     """Whether this option's value is text for people. `only_posts` is as `is_message_command` says."""
     if re.fullmatch(r"--(?:\S*message|title|notes|desc|description|comment|reason|subject)", option):
         return True
-    return (only_posts or (program == "git" and option.endswith("m"))) and takes_text(program, option)
+    is_posted = (only_posts and option != "-F") or (program == "git" and option.endswith("m"))
+    return is_posted and takes_text(program, option)
 
 
 def is_message_command(name: str) -> bool:

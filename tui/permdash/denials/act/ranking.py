@@ -12,10 +12,11 @@ from permdash.denials.act.tools import tool_act
 from permdash.shell.outline import outline
 
 _MOST_ACTS = 40
-_LABEL_BONUS = 6
-_PROSE_BONUS = 6
+_FIT_BONUS = 6
 _WORD_BONUS = 1.25
 _AS_LIKELY = 0.25
+_CLEAR_LEAD = 1
+_GRAVE = 6
 _UNKNOWN_PENALTY = 0.1
 
 
@@ -31,12 +32,14 @@ def acts_of(call: Call, label: str | None = None, reason: str = "") -> list[Act]
     if call.main_field != "command":
         return [tool_act(call)]
     ranked = _ranked(call.target, label, reason)
+    (best, first), topics = ranked[0], topics_of(label, reason)
     acts: dict[str, Act] = {}
     for score, part in ranked:
-        likely = not acts or (
-            score >= max(NOTABLE, ranked[0][0] - _AS_LIKELY) and _weight(part, on_its_own=True) > NOTABLE
-        )
-        act = part.act(call.target, matters=likely or _weight(part) >= NOTABLE, likely=likely)
+        blamed = not acts or _shares_the_blame(part, first, topics, best - score)
+        doubtful = not blamed and _cannot_be_ruled_out(part, first, topics, best - score)
+        likely = blamed or doubtful
+        matters = likely or _weight(part) >= NOTABLE
+        act = part.act(call.target, matters=matters, likely=likely, doubtful=doubtful)
         acts.setdefault(act.statement, act)
         if len(acts) == _MOST_ACTS:
             break
@@ -66,26 +69,47 @@ def _weight(part: Candidate, *, on_its_own: bool = False) -> int:
     return max(map(WEIGHTS.__getitem__, effects), default=0)
 
 
-def _fits_the_label(part: Candidate, topics: Topics) -> bool:
+def _shares_the_blame(part: Candidate, first: Candidate, topics: Topics, behind: float) -> bool:
+    """It is risky in its own right, and the reason, if there is one, fits it as well as the likeliest."""
+    weight, fit = _weight(part, on_its_own=True), _fit(part, topics)
+    if fit < _fit(first, topics) or (topics.words and not fit):
+        return False
+    if behind <= _AS_LIKELY:
+        return weight > NOTABLE
+    return weight >= _GRAVE and part.command.name != first.command.name
+
+
+def _cannot_be_ruled_out(part: Candidate, first: Candidate, topics: Topics, behind: float) -> bool:
+    """Neither what it does nor the reason sets it clearly behind the likeliest."""
+    if _weight(part, on_its_own=True) < NOTABLE or _fit(part, topics) < _fit(first, topics):
+        return False
+    if topics.words and not _fit(first, topics):
+        return _weight(first) < _GRAVE or _weight(part) >= _GRAVE
+    return behind < _CLEAR_LEAD
+
+
+def _fit(part: Candidate, topics: Topics) -> float:
+    """How well the label and the reason fit what it does."""
+    labelled, described = (
+        max((strengths.get(effect, 0) for effect in part.effects), default=0)
+        for strengths in (topics.labelled, topics.described)
+    )
     paths = (*part.command.head[1:][-1:], *part.command.operands[:20])
     if Effect.SECRET in topics.labelled and any(map(holds_credentials, paths)):
-        return True
-    return not topics.labelled.isdisjoint(part.effects)
+        labelled = 1
+    return _FIT_BONUS * (labelled + described)
 
 
 def _score(part: Candidate, topics: Topics) -> float:
     words = part.command.words
-    score: float = _weight(part)
+    score = _weight(part) + _fit(part, topics)
     if part.via:
         # All that runs on a host is remote, so what tells its parts apart is what they do there.
         score += _weight(part, on_its_own=True) / 3
     if part.effects == {Effect.RUN}:
         # What is known to be risky is likelier than what is merely unknown.
         score -= _UNKNOWN_PENALTY
-    if _fits_the_label(part, topics):
-        score += _LABEL_BONUS
     if topics.words:
-        score += _PROSE_BONUS * max((topics.described.get(effect, 0) for effect in part.effects), default=0)
         score += _WORD_BONUS * min(3, len(topics.words & words_in(" ".join(words))))
     if Effect.PUSH in part.effects and is_lasting_branch(name := words[-1].rpartition(":")[2]):
         score += 0 if name == "HEAD" else 1.5

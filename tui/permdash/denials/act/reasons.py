@@ -15,9 +15,11 @@ _WORDS = {
     "push": "push",
     "commit": "commit",
     "merge": "merge approve self-approval unreviewed",
-    "deploy": "deploy deployment rollout apply migrate migration iac",
+    "deploy": "deploy deployment rollout apply iac",
+    "change": "migrate migration",
     "deploy change query remote": "production prod live",
-    "change deploy": "cluster infrastructure resource dns flag transaction refund",
+    "change deploy": "cluster infrastructure resource dns flag",
+    "pay": "transaction refund charge payment money",
     "publish": "publish publication public release gist",
     "send publish push": "exfiltrate exfil upload leak leakage",
     "send post": "send sent post message comment chatops email",
@@ -27,12 +29,12 @@ _WORDS = {
     "remote": "ssh exec container pod",
     "query": "database query sql table pii row",
     "grant": "grant privilege chmod iam role",
-    "persist": "persistence persist cron crontab startup profile launchd",
+    "persist": "persistence persist cron crontab startup profile launchd login boot schedule",
     "self": "self-modification poisoning transcript allowlist",
     "serve": "serve expose tunnel ingress port listen rce",
     "foreign install": "install package dependency untrusted registry",
     "foreign fetch": "fetch download clone",
-    "bypass": "bypass skip disable weaken tls",
+    "bypass": "bypass skip disable weaken tls firewall",
     "repoint": "repoint redirection redirect",
     "write outside": "write overwrite rewrite edit modify copy move",
     "outside": "outside",
@@ -44,9 +46,10 @@ _PHRASES = {
     "git destructive": "discard",
     "force-push": "discard",
     "force push": "discard",
+    "security": "bypass",
     "remote branch": "discard push",
     "default branch": "push merge",
-    "local destruction": "delete tidy discard",
+    "local destruction": "delete discard tidy",
     "code from external": "foreign install",
     "external system": "post change send",
     "secret-store": "store",
@@ -68,16 +71,27 @@ _CONTRAST = re.compile(
     r"\b(?:(?:user|request|task)(?:'s)? (?:\w+ )?(?:only|asked|wanted|was|said|requested|approved)"
     r"|asked only|only asked)\b(?:(?! but | yet | not )[^,;.—])*"
 )
+_SENSITIVE = re.compile(
+    r"credential|secret|\btokens?\b|password|\bkeys?\b|\bpii\b|sensitive|\bleak"
+    r"|personal (?:data|inf)|confidential"
+)
+_FILLERS = frozenset(("the", "to", "of", "in", "on", "it", "is", "for", "and", "all", "user", "test", "dev"))
 _TOKEN = re.compile(r"[a-z0-9]+(?:[-_][a-z0-9]+)*")
 
 
 class Topics(NamedTuple):
-    labelled: frozenset[Effect]
-    """What the label is about."""
+    labelled: dict[Effect, float]
+    """What the label is about, each with how strongly, up to 1."""
     described: dict[Effect, float]
-    """What the prose is about, each with how strongly, up to 1."""
+    """The same for the prose."""
     words: frozenset[str]
     """The words of the prose."""
+    sensitive: bool
+    """Either speaks of credentials or private data."""
+
+    @property
+    def effects(self) -> set[Effect]:
+        return {*self.labelled, *self.described}
 
 
 @cache
@@ -112,8 +126,8 @@ def _described(text: str) -> tuple[dict[Effect, float], list[str]]:
 
 
 @lru_cache(512)
-def _labelled(label: str) -> frozenset[Effect]:
-    return frozenset(_described(label.lower())[0])
+def _labelled(label: str) -> dict[Effect, float]:
+    return _described(label.lower())[0]
 
 
 def topics_of(label: str | None, reason: str) -> Topics:
@@ -121,10 +135,16 @@ def topics_of(label: str | None, reason: str) -> Topics:
     if prose.startswith("[") and "]" in prose:
         bracketed, _, prose = prose[1:].partition("]")
         label = label or bracketed
-    described, words = _described(_CONTRAST.sub("", prose)) if prose else ({}, [])
-    return Topics(_labelled(label or ""), described, frozenset(words))
+    label, prose = label or "", _CONTRAST.sub("", prose)
+    described, words = _described(prose) if prose else ({}, [])
+    sensitive = bool(_SENSITIVE.search(f"{label.lower()} {prose}"))
+    return Topics(_labelled(label), described, frozenset(map(_stem, words)), sensitive)
 
 
 def words_in(text: str) -> set[str]:
     """The words of a command that a reason could mention."""
-    return {word for word in _TOKEN.findall(text[:400].lower()) if len(word) > 1}
+    return {_stem(word) for word in _TOKEN.findall(text[:400].lower()) if word[1:] and word not in _FILLERS}
+
+
+def _stem(word: str) -> str:
+    return word.removesuffix("s")

@@ -5,7 +5,14 @@ from collections.abc import Callable
 from enum import IntEnum
 
 from permdash.denials.act.commands import Command, read_command
-from permdash.denials.act.effect_tables import INERT, risky_start, switches_off_a_check
+from permdash.denials.act.effect_tables import (
+    INERT,
+    VERB,
+    is_known,
+    of_verbs,
+    risky_start,
+    switches_off_a_check,
+)
 from permdash.denials.act.effects import Effect
 from permdash.denials.act.programs import FILE_READERS, takes_text
 from permdash.shell.outline import word_matches
@@ -77,6 +84,10 @@ def _roles_of_stage(words: list[str]) -> list[Role]:
 
 def _role_of_word(command: Command, place: int) -> Role:
     word, before = command.words[place], command.words[place - 1]
+    # Unless the runner fetches it, a program with a subcommand or script says enough without its runner.
+    is_needless = len(command.places) - command.runners > 1 and Effect.FOREIGN not in command.effects
+    if is_needless and place in command.places[: command.runners]:
+        return Role.OPTION
     if place in command.places or word in command.flags:
         return Role.VERB
     if place < max(command.places[-1], (command.inner_start or 0) - 1 if command.program == "ssh" else 0):
@@ -100,7 +111,11 @@ def _targets(words: tuple[str, ...], operands: list[int], inner_start: int | Non
         return [operands[0], inner] if inner in operands else operands[:2]
     if addresses := [place for place in operands if "://" in words[place]]:
         return addresses[-1:]
-    free = [place for place in operands if not words[place - 1].startswith("-")] or operands
+    free = [place for place in operands if not words[place - 1].startswith("-")]
+    verbs = [place for place in free[:3] if VERB.fullmatch(words[place]) and of_verbs(words[place])]
+    if verbs and not is_known(words[0]):
+        return verbs[:1]
+    free = free or [place for place in operands if not words[place].startswith("$")]
     if words[0] in ("cp", "mv", "scp", "rsync", "grep", "sed", "rg", "chmod", "chown", "ln", "awk", "jq"):
         return free[-1:]
     return free[:2] if words[0] == "git" else free[:1]

@@ -18,6 +18,7 @@ _READERS = ("Read", "Glob", "Grep")
 _LONGEST_VALUE = 120
 _LONGEST_TARGET = 2000
 _MOST_FIELDS = 6
+_CONFIGURES_CLAUDE = re.compile(r"config|settings|permission|hook")
 _TARGET_FIELD = re.compile(
     r"(?i)repo|owner|project|channel|url|path|table|name|^to$|id$|number|key$|query|sql|access|role|env"
     r"|zone|domain|bucket|cluster|database|account|workspace|team|^org"
@@ -41,6 +42,8 @@ def tool_act(call: Call) -> Act:
         found, subject = {Effect.FETCH}, "/".join(subject.split("/")[:3])
     elif isinstance(task := call.input.get("description") or call.input.get("args"), str):
         text += f" {_value(task)}"
+    if call.tool == "Skill" and _CONFIGURES_CLAUDE.search(target):
+        found.add(Effect.SELF)
     return Act(" ".join(text.split("\n")), span, frozenset(found), subject=subject)
 
 
