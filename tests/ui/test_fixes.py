@@ -109,7 +109,9 @@ async def test_another_part_can_be_chosen(world):
     Transcript(world.config, world.project).denied("rm -rf drafts && git push --force origin main")
     async with open_pane(world) as pane:
         await pane.see("git push --force")
-        await pane.press("f", "c")
+        await pane.press("f")
+        await pane.see("+1 git push --force")
+        await pane.press("c", "c")
         await pane.see("2/2 rm -rf drafts", "▸ rm -rf drafts")
         await pane.press("6", "enter")
         await pane.see("Saved")
