@@ -1,9 +1,6 @@
 """The retry service over a scratch machine, with no pane."""
 
-from types import SimpleNamespace
-
 from permdash.denials.context import context_of
-from permdash.denials.explanation import explain
 from permdash.denials.model import Query
 from permdash.history.index import Index
 from permdash.history.scan import Scan
@@ -15,13 +12,8 @@ from permdash.rules.matcher import Matcher
 class Retrying:
     def __init__(self, world):
         self.world, self.copied = world, []
-        self.service = Retries(world.state, Mod(world.places, world.client), self.inspect, self.copied.append)
-
-    def inspect(self, event):
-        context = context_of(event)
-        return SimpleNamespace(
-            context=context, explanation=explain(event, context, Matcher(self.world.setup()))
-        )
+        mod = Mod(world.places, world.client)
+        self.service = Retries(world.state, mod, lambda _: Matcher(world.setup()), self.copied.append)
 
     def rows(self):
         """Oldest first."""

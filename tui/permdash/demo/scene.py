@@ -80,10 +80,8 @@ def demo_scene() -> Iterator[tuple[Places, Storage, Client]]:
         }
         # Older than the history, so that no call is explained with a doubt about its settings.
         written = time.time() - 30 * 86400
-        for name in _PROJECTS:
-            (home / name).mkdir()
         for name, content in {**_FILES, ".claude.json": trust}.items():
-            (home / name).parent.mkdir(exist_ok=True)
+            (home / name).parent.mkdir(parents=True, exist_ok=True)
             (home / name).write_text(json.dumps(content, indent=2) + "\n")
             os.utime(home / name, (written, written))
         places = Places(home / "shop", home, home / ".claude", home / "managed")

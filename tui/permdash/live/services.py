@@ -71,7 +71,7 @@ class Services:
         from permdash.retry.mod.installing import Mod
         from permdash.retry.service import Retries
 
-        return Retries(self.state, Mod(self.places, self.client), self.inspect, self.copy_in_terminal)
+        return Retries(self.state, Mod(self.places, self.client), self.matcher_for, self.copy_in_terminal)
 
     def snapshot_of(self, project: Path | str | None = None, *, wait_for_client: bool = False) -> "Snapshot":
         """Rereads the files. Unless `wait_for_client`, it does not wait for the client to judge new ones."""

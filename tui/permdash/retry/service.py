@@ -3,12 +3,11 @@
 import threading
 import time
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from typing import Protocol
 
 from permdash.claude.calls import Call
 from permdash.claude.sessions import live_sessions
-from permdash.denials.context import Context, context_of
-from permdash.denials.explanation import Explanation, Prospect
+from permdash.denials.context import context_of
+from permdash.denials.explanation import Prospect, explain
 from permdash.denials.model import Denial, Event, Row
 from permdash.retry import messages, navigation
 from permdash.retry.carriers import inbox
@@ -22,6 +21,7 @@ from permdash.retry.navigation import Attach
 from permdash.retry.outcome import Attempt, Delivery, Outcome, Tracked
 from permdash.retry.plans import Blocked, Confirm, Plan, Refuse, Report, Send, decide
 from permdash.retry.tracking import Tracker
+from permdash.rules.matcher import Matcher
 from permdash.state import State
 
 # A running session notices a changed settings file within 1.2 s.
@@ -30,27 +30,16 @@ _MOST_AT_ONCE = 8
 _STILL_OPEN = (Outcome.AWAITING_ENTER, Outcome.COPIED, Outcome.NOT_SENT, Outcome.NOT_DELIVERED)
 
 
-class Inspected(Protocol):
-    @property
-    def context(self) -> Context: ...
-    @property
-    def explanation(self) -> Explanation: ...
-
-
 class Retries:
     def __init__(
-        self,
-        state: State,
-        mod: Mod,
-        inspect: Callable[[Event], Inspected],
-        copy_in_terminal: Callable[[str], object],
+        self, state: State, mod: Mod, matcher_for: Callable[[str], Matcher], copy: Callable[[str], object]
     ) -> None:
-        self.mod, self._inspect = mod, inspect
+        self.mod, self._matcher_for = mod, matcher_for
         self._tracker = Tracker(state)
         self._settled_at: dict[str, float] = {}
         self._unanswering_inboxes: set[int] = set()
         self._delivering = threading.Lock()
-        clipboard = ClipboardCarrier(copy_in_terminal)
+        clipboard = ClipboardCarrier(copy_in_terminal=copy)
         self.copy = clipboard.copy
         carriers: list[Carrier] = [ModCarrier(mod), TmuxCarrier(), clipboard]
         self._approvals = ApprovalPlacer(carriers, self._tracker, state)
@@ -89,11 +78,10 @@ class Retries:
     ) -> Iterator[Blocked]:
         """Leaves out a row whose call is no longer in its transcript."""
         for row in rows:
-            found, fixed = self._inspect(row.event), row.key in self._settled_at
-            if isinstance(denial := row.event, Denial) and (call := found.context.call):
-                yield Blocked(
-                    row, denial, call, found.explanation, tracked.get(denial.id), fixed, call in in_view
-                )
+            context, fixed = context_of(row.event), row.key in self._settled_at
+            if isinstance(denial := row.event, Denial) and (call := context.call):
+                why = explain(denial, context, self._matcher_for(denial.project), [self.mod.places.project])
+                yield Blocked(row, denial, call, why, tracked.get(denial.id), fixed, call in in_view)
 
     def blocked_with(self, row: Row, candidates: Sequence[Row]) -> list[Row]:
         """The row, and its session's other blocks of the same request that still await an approval."""

@@ -131,13 +131,12 @@ def paste(pane: TmuxPane, text: str, after: str = "") -> None:
 
 def focus(pane: TmuxPane) -> bool:
     """Selects the pane, and says whether the person's keys now go to that pane."""
-    with suppress(Undeliverable):
-        pane.run("select-window", "-t", pane.id, ";", "select-pane", "-t", pane.id)
-        if (own := own_pane()) and own.server == pane.server:
-            if own.tmux_session != pane.tmux_session:
-                pane.run("switch-client", "-t", pane.id)
-            return True
-    return False
+    pane.run("select-window", "-t", pane.id, ";", "select-pane", "-t", pane.id)
+    if not (own := own_pane()) or own.server != pane.server:
+        return False
+    if own.tmux_session != pane.tmux_session:
+        pane.run("switch-client", "-t", pane.id)
+    return True
 
 
 def copy(text: str) -> bool:

@@ -59,12 +59,6 @@ class Mod:
     def version(self) -> str:
         return hashlib.sha256(self._template.encode()).hexdigest()[:12]
 
-    @property
-    def source(self) -> str:
-        """The JavaScript, as it is installed."""
-        versioned = self._template.replace("'{version}'", json.dumps(self.version))
-        return versioned.replace("'{mailbox}'", json.dumps(str(self.mailbox)))
-
     def setup(self, project: str | None = None) -> Setup:
         return load_setup(self.places.for_project(project or self.places.project))
 
@@ -130,11 +124,12 @@ class Mod:
 
     def _files(self) -> dict[str, str]:
         listing = {"name": NAME, "owner": {"name": NAME}, "plugins": [{"name": NAME, "source": "./mod"}]}
+        script = self._template.replace("'{version}'", json.dumps(self.version))
         return {
             ".claude-plugin/marketplace.json": json.dumps(listing),
             "mod/.claude-plugin/plugin.json": json.dumps({"name": NAME, "description": _DESCRIPTION}),
             "mod/hooks/hooks.json": json.dumps({"modules": ["./register.js"]}),
-            "mod/hooks/register.js": self.source,
+            "mod/hooks/register.js": script.replace("'{mailbox}'", json.dumps(str(self.mailbox))),
         }
 
     def _outdated(self) -> dict[Path, bytes]:

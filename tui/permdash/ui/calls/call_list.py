@@ -44,12 +44,6 @@ class CallList(Browser[Loaded]):
         self._prepared: dict[Item, list[Para]] = {}
         """The detail of the row that was inspected last, until the rows are made anew."""
 
-    def session_state(self, event: Event) -> str:
-        session = self.app.sessions.get(event.session)
-        if not session:
-            return "ended"
-        return " · ".join(filter(None, (session.state, self.app.streaks[event.session].warning)))
-
     def show_items(self, *, select: Hashable = None, from_top: bool = False) -> None:
         self._prepared.clear()
         super().show_items(select=select, from_top=from_top)
@@ -59,7 +53,10 @@ class CallList(Browser[Loaded]):
             return item.detail()
         if item in self._prepared and not whole:
             return self._prepared[item]
-        return detail(item, self.details.get(item.event), self.session_state(item.event), whole=whole)
+        state = "ended"
+        if session := self.app.sessions.get(item.event.session):
+            state = " · ".join(filter(None, (session.state, self.app.streaks[item.event.session].warning)))
+        return detail(item, self.details.get(item.event), state, whole=whole)
 
     def announced(self, news: messages.Announcement) -> None:
         if isinstance(news, messages.SettingsChanged):

@@ -15,17 +15,12 @@ _SEVERITIES: dict[str, tuple[str, Role]] = {
 
 class FindingRow(Item):
     def __init__(self, finding: Finding, *, dismissed: bool = False, names_project: bool = False) -> None:
-        self.finding, self.dismissed, self.names_project = finding, dismissed, names_project
+        self.finding, self.dismissed = finding, dismissed
+        self.place = finding.file.scope.value if finding.file else ""
+        if finding.project and names_project:
+            self.place = finding.project.name
         self.key, self.text = finding.key, f"{finding.title}: {finding.message} ({self.place})"
         self.ENTER_SHOWS_IT = not finding.members
-
-    @property
-    def place(self) -> str:
-        """The project of the finding's file, or else the file's scope."""
-        project, file = self.finding.project, self.finding.file
-        if project and self.names_project:
-            return project.name
-        return file.scope.value if file else ""
 
     def lines(self) -> Sequence[Line]:
         finding = self.finding

@@ -22,8 +22,12 @@ def _fallback_warning(app: BaseApp) -> str:
 
 def status_line(app: BaseApp, view: View, progress: float | None, unreadable: int) -> list[Span]:
     warning = "" if app.waiting else _fallback_warning(app)
-    facts = view.facts(app.services.places.project.name)
-    if not (view.query.project or app.waiting or warning):
+    facts = [view.group_title] if view.query.group else []
+    if view.ran or not view.query.kinds:
+        facts.append("what ran" if view.ran else "all kinds")
+    if view.query.project:
+        facts.append(app.services.places.project.name)
+    elif not (app.waiting or warning):
         facts.append("all projects")
     if unreadable:
         facts.append(f"{unreadable:,} unreadable")

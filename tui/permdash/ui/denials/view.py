@@ -39,12 +39,6 @@ class View:
     def shows_prompts(self) -> bool:
         return not (self.ran or self.oldest or self.query.group)
 
-    def facts(self, project_name: str) -> list[str]:
-        facts = [self.group_title] if self.query.group else []
-        if self.ran or not self.query.kinds:
-            facts.append("what ran" if self.ran else "all kinds")
-        return [*facts, project_name] if self.query.project else facts
-
     def when_empty(self) -> list[Para]:
         if self.ran:
             return [para("Nothing ran in the last seven days.")]

@@ -109,12 +109,8 @@ class Permission(Draft):
     ) -> None:
         self.title = "Edit a permission rule" if rule else "Add a permission rule"
         self.text = rule.text if rule else text
-        self.place, self.scope = Choice("List", BEHAVIORS, behavior), _scope_choice(scope)
-        self._rule, self._first_scope = rule, scope
-
-    @property
-    def _scope(self) -> Scope:
-        return Scope(self.scope.value) if self.scope else self._first_scope
+        self.place, self._rule = Choice("List", BEHAVIORS, behavior), rule
+        self.scope = self._file = _scope_choice(scope)
 
     def _texts(self, text: str) -> list[str]:
         """Lines that are each a rule are several rules."""
@@ -123,13 +119,13 @@ class Permission(Draft):
         return lines if several and not self._rule else [text.strip()]
 
     def edit(self, setup: Setup, text: str) -> Edit:
-        behavior, scope = self.place.value, self._scope
+        behavior, scope = self.place.value, Scope(self._file.value)
         if self._rule and _still_there(setup, self._rule):
             return permission_edits.change(setup, self._rule, behavior, scope, text.strip())
         return permission_edits.add(setup, scope, [(behavior, each) for each in self._texts(text)])
 
     def explain(self, setup: Setup, text: str) -> list[Para]:
-        behavior, scope = self.place.value, self._scope
+        behavior, scope = self.place.value, Scope(self._file.value)
         paragraphs = [_GONE] if self._rule and not _still_there(setup, self._rule) else []
         for each in self._texts(text)[:5]:
             validation = review_in_place(trial_rule(setup, behavior, each, scope), setup.places)
@@ -145,7 +141,7 @@ class Permission(Draft):
 
     def replay(self, setup: Setup, text: str) -> FeatureRequest:
         permission_edits.refuse_if_skipped(text.strip(), self.place.value)
-        return ReplayRule(trial_rule(setup, self.place.value, text.strip(), self._scope))
+        return ReplayRule(trial_rule(setup, self.place.value, text.strip(), Scope(self._file.value)))
 
 
 class EveryCopy(Permission):

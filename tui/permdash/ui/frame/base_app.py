@@ -89,13 +89,11 @@ class BaseApp(InternalsApp, inherit_bindings=False):
                 screen.announced(news)
 
     def request(self, request: messages.FeatureRequest) -> None:
-        self._inputs.appendleft(partial(resolve_name(self.HANDLERS[type(request)]), self, request))
-        self._take_inputs_soon()
+        self._enqueue(partial(resolve_name(self.HANDLERS[type(request)]), self, request), first=True)
 
     def on_canvas_clicked(self, click: Canvas.Clicked) -> None:
         if isinstance(click.screen, PaneScreen):
-            self._inputs.append(partial(click.screen.run_clicked, click.action))
-            self._take_inputs_soon()
+            self._enqueue(partial(click.screen.run_clicked, click.action))
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, _INPUTS) and not event.is_forwarded:
@@ -110,13 +108,13 @@ class BaseApp(InternalsApp, inherit_bindings=False):
         elif key == "escape" and self._cancel_wait:
             self._cancel_wait()
         else:
-            self._inputs.append(partial(self._take_key, event))
-            self._take_inputs_soon()
+            self._enqueue(partial(self._take_key, event))
 
     def on_app_blur(self) -> None:
         self.last_input = float("-inf")
 
-    def _take_inputs_soon(self) -> None:
+    def _enqueue(self, step: Callable[[], Awaitable[object]], *, first: bool = False) -> None:
+        self._inputs.insert(0 if first else len(self._inputs), step)
         self.is_busy = True
         self._input_came.set()
 

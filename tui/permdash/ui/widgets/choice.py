@@ -16,9 +16,7 @@ class Choice:
         self.value = self.options[(self.options.index(self.value) + 1) % len(self.options)]
 
     def paragraph(self) -> Para:
-        spans = [
-            span
-            for option in self.options
-            for span in (Span(option, "active" if option == self.value else "muted"), Span(" "))
-        ]
+        spans: list[Span] = []
+        for option in self.options:
+            spans += Span(option, "active" if option == self.value else "muted"), Span(" ")
         return Para(spans, Span(f"{self.label}  " if self.label else "", "muted"))
