@@ -76,14 +76,14 @@ class ApprovalPlacer:
         return Report(f"Nothing sent, as {failures[-1]}.", "warning", sent=False)
 
     def left_by_an_earlier_run(self, rows: Iterable[Row], tracked: Mapping[str, Tracked]) -> list[Row]:
-        """The rows whose approval may be in a prompt box that this process knows nothing of. Said once."""
+        """The rows whose approval an earlier run may have left in a box. Gives each session's only once."""
         unsent = {denial_id for denial_id, each in tracked.items() if each.outcome in _UNSENT[Delivery.PASTE]}
         left = [row for row in rows if row.event.id in unsent and row.event.session not in self._known]
         self._known.update(row.event.session for row in left)
         return left
 
     def recall(self, session: Session, blocked: Iterable[Blocked]) -> None:
-        """Takes over such an approval. Its text may hold secrets and is not stored, so it is made again."""
+        """Takes over an earlier run's approval. Its text may hold secrets, so it is rebuilt, not stored."""
         attempts: dict[Attempt, list[Blocked]] = {}
         for each in sorted(blocked, key=lambda each: each.denial.time):
             if attempt := self._tracker.attempt(each.row.key):

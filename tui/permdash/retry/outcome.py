@@ -107,7 +107,7 @@ def outcome_of(
 def _before_arrival(attempt: Attempt, live: bool, now: float) -> Outcome:
     if attempt.cleared:
         return Outcome.NOT_SENT
-    patience = _NOTE_SECONDS if attempt.delivery is Delivery.NOTE else _ENTER_SECONDS
-    if not live or now - attempt.time > patience:
+    timeout = _NOTE_SECONDS if attempt.delivery is Delivery.NOTE else _ENTER_SECONDS
+    if not live or now - attempt.time > timeout:
         return Outcome.NOT_DELIVERED
     return _FIRST_OUTCOMES[attempt.delivery]

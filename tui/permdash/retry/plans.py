@@ -24,7 +24,9 @@ class Blocked:
     explanation: Explanation
     tracked: Tracked | None = None
     fixed: bool = False
+    """A rule that lets it through has just been saved."""
     in_view: bool = False
+    """All of the call was on screen when the key was pressed."""
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ class Tracker:
                     moments = followup.moments()
                 self._followed[denial.id] = followup, moments
                 attempt = _attempt(attempts.get(row.key))
-                if tracked := _judged(denial, moments, attempt, denial.session in live):
+                if tracked := _tracked(denial, moments, attempt, denial.session in live):
                     found[denial.id] = tracked
         return found
 
@@ -59,7 +59,7 @@ def _attempt(stored: Any) -> Attempt | None:
     return Attempt(Delivery(stored[0]), *stored[1:4]) if stored else None
 
 
-def _judged(denial: Denial, moments: list[Moment], attempt: Attempt | None, live: bool) -> Tracked | None:
+def _tracked(denial: Denial, moments: list[Moment], attempt: Attempt | None, live: bool) -> Tracked | None:
     if attempt and denial.time >= attempt.time - ROUNDING:
         # This denial is itself what came of the attempt.
         outcome: Outcome | None = outcome_of(moments, None, live=live, now=time.time()) or Outcome.DENIED

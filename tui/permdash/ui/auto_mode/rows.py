@@ -7,7 +7,7 @@ from permdash.phrases import count
 from permdash.rules.auto_mode import DEFAULTS, Entry, Section, label_of, looks_like_defaults
 from permdash.settings.setup import Setup
 from permdash.ui.editing.drafts import SECTION_MEANINGS
-from permdash.ui.editing.rows import WrittenRow, source_fields, source_tag
+from permdash.ui.editing.rows import EntryRow, source_fields, source_tag
 from permdash.ui.widgets.markup import GAP, Line, Para, Span, caution, field, para
 from permdash.ui.widgets.rows import Item, PlainItem
 
@@ -73,7 +73,7 @@ class BuiltinRow(PlainItem, InSection):
         self.section, self.text = section, text
 
 
-class RuleRow(WrittenRow, InSection):
+class RuleRow(EntryRow, InSection):
     def __init__(self, setup: Setup, section: Section, entry: Entry) -> None:
         super().__init__(setup, entry.file, entry.keys, entry.item)
         self.section, self.entry = section, entry
@@ -86,7 +86,7 @@ class RuleRow(WrittenRow, InSection):
     def _original(self) -> str | None:
         return auto_edits.builtin_behind(self.section, self.text)
 
-    def _oddity(self) -> tuple[str, str] | None:
+    def _warning(self) -> tuple[str, str] | None:
         if looks_like_defaults(self.text):
             return "misspelt", f"This is not {DEFAULTS}, so it is an ordinary rule and keeps no built-ins on."
         if not self.text.strip():
@@ -96,7 +96,7 @@ class RuleRow(WrittenRow, InSection):
         return None
 
     def lines(self) -> Sequence[Line]:
-        flag, _ = self._oddity() or (None, None)
+        flag, _ = self._warning() or (None, None)
         if self.entry.ignored:
             flag = "ignored"
         line = self.line(Span("  "), flag, ignored=bool(self.entry.ignored))
@@ -107,8 +107,8 @@ class RuleRow(WrittenRow, InSection):
 
     def detail(self) -> list[Para]:
         paragraphs = [para(self.text), GAP]
-        if oddity := self._oddity():
-            paragraphs += caution(oddity[1]), GAP
+        if warning := self._warning():
+            paragraphs += caution(warning[1]), GAP
         if self.is_copied:
             paragraphs += para(_COPIED, "muted"), GAP
         elif self._original:

@@ -60,13 +60,13 @@ class AutoModeTab(SettingsTab):
         rows = list(super().items(loaded))
         for section in loaded.snapshot.sections.values():
             found = self.matching(list(self._section_rows(section)))
-            if found or not self.wanted:
+            if found or not self.search:
                 rows += HeadingRow(self.setup, section), *found
         return rows
 
     def search_changed(self, *, from_top: bool) -> None:
         super().search_changed(from_top=from_top)
-        if from_top and self.wanted:
+        if from_top and self.search:
             self.rows.select(1)
 
     def _section_rows(self, section: Section) -> Iterator[Item]:
@@ -82,7 +82,7 @@ class AutoModeTab(SettingsTab):
     def _builtin_rows(self, section: Section, marker: Entry | None) -> Iterator[Item]:
         opened = section.name in self._opened
         yield DefaultsRow(self.setup, section, marker, opened)
-        if opened or self.wanted:
+        if opened or self.search:
             yield from (BuiltinRow(self.setup, section, text) for text in section.builtins or ())
 
     def show_rule(self, rule: Rule) -> None:

@@ -34,12 +34,12 @@ def whole_call(call: Call) -> list[Para]:
     # Masked as one object, since what marks a secret may be a field beside it.
     masked = mask_json(clip_json(rest, 2 * MAX_SHOWN))
     for name, value in rest.items():
-        shown = Span(_spelt(value), masked=_spelt(masked.get(name, "…")))
+        shown = Span(_as_text(value), masked=_as_text(masked.get(name, "…")))
         paragraphs.append(Para([Span(f"{name}: ", "muted"), shown]))
     return paragraphs
 
 
-def _spelt(value: object) -> str:
+def _as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
@@ -71,7 +71,7 @@ def _reason(row: CallRow, found: "CallDetail", *, whole: bool) -> list[Para]:
     return [] if found.explanation.permission_rule or in_headline else [para(_excerpt(reason))]
 
 
-def opening(row: CallRow, found: "CallDetail | None", *, whole: bool = False) -> list[Para]:
+def detail_head(row: CallRow, found: "CallDetail | None", *, whole: bool = False) -> list[Para]:
     """The act, the reason, the verdict and what the person asked for; then the call, if it holds more."""
     if not found or not row.event.tool:
         return [para(row.headline, "marked")]
@@ -93,7 +93,7 @@ def detail(
     row: CallRow, found: "CallDetail | None", session_state: str, *, whole: bool = False
 ) -> list[Para]:
     if not found:
-        return opening(row, found)
+        return detail_head(row, found)
     event, why = row.event, found.explanation
     rule, permission = why.auto_rule, why.permission_rule
     source = rule.entry.file.scope if rule and rule.entry else "built-in"
@@ -113,7 +113,7 @@ def detail(
         "When": f"{datetime.fromtimestamp(event.time):%a %d %b %H:%M:%S}"
         + (f", the last of {count(row.row.count, 'time')}" if row.row.count > 1 else ""),
     }
-    top = opening(row, found, whole=whole)
+    top = detail_head(row, found, whole=whole)
     return [
         *top,
         GAP,

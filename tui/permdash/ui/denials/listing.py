@@ -34,7 +34,7 @@ _STILL_SECONDS = 0.1
 class Listing(NamedTuple):
     rows: list[Row]
     is_complete: bool
-    """It holds every row. Judged at the load, since the view may have asked for more by now."""
+    """`rows` holds every row. The view's limit cannot tell, since it may have grown after the load."""
     unseen: int
     unreadable: int
     is_filling: bool
@@ -107,7 +107,7 @@ class DenialList(CallList[Listing]):
         self.reload(from_top=from_top)
 
     def search_changed(self, *, from_top: bool) -> None:
-        self.change_view(self.view.narrowed(text=self.wanted), from_top=from_top)
+        self.change_view(self.view.narrowed(text=self.search), from_top=from_top)
 
     def moved_by_user(self) -> None:
         self.selection.moved_by_user()
@@ -130,7 +130,7 @@ class DenialList(CallList[Listing]):
             shown = frozenset(row.event.session for row in self._denials_in_view())
             if shown & (grown or shown):
                 self.outcomes.update(grown or shown)
-            status.mention(self.app, self.view, news.progress.fresh)
+            status.tell_of_fresh(self.app, self.view, news.progress.fresh)
         elif isinstance(news, messages.MarksChanged):
             self.reload()
         elif isinstance(news, messages.GroupChosen):

@@ -37,7 +37,7 @@ def status_line(app: BaseApp, view: View, progress: float | None, unreadable: in
     return [Span(" · ".join(facts), "muted"), Span(warning, "warning")]
 
 
-def mention(app: BaseApp, view: View, fresh: Iterable[Denial]) -> None:
+def tell_of_fresh(app: BaseApp, view: View, fresh: Iterable[Denial]) -> None:
     """Rings for a block, and names a denial of a kind that the list hides."""
     for denial in (each for each in fresh if each.obstacle is not Obstacle.OVERRIDDEN):
         news = f"{denial.project_name}: {cause_of(denial) or 'a call was blocked'}"

@@ -11,7 +11,7 @@ from permdash.denials.model import Denial
 from permdash.denials.waiting import Waiting
 from permdash.ui import messages
 from permdash.ui.calls.call_list import rule_request
-from permdash.ui.calls.detail import opening
+from permdash.ui.calls.detail import detail_head
 from permdash.ui.calls.marks import mark_seen
 from permdash.ui.calls.rows import CallRow
 from permdash.ui.denials.listing import DenialList
@@ -92,7 +92,7 @@ class DeniedTab(DenialList):
         self.outcomes.expect(row.row)
         shown = self.details.get(row.event)
         if shown and shown.context.call:
-            in_view = self.prose.has_in_view(opening(row, shown)) and (
+            in_view = self.prose.has_in_view(detail_head(row, shown)) and (
                 not shown.command or shown.command.is_whole
             )
             calls = [shown.context.call] if in_view else []
@@ -139,7 +139,7 @@ class DeniedTab(DenialList):
         self.change_view(self.view.narrowed(project=project))
 
     async def action_alerts(self) -> None:
-        self.app.say(await asyncio.to_thread(self.app.terminal.next_way))
+        self.app.say(await asyncio.to_thread(self.app.terminal.cycle_alerts))
 
     def action_groups(self) -> None:
         groups = (self.view.ran or self.services.index).groups

@@ -10,7 +10,7 @@ from permdash.ui.widgets.rows import Item, PlainItem
 HOW_TO_MEND = "Press o to open it in your editor, or ! for a fix."
 
 
-class WrittenRow(Item):
+class EntryRow(Item):
     """An entry of a list in a file."""
 
     __slots__ = ("file", "item", "key", "keys", "setup", "text")

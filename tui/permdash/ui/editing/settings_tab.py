@@ -11,7 +11,7 @@ from permdash.settings.projects import distinct_files
 from permdash.settings.setup import NOT_ASKED, Setup
 from permdash.ui.editing.editor import Draft, Editor
 from permdash.ui.editing.review import propose
-from permdash.ui.editing.rows import HOW_TO_MEND, BrokenFileRow, WrittenRow
+from permdash.ui.editing.rows import HOW_TO_MEND, BrokenFileRow, EntryRow
 from permdash.ui.frame.browser import Browser
 from permdash.ui.frame.dialogs import Then
 from permdash.ui.frame.external import edit_settings
@@ -72,7 +72,7 @@ class SettingsTab(Browser[SettingsRows]):
         return self.entry_hints()
 
     def is_own_entry_selected(self) -> bool:
-        return isinstance(self.rows.selected, WrittenRow) and self.rows.selected.file.scope.editable
+        return isinstance(self.rows.selected, EntryRow) and self.rows.selected.file.scope.editable
 
     def load(self) -> SettingsRows:
         snapshot = (None if self._project else self.app.snapshot) or self.services.snapshot_of(self._project)
@@ -94,27 +94,29 @@ class SettingsTab(Browser[SettingsRows]):
         unverified = "loading unverified · " if self.setup.unverified not in (None, NOT_ASKED) else ""
         return [Span(unverified, "warning"), Span(self.summary(), "muted")]
 
-    def editable(self, otherwise: str) -> WrittenRow:
+    def editable(self, otherwise: str) -> EntryRow:
         """The selected entry, if the person may change it."""
         if isinstance(self.rows.selected, BrokenFileRow):
             raise Refusal(f"This file does not load. {HOW_TO_MEND}")
-        written = self.chosen(WrittenRow, otherwise)
+        written = self.chosen(EntryRow, otherwise)
         written.setup.writable_path(written.file)
         return written
 
     async def write(self, draft: Draft, setup: Setup | None = None) -> None:
-        await self.app.push_screen(Editor(draft, (setup or self.setup).places.project, self._follower()))
+        await self.app.push_screen(
+            Editor(draft, (setup or self.setup).places.project, self._new_entry_selector())
+        )
 
     async def propose(self, edit: Edit) -> None:
-        await propose(self.app, edit, self._follower())
+        await propose(self.app, edit, self._new_entry_selector())
 
-    def _follower(self) -> Then:
-        """After a save, selects the entry that is new."""
+    def _new_entry_selector(self) -> Then:
+        """A callback for after a save, which selects the entry that the save has added."""
         before = {item.key for item in self.rows.items}
 
         async def follow() -> None:
             await self.until_current()
-            written = (item for item in self.rows.items if isinstance(item, WrittenRow))
+            written = (item for item in self.rows.items if isinstance(item, EntryRow))
             if new := [item for item in written if item.key not in before and not item.is_copied]:
                 self.show_items(select=new[-1].key)
 
@@ -125,7 +127,7 @@ class SettingsTab(Browser[SettingsRows]):
         await self.propose(shift(self.setup, written.file, written.keys, written.item, by))
 
     async def action_open_file(self) -> None:
-        if isinstance(selected := self.rows.selected, WrittenRow | BrokenFileRow):
+        if isinstance(selected := self.rows.selected, EntryRow | BrokenFileRow):
             await edit_settings(self.app, selected.setup, selected.file)
         else:
             await edit_settings(self.app, self.setup, self.setup.file_for(Scope.USER))

@@ -39,7 +39,7 @@ T = TypeVar("T")
 
 class BaseApp(InternalsApp, inherit_bindings=False):
     HANDLERS: ClassVar[Mapping[type[messages.FeatureRequest], str]] = {}
-    """By name, so that a feature is imported when it is first used."""
+    """Each request's handler as `module:name`, so that a feature is imported when it is first used."""
 
     def __init__(self, services: Services, *, ansi_color: bool | None) -> None:
         super().__init__(ansi_color=ansi_color)

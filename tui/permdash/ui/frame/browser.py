@@ -63,7 +63,7 @@ class Browser(Widget, Generic[Loaded]):
         self.rows = Rows(self.ROW_HEIGHT, self.moved_by_user)
         self.rows.placeholder = [para("Looking…", "muted")]
         self.prose = Prose(classes="detail")
-        self.wanted = ""
+        self.search = ""
         self.loaded: Loaded | None = None
         self.is_current = asyncio.Event()
         """Clear while the rows are known to be outdated; keys then wait."""
@@ -90,7 +90,7 @@ class Browser(Widget, Generic[Loaded]):
         return self.PLACEHOLDER
 
     def nothing_found(self) -> list[Para]:
-        return [para(f"Nothing matches “{self.wanted}”."), para("esc clears the search.", "muted")]
+        return [para(f"Nothing matches “{self.search}”."), para("esc clears the search.", "muted")]
 
     def status(self) -> Sequence[Span]:
         return [Span(self.STATUS, "muted")]
@@ -101,7 +101,7 @@ class Browser(Widget, Generic[Loaded]):
 
     def matching(self, items: Sequence[SomeItem]) -> Sequence[SomeItem]:
         """The items that hold every word of the search."""
-        for word in self.wanted.casefold().split():
+        for word in self.search.casefold().split():
             items = [item for item in items if word in item.text.casefold()]
         return items
 
@@ -147,7 +147,7 @@ class Browser(Widget, Generic[Loaded]):
             return
         current, items = self.rows.selected, self.items(self.loaded)
         if not items:
-            self.rows.placeholder = self.nothing_found() if self.wanted else self.placeholder()
+            self.rows.placeholder = self.nothing_found() if self.search else self.placeholder()
         self.prose.display = bool(items)
         # A short list leaves its room to the detail.
         height = len(items) * self.ROW_HEIGHT
@@ -211,19 +211,19 @@ class Browser(Widget, Generic[Loaded]):
 
     def _find(self) -> None:
         if self._finder:
-            self.wanted = self._finder.value
+            self.search = self._finder.value
             self.search_changed(from_top=True)
 
     def search_changed(self, *, from_top: bool) -> None:
         self.show_items(from_top=from_top)
 
     def step_back(self) -> bool:
-        """What Esc does here; False if there is nothing to take back."""
+        """Esc: closes the search, or whatever else narrows the list. False if nothing does."""
         if not self._finder or not self.query_one(".finder").display:
             return False
         # Hidden, not removed: Textual crashes if it draws a removed field behind a dialog.
         self.query_one(".finder").display = False
-        self.wanted = ""
+        self.search = ""
         self._finder.clear_quietly()
         self.screen.set_focus(self.rows)
         self.search_changed(from_top=False)

@@ -64,7 +64,7 @@ class Terminal:
             notification = f"\x1bPtmux;\x1b{notification}\x1b\\\a"
         self._write("\a" if way == "bell" else notification)
 
-    def next_way(self) -> str:
+    def cycle_alerts(self) -> str:
         ways = list(ALERTS)
         way = ways[(ways.index(self._preferences.get("alerts", "bell")) + 1) % len(ways)]
         self._preferences.put("alerts", way)

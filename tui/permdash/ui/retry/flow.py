@@ -34,15 +34,15 @@ async def retry(app: BaseApp, request: RetryCalls, confirmed: Confirm | None = N
 
     async def beside_the_keys() -> None:
         with app.explaining_refusals():
-            await _follow(app, request, await asyncio.to_thread(make_plan))
+            await _carry_out(app, request, await asyncio.to_thread(make_plan))
 
     if request.unattended:
         app.run_worker(beside_the_keys())
     else:
-        await _follow(app, request, await app.in_thread("Looking at the session", make_plan))
+        await _carry_out(app, request, await app.in_thread("Looking at the session", make_plan))
 
 
-async def _follow(app: BaseApp, request: RetryCalls, plan: Plan) -> None:
+async def _carry_out(app: BaseApp, request: RetryCalls, plan: Plan) -> None:
     if isinstance(plan, Refuse):
         raise Refusal(plan.reason)
     if isinstance(plan, Resume):

@@ -10,11 +10,11 @@ from permdash.rules.describe import describe
 from permdash.rules.grammar import Validation, review
 from permdash.rules.groups import RuleGroup
 from permdash.ui.editing.drafts import rule_cautions
-from permdash.ui.editing.rows import WrittenRow, source_fields, source_tag
+from permdash.ui.editing.rows import EntryRow, source_fields, source_tag
 from permdash.ui.widgets.markup import GAP, Line, Para, Span, field, para
 
 
-class PermissionRow(WrittenRow):
+class PermissionRow(EntryRow):
     __slots__ = ("_marked", "_names_project", "_path_validation", "group", "rule", "use")
 
     def __init__(

@@ -13,7 +13,7 @@ from permdash.rules.switches import Switch, sandbox_state, switches
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup
 from permdash.ui.editing import drafts
-from permdash.ui.editing.rows import WrittenRow, source_fields, source_tag
+from permdash.ui.editing.rows import EntryRow, source_fields, source_tag
 from permdash.ui.editing.scopes import file_options
 from permdash.ui.editing.settings_tab import SettingsTab
 from permdash.ui.frame.dialogs import Option, Picker
@@ -22,13 +22,13 @@ from permdash.ui.widgets.markup import GAP, Line, Para, Span, caution, field, pa
 from permdash.ui.widgets.rows import Item, PlainItem
 
 
-def _spelt(value: Any) -> str:
+def _as_text(value: Any) -> str:
     if value is None:
         return "not set"
     return value if isinstance(value, str) else json.dumps(value)
 
 
-class FolderRow(WrittenRow):
+class FolderRow(EntryRow):
     def __init__(self, setup: Setup, directory: Directory) -> None:
         super().__init__(setup, directory.file, directory.keys, directory.item)
         self.directory = directory
@@ -47,11 +47,11 @@ class FolderRow(WrittenRow):
 class SwitchRow(PlainItem):
     def __init__(self, setup: Setup, switch: Switch) -> None:
         self.switch = switch
-        value = Span(_spelt(switch.value), "muted" if switch.value is None else "strong")
+        value = Span(_as_text(switch.value), "muted" if switch.value is None else "strong")
         detail = [para(switch.name, "code"), para(switch.meaning), GAP, field("Value", value.text)]
         detail += source_fields(setup, switch.file, None) if switch.file else []
         detail += [
-            caution(f"{_spelt(each.value)} in {each.file.brief_name} is not in effect: {each.ignored}.")
+            caution(f"{_as_text(each.value)} in {each.file.brief_name} is not in effect: {each.ignored}.")
             for each in switch.written
             if each.ignored
         ]
@@ -115,7 +115,7 @@ class WorkspaceTab(SettingsTab):
             options = []
             for value in switch.choices:
                 remark = "now" if value == switch.value else ""
-                options.append(Option(_spelt(value), partial(self._choose_file, switch, value), remark))
+                options.append(Option(_as_text(value), partial(self._choose_file, switch, value), remark))
             await self.app.push_screen(Picker(switch.name, options, [para(switch.meaning)]))
         else:
             await self.write(drafts.Folder(self.setup.places.project, self._own_folder()))
@@ -143,4 +143,4 @@ class WorkspaceTab(SettingsTab):
         if len(options) == 1:
             await options[0].then()
         else:
-            await self.app.push_screen(Picker(f"{switch.name}: {_spelt(value)}", options))
+            await self.app.push_screen(Picker(f"{switch.name}: {_as_text(value)}", options))

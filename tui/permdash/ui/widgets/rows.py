@@ -52,7 +52,7 @@ class Rows(Canvas, can_focus=True):
         self._pinned = True
         """The selection is kept in view, until the mouse scrolls away from it."""
         self._last_height = 0
-        """Stands in while the list is hidden."""
+        """The height when last drawn, since a hidden list's size is zero."""
 
     @property
     def selected(self) -> Item | None:
