@@ -307,7 +307,7 @@ async def test_all_is_offered_only_for_blocks_of_one_request(world, session):
         await pane.go_to("make two")
         await pane.see("R all")
         await pane.press("R")
-        await pane.see("Retry these 2 calls?", "make one", "make two")
+        await pane.see("Retry these 2 calls?", "Call 1 make one", "Call 2 make two")
         assert not pane.shows("make earlier")
 
 

@@ -36,9 +36,9 @@ class DeniedTab(DenialList):
         key("e", "rule", "rule", "Go to the rule that decided it"),
         key("a", "kinds", "kinds", "Show all kinds of denial; again for auto mode's alone"),
         key("p", "project", "project", "Show this project alone, or all"),
-        key("g", "groups", "group", "Group the list; by rule, destination, project or session"),
+        key("g", "groups", "group", "Group by rule, destination, project or session"),
         key("w", "ran", "what ran", "Show what ran in the last 7 days; again for the denials"),
-        key("n", "alerts", "alerts", "Choose the alert; bell, notification or silence"),
+        key("n", "alerts", "alerts", "Choose the alert: bell, notification or silence"),
     ]
 
     def hints(self) -> Sequence[str]:

@@ -36,7 +36,7 @@ class Browser(Widget, Generic[Loaded]):
     BINDINGS = [
         key("down,j", "move(1)", "move", "Next row; ↑ or k for the one before", shown="↓ j"),
         alias("up,k", "move(-1)"),
-        key("pagedown", "page(1)", "page", "Next page; also pageup, home and end"),
+        key("pagedown", "page(1)", "page", "Next page; also pgup, home and end", shown="pgdn"),
         alias("pageup", "page(-1)"),
         alias("home", "jump(0)"),
         alias("end", "jump(-1)"),

@@ -1,9 +1,9 @@
 """`r` and `o`: shows what the retry service plans, and says what came of it."""
 
 import asyncio
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 
 from permdash.claude.calls import Call
 from permdash.denials.model import Row
@@ -18,7 +18,7 @@ from permdash.ui.messages import GoToSession, RetryCalls
 from permdash.ui.widgets.keys import Refusal
 from permdash.ui.widgets.markup import GAP, Para, caution, field, para
 
-_MOST_BESIDE_THE_ACT = 40
+_MOST_BESIDE_THE_ACT = 120
 
 
 async def retry(app: BaseApp, request: RetryCalls, confirmed: Confirm | None = None) -> None:
@@ -48,20 +48,24 @@ async def _carry_out(app: BaseApp, request: RetryCalls, plan: Plan) -> None:
     if isinstance(plan, Resume):
         await _offer_resume(app, plan.command)
     elif isinstance(plan, Confirm):
-        calls = chain(*map(_shown, request.rows, plan.calls))
         again = partial(retry, app, replace(request, unattended=False), plan)
         title = "Retry this call?" if len(plan.calls) == 1 else f"Retry these {len(plan.calls)} calls?"
-        question = Question(title, [*map(caution, plan.cautions), *calls], again)
+        question = Question(title, [*map(caution, plan.cautions), *_shown(request.rows, plan.calls)], again)
         question.prose.revealed = True
         await app.push_screen(question)
     else:
         await _deliver(app, plan)
 
 
-def _shown(row: Row, call: Call) -> list[Para]:
-    """The whole call. A long one is headed by its act, which may be far down in it."""
-    is_long = row.event.act and len(call.target) > len(row.event.act) + _MOST_BESIDE_THE_ACT
-    return [GAP, *([field("Likely", row.event.act, "marked")] if is_long else []), *whole_call(call)]
+def _shown(rows: Sequence[Row], calls: Sequence[Call]) -> Iterator[Para]:
+    """Each call whole. A long one is headed by its act, which may be far down in it."""
+    for number, (row, call) in enumerate(zip(rows, calls, strict=True), 1):
+        yield GAP
+        if len(calls) > 1:
+            yield para(f"Call {number}", "strong")
+        if row.event.act and len(call.target) > len(row.event.act) + _MOST_BESIDE_THE_ACT:
+            yield field("Likely", row.event.act, "marked")
+        yield from whole_call(call)
 
 
 async def _deliver(app: BaseApp, plan: Send) -> None:
