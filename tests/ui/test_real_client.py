@@ -77,7 +77,8 @@ def test_r_and_enter_approve_a_blocked_call(desktop):
 
 
 @pytest.mark.real_client
-def test_a_second_r_adds_to_the_approval_and_clearing_the_box_ends_the_wait(desktop):
+@pytest.mark.parametrize("restarts", [False, True], ids=["one pane", "restarted pane"])
+def test_a_second_r_adds_to_the_approval_and_clearing_the_box_ends_the_wait(desktop, restarts):
     at = desktop()
     at.block("python3 -c 'first'")
     at.block(MAKE_MARKER)
@@ -88,6 +89,11 @@ def test_a_second_r_adds_to_the_approval_and_clearing_the_box_ends_the_wait(desk
     at.pane.wait_for("cleared, not sent")
     at.pane.press("r")
     at.pane.wait_for("waiting for your Enter")
+    if restarts:
+        at.pane.press("q")
+        wait_for(lambda: at.claude.ask("window_panes") == "1")
+        at.pane = at.claude.beside(PERMDASH)
+        at.pane.wait_for("waiting for your Enter")
     at.pane.press("Home", "r")
     at.pane.wait_for("It names 2 calls")
     wait_for(lambda: " ".join(at.claude.screen.split()).count("I approve") == 2)
