@@ -195,7 +195,8 @@ async def test_a_fix_asks_before_it_reruns_a_call_that_has_run(world, session):
                 await pane.press("y")
             await pane.see("Retry this call?", "This would run it again")
             assert b"from permdash" not in session.path.read_bytes()
-            await pane.agree("Sent the session a note")
+            await pane.agree("ran on retry")
+            assert b"from permdash" in session.path.read_bytes()
 
 
 async def test_r_asks_after_a_similar_call_ran_and_shows_the_difference(world, session):
