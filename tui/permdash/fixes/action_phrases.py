@@ -40,8 +40,9 @@ _BY_COMMAND = (
     (r"(?:chmod|chown)\b", "Changing file permissions"),
     (r"(?:apt|apt-get|dnf|yum|brew|npm|pip3?) (?:remove|uninstall)", "Removing packages"),
     (r"kubectl (?:drain|cordon)", "Taking nodes out of service"),
+    (r"robocopy|xcopy", "Copying files"),
     (r"cp\b", "Copying files"),
-    (r"mv\b", "Moving files"),
+    (r"(?:git )?mv\b", "Moving files"),
 )
 # The first that it has decides.
 _BY_EFFECT = {

@@ -44,7 +44,8 @@ class CommandSentences:
         """Narrowest first."""
         if self._act.feeders:
             return self._spelt_out()
-        is_a_push = self._command.name == "git push" and Effect.BYPASS not in self._act.effects
+        has_more_to_it = Effect.BYPASS in self._act.effects or "xargs" in self._command.written
+        is_a_push = self._command.name == "git push" and not has_more_to_it
         if is_a_push and (sentences := push_sentences(self._subject, self._act, self._wording)):
             return sentences
         sentences = self._spelt_out()

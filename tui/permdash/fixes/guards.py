@@ -58,9 +58,10 @@ def reads_credentials(subject: Subject, act: Act) -> bool:
         return False
     is_said = subject.topics.sensitive and Effect.SECRET in subject.topics.effects
     is_filtered = any(each.program in SELECTING_FILTERS for each in act.filters)
-    if is_filtered and act.effects <= _SHOWS_DATA | {Effect.RUN}:
-        return is_said or not subject.topics.effects
-    return is_said and not act.effects.isdisjoint(_SHOWS_DATA)
+    if is_said:
+        return is_filtered or not act.effects.isdisjoint(_SHOWS_DATA)
+    may_show_anything = act.effects <= _SHOWS_DATA | {Effect.RUN, Effect.BUILD}
+    return is_filtered and may_show_anything and not subject.topics.effects
 
 
 def blocked_for_its_content(subject: Subject, act: Act, written: str | None = None) -> bool:

@@ -10,12 +10,13 @@ _WRITING = re.compile(
     r"(?i)\b(?:insert|update|delete|drop|alter|create|truncate|grant|into|copy|call|pg_terminate\w*)\b"
 )
 _MONGO_READ = re.compile(
-    r"\s*db\.\w+\.(?:find(?:One)?|count(?:Documents)?|distinct|aggregate)\("
-    r"(?!.*(?:\$out|\$merge|;|db\.|\.(?:insert|update|delete|remove|drop|replace|forEach)))",
-    re.DOTALL,
+    r"(?s)(?!.*(?:\$out|\$merge|Command\(|\.(?:insert|update|delete|remove|drop|replace|bulk|create|findOneAnd)))"
+    r".*\bdb\.\w+\.(?:find(?:One)?|count(?:Documents)?|distinct|aggregate)\("
 )
 _STRING = re.compile(r"'[^']*'")
-_SOURCE = re.compile(r"""(?ai)(?:\b(?:from|join)\s+["`]?|^db\.)(\w[\w-]{0,39}(?:\.\w{1,40}(?!\w*\()){0,2})""")
+_SOURCE = re.compile(
+    r"""(?ai)(?:\b(?:from|join)\s+["`]?|\bdb\.)(\w[\w-]{0,39}(?:\.\w{1,40}(?!\w*\()){0,2})"""
+)
 _TABLE = r"(?P<table>\w{1,40}(?:\.\w{1,40})?)"
 # Any other statement, such as DROP, GRANT or a DELETE of all rows, gets no description.
 _CHANGES = {

@@ -151,7 +151,9 @@ class RuleWriter:
             return iter([[[ToolDrafts(self.subject).rule()]]])
         if self.call.tool not in BASH_TOOLS:
             raise NoFix(f"permdash cannot check a rule for {self.call.tool}.")
-        return zip_longest(*(shell_patterns.restrictions(self.subject, act) for act in self.subject.acts))
+        # What merely runs on the same host belongs in an exception, but is no reason for a ban.
+        acts = [act for act in self.subject.acts if act.likely or not act.via] or self.subject.acts
+        return zip_longest(*(shell_patterns.restrictions(self.subject, act) for act in acts))
 
     def _stops(self, place: Place, text: str) -> bool:
         rule = replace(trial_rule(self.setup, place, text, Scope.LOCAL), ignored=None)

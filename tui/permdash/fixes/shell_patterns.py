@@ -5,9 +5,10 @@ Every pattern has a wildcard, because an exact ask rule would beat a wildcard de
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from permdash.denials.act.commands import Command
-from permdash.denials.act.effect_tables import INERT, switches_off_a_check
+from permdash.denials.act.effect_tables import INERT, is_known, switches_off_a_check
 from permdash.denials.act.effects import Effect, effects
 from permdash.denials.act.model import Act
 from permdash.denials.act.paths import holds_credentials
@@ -53,10 +54,9 @@ def _for_files(subject: Subject, act: Act) -> Iterator[str]:
     written = [*command.outputs, *filter(None, [edited_file(command)])]
     if command.program in FILE_WRITERS and Effect.SELF in command.effects:
         written += command.operands[-1:]
-    rules = [subject.path_rule("Edit", path, folder) for path in written]
-    if read := read_file(command):
-        rules.append(subject.path_rule("Read", read, folder))
-    yield from filter(None, rules)
+    edits = [subject.path_rule("Edit", path, folder) for path in written]
+    reads = [subject.path_rule("Read", path, folder) for path in filter(None, [read_file(command)])]
+    yield from filter(None, reads + edits if Effect.SECRET in command.effects else edits + reads)
 
 
 def edited_file(command: Command) -> str | None:
@@ -69,7 +69,11 @@ def edited_file(command: Command) -> str | None:
 
 def read_file(command: Command) -> str | None:
     """The file that it shows in full, or takes a credential from."""
-    if command.program not in FILE_READERS or Effect.WRITE in command.effects:
+    if command.program == "cp" and Effect.SECRET in command.effects:
+        return next(iter(command.operands), None)
+    if command.program not in FILE_READERS or edited_file(command):
+        return None
+    if Effect.WRITE in command.effects and Effect.SECRET not in command.effects:
         return None
     if command.program in ("cat", "head", "tail", "less", "base64"):
         return next(reversed(command.operands), None)
@@ -195,4 +199,8 @@ def _of_its_kind(wording: Wording) -> Iterator[str]:
         return
     if command.name == "git push" and command.operands[:1] == ["origin"] and "origin" in spelt:
         yield f"{name} *origin *"
+    if not is_known(command.program) and len(command.places) == 1:
+        # Its first bare words are most likely subcommands.
+        bare = takewhile(lambda word: word in spelt and word.isalpha(), command.arguments[:2])
+        name = " ".join((name, *bare))
     yield _ended(name)

@@ -6,7 +6,7 @@ from permdash.denials.act.effects import LOOKING, Effect
 from permdash.denials.act.model import Act
 from permdash.denials.act.parts import LOADS_VARIABLES
 from permdash.denials.act.paths import is_temporary
-from permdash.denials.act.programs import FILE_READERS, FILE_REMOVERS
+from permdash.denials.act.programs import FILE_READERS, FILE_REMOVERS, FILE_WRITERS
 from permdash.denials.destinations import destinations_in
 from permdash.fixes.action_phrases import described, is_script, names_a_process_id
 from permdash.fixes.command_sentences import CommandSentences, pipeline
@@ -114,6 +114,9 @@ class _SentenceWriter:
         if path := self._loaded_file():
             return {Reach.CALL: f"Loading `{path}` into the environment of a command, without printing it,"}
         spelt = pipeline(self._subject, act, [*act.feeders, self._command, *act.filters])
+        # What is then done with a copy decides how much is shown.
+        if self._command.program in FILE_WRITERS and any(map(is_temporary, self._command.operands[-1:])):
+            return {}
         if not spelt or "…" in spelt or act.document or (act.captured and not self._command.outputs):
             return {}
         return {Reach.CALL: f"Running exactly `{spelt}`" + (", with that filter," if act.filters else "")}

@@ -125,7 +125,7 @@ class Subject:
             if (rest := below(path, str(root))) is not None:
                 rest = _WORKTREE.sub("", rest) if for_prose and not start else rest
                 judged = rest if for_prose or visible(rest) != rest else re.sub(r"[^\W\x00-\x7f]+", "x", rest)
-                plain = rest and is_plain(f"/{judged}") and not re.search(r"[*{}\\]", rest)
+                plain = rest and is_plain(f"/{judged}") and not re.search(r"[*{}\[\]\\]", rest)
                 return start + rest if plain and len(rest) < _LONGEST_PATH else None
         return None
 

@@ -45,6 +45,8 @@ def trustable(subject: Subject, environment: Section) -> list[Destination]:
 def _refuse(subject: Subject, destination: Destination, environment: Section) -> None:
     if not destination.trustable:
         raise NoFix(f"Strangers share {destination.name}, so this would trust them too.")
+    if "public" in subject.topics.words:
+        raise NoFix(f"The reason calls {destination.name} public, so this would trust strangers too.")
     if is_distrusted(destination, environment):
         raise NoFix(f"environment names {destination.name} as sensitive, or as not yours.")
     host, _, account = destination.name.partition("/")

@@ -11,9 +11,10 @@ from permdash.fixes.queries import query_phrase
 from permdash.fixes.subject import Subject
 from permdash.fixes.wording import Wording
 from permdash.fixes.words import WordKind, is_plain
+from permdash.shell.outline import unquoted
 
 _SQL_SHELLS = ("psql", "mysql", "mariadb", "mongosh", "sqlite3")
-_ACTS_ON_INPUT = effects("run change send query deploy post grant install outside")
+_ACTS_ON_INPUT = effects("run change query deploy post grant install outside")
 _RUNS_ITS_FOLDER = effects("run install build")
 
 
@@ -36,9 +37,10 @@ def runs_unseen_code(subject: Subject, act: Act, wording: Wording) -> bool:
 
 def throwaway_input(subject: Subject, command: Command) -> str | None:
     """A temporary file that decides what it does. Claude wrote it, and can write another of that name."""
-    words = command.head
+    inputs = [unquoted(target) for operator, target in command.redirections if operator == "<"]
+    words = (*command.head, *inputs)
     if not command.effects.isdisjoint(_ACTS_ON_INPUT) and not is_message_command(command.name):
-        words = command.words
+        words = (*command.words, *inputs)
     pairs = zip(("", *words), words, strict=False)
     paths = (word.rpartition("@")[2] for before, word in pairs if before not in ("-o", "--output", "-C"))
     return next(filter(subject.is_throwaway, paths), None)

@@ -116,6 +116,10 @@ def wording_of(command: Command, secrets: Sequence[str], bindings: Sequence[str]
         command = read_command(" ".join(_filled_word(word, values) for word in words))
     judged = safe_words(command, secrets)
     for at, word in enumerate(judged):
+        name = re.search(r"\$\{?(\w+)", word.exact or "") if command.written[at][0] != "'" else None
+        if name and any(re.match(rf"(?:for )?{name[1]}\b", each) for each in bindings):
+            # The call sets it, so its name alone does not say what it holds.
+            word = judged[at] = SafeWord(WordKind.VARIABLE, None, None)
         is_unknown = word.kind in (WordKind.VARIABLE, WordKind.PLACEHOLDER)
         if is_unknown and (listed := _listing(command.written[at], secrets, bindings)):
             judged[at] = SafeWord(WordKind.PATTERN, listed, listed)

@@ -24,7 +24,7 @@ from permdash.phrases import word_set
 from permdash.shell.outline import unquoted
 from permdash.text import could_be_secret
 
-_PLAIN = re.compile(r"(?a)[\w@%+=:,./~^*{}\\-]{1,160}")
+_PLAIN = re.compile(r"(?a)[\w@%+=:,./~^*{}\[\]\\-]{1,160}")
 _SENTENCE = re.compile(r"(?:[A-Za-z]{2,30}[-_+,]){5}[A-Za-z]")
 _PATH_START = re.compile(r"[/~]|[A-Za-z]:[/\\]")
 _SETS = re.compile(r"\b(?:set|put|create|add|update|write|login|chpasswd|htpasswd)\b")
@@ -38,6 +38,7 @@ _ENVIRONMENT_VARIABLE = re.compile(
 _HOLDS_AN_ID = re.compile(r"(?i)\$\{?(?:\w+_)?(?:id|sha|tag|version|ver|num|number|pr|run|date|ts)\}?")
 _SELECT = re.compile(r"\s*SELECT\s")
 _TWO_WORDS = re.compile(r"[a-zA-Z]{1,15} [a-zA-Z]{1,15}")
+_FIXED_START = re.compile(r"(?!\w+://[^/]*\*)[^*]*[a-zA-Z]{3}[^*]*[/_-]\*")
 _EXPANSION = re.compile(r"\$(?:\{\w+\}|\w+|\([^()]*\))")
 _PLAIN_SETTING = re.compile(
     r"[a-z_.]{1,30}=(?:v?\d{1,4}(?:\.\d{1,4})*|true|false|main)|(?:[a-z_.]{1,30}=)?(?:dev|staging|prod(?:uction)?)"
@@ -46,9 +47,9 @@ _PLAIN_SETTING = re.compile(
 _SETS_A_VERSION = re.compile(r"(?i)([a-z_.]{0,30}(?:tag|version|sha|commit|revision))=([\w.-]+|[$*].*)")
 _NAMES_A_PLACE = word_set("-a -n -R --app --namespace --repo --name --project --profile --region --secret-id")
 _NAMES_A_SYSTEM = re.compile(r"--(?:\w+-)?(?:context|cluster|host|account|env|environment|zone|db|database)")
-_TAKES_AN_ID = re.compile(r"(?i)(?!.*dry).*(?:id|number|pr|issue|run|job|build|ticket|version)=?")
+_TAKES_AN_ID = re.compile(r"(?i)(?!.*dry).*(?:id|number|pr|issue|run|job|build|ticket|version|close|rerun)=?")
 # A port, or the 2 in `db-2` and `api/v2`.
-_PART_OF_A_NAME = re.compile(r"(?:(?<=[a-z]:)\d{2,5}|(?<=[/.])v\d|(?<=[\w-])(?<![\d.])\d)(?![\d.:-])")
+_PART_OF_A_NAME = re.compile(r"(?:(?<=[a-z]:)\d{2,5}|(?<=[/.])v\d|(?<=[\w[-])(?<![\d.])\d)(?![\d.:-])")
 _MOST_BARE_WORDS = 3
 _MOST_BARE_WORDS_OF_SSH = 5
 _LONGEST = 300
@@ -152,7 +153,8 @@ class _WordJudge:
 
     def word(self, before: str, written: str, opened: str, is_argument: bool) -> SafeWord:
         value = unquoted(written)
-        self._past_login |= bool(_BEFORE_A_SECRET.fullmatch(before)) and not before.startswith("-")
+        if self._program not in _SEARCHERS and not before.startswith("-"):
+            self._past_login |= bool(_BEFORE_A_SECRET.fullmatch(before))
         label, option, content = self._taken_apart(before, value)
         if not label and (version := _open_version(value)):
             return SafeWord(WordKind.ID, None, version)
@@ -165,7 +167,7 @@ class _WordJudge:
                 return SafeWord(kind, None, None)
             return SafeWord(kind, f"{label}…", f"{label}…")
         if self.is_safe(value) or not value:
-            if opened == value or self._stays_closed(option, content, opened):
+            if opened == value or self._stays_closed(before, option, content, opened):
                 return SafeWord(WordKind.PLAIN, written, written)
             return SafeWord(WordKind.PLAIN, written, _narrowest(value, opened))
         if re.search(r"\$[\w({]", value) and not written.startswith("'"):
@@ -185,14 +187,13 @@ class _WordJudge:
         opened = _EXPANSION.sub("*", value)
         if _HOLDS_AN_ID.fullmatch(value) and not _names_a_system(option):
             return SafeWord(WordKind.ID, None, "*")
-        has_a_fixed_start = re.match(r"(?!\w+://[^/]*\*)[^*]*[a-zA-Z]{3}[^*]*[/_-]\*", opened)
-        if has_a_fixed_start and self.is_safe(opened) and not _names_a_system(option):
+        if self.is_safe(opened) and _FIXED_START.match(opened) and not _names_a_system(option):
             return SafeWord(WordKind.PLACEHOLDER, None, opened)
         return SafeWord(WordKind.VARIABLE, None, None)
 
-    def _stays_closed(self, option: str, content: str, opened: str) -> bool:
+    def _stays_closed(self, before: str, option: str, content: str, opened: str) -> bool:
         """The 2 in `db-2` or `--context eu-2` names another system, and the 0 in `--replicas 0` is no id."""
-        if opened == "*" and (" " in content or takes_text(self._program, option)):
+        if opened == "*" and (re.search(r"[^\w./:@+{},-]", content) or takes_text(self._program, option)):
             return True
         if _names_a_system(option):
             return True
@@ -203,7 +204,7 @@ class _WordJudge:
         if self._program in ("gh", "glab"):
             return False
         is_a_quantity = re.fullmatch(r"\d+(?:[smhd]|/\w+)?", content)
-        return bool(is_a_quantity) and not _TAKES_AN_ID.fullmatch(option)
+        return bool(is_a_quantity) and not _TAKES_AN_ID.fullmatch(option or before)
 
     def _is_bare_pattern(self, opened: str) -> bool:
         names = [name for name in re.split(r"[/:=]", opened) if "*" in name]
@@ -217,7 +218,7 @@ class _WordJudge:
             if before.startswith("-") and takes_text(self._program, before):
                 return "", before, value
             return named[0], named[1] if value[0] == "-" else named[0], value[named.end() :]
-        joined = re.match(r"-[a-zA-Z](?=[a-zA-Z]{3}|[^a-zA-Z])", value)
+        joined = re.match(r"(?!-(?:path|port|profile|project)$)-[a-zA-Z](?=[a-zA-Z]{3}|[^a-zA-Z])", value)
         if joined and (takes_text(self._program, joined[0]) or self._takes_password(joined[0])):
             return joined[0], joined[0], value[2:]
         return "", before if before.startswith("-") and not value.startswith("-") else "", value

@@ -35,7 +35,7 @@ _DANGEROUS_FLAGS = {
         "": r"--(?:force|admin|recursive|delete|prune|privileged|insecure|accept-data-loss|prod|no-verify|all"
         r"|approve|public|volumes|dangerously-[a-z-]+)|--?auto-approve",
         "git push": r"--force(?:-with-lease\S*)?|-f|--delete|-d|--mirror|--no-verify|--tags|[:+].+",
-        "git checkout": r"--|-f|\.",
+        "git checkout": r"--|-f|\.|--theirs|--ours",
         "git reset": "--hard",
         "git clean": r"-[a-z]*f[a-z]*",
         "git branch": "-[dD]",

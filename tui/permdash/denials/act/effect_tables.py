@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import cache
-from itertools import takewhile
 
 from permdash.denials.act import paths
 from permdash.denials.act.effects import Effect, effects
@@ -109,7 +108,8 @@ def effects_of(head: Sequence[str], arguments: Sequence[str], settings: str) -> 
     if found is None:
         found = _by_family(program, arguments, line)
     if found is None:
-        found = of_verbs(" ".join(head), remote=program in CLOUD_CLIENTS) or _of_unknown(arguments)
+        found = of_verbs(" ".join(head), remote=program in CLOUD_CLIENTS) or {Effect.RUN}
+        found |= _of_arguments(arguments) if len(head) == 1 or found == {Effect.RUN} else set()
     if Effect.SEND in found and program not in WEB_CLIENTS:
         found |= paths.of_reading(word for word in arguments[-2:-1] if ":" not in word) - {Effect.READ}
     if program in CLOUD_CLIENTS or program == "security" or _SHOWS_A_SECRET.search(" ".join(head)):
@@ -123,10 +123,11 @@ def effects_of(head: Sequence[str], arguments: Sequence[str], settings: str) -> 
     return found
 
 
-def _of_unknown(arguments: Sequence[str]) -> set[Effect]:
-    """An early argument such as `deploy` is a warning, but one such as `list` is no promise."""
-    verbs = " ".join(takewhile(VERB.fullmatch, arguments[:3]))
-    return {Effect.RUN} | of_verbs(verbs) - {Effect.BUILD}
+def _of_arguments(arguments: Sequence[str]) -> set[Effect]:
+    """An argument such as `deploy` is a warning, but one such as `list` is no promise."""
+    pairs = zip(("", *arguments[:12]), arguments, strict=False)
+    verbs = " ".join([word for before, word in pairs if before[:1] != "-" and VERB.fullmatch(word)][:3])
+    return of_verbs(verbs) - {Effect.BUILD}
 
 
 def _by_table(program: str, line: str) -> set[Effect] | None:

@@ -44,6 +44,8 @@ class Candidate:
     document: str | None = None
     before: "Candidate | None" = None
     """What it reads from, where that says what it works on."""
+    upstream: "Candidate | None" = None
+    """What it reads from in any case."""
     filters: "list[Candidate]" = field(default_factory=list)
     captured: bool = False
     via: "Candidate | None" = None
@@ -55,7 +57,7 @@ class Candidate:
         source = self.before
         while source:
             found[:0] = source, *source.filters
-            source = source.before
+            source = source.upstream
         return found
 
     def stages(self) -> "list[Candidate]":
@@ -159,7 +161,7 @@ class _PartReader:
                 last[segment.nested] = source
             elif part.effects and not self._defines_alias(segment, part):
                 found.append(part)
-        absorbed = {id(part.before) for part in found if part.before}
+        absorbed = {id(each) for part in found for each in part.feeders()}
         return (part for part in found if id(part) not in absorbed)
 
     def _defines_alias(self, segment: Segment, part: Candidate) -> bool:
@@ -234,7 +236,7 @@ def _joins(source: Candidate, part: Candidate) -> bool:
         if source.effects:
             source.effects |= part.effects - _ONLY_READS - {Effect.RUN}
         return bool(source.effects) or part.effects <= _ONLY_READS
-    source.captured = True
+    source.captured, part.upstream = True, source
     # `printf 'host=…' | git credential fill` is limited by an input that its text leaves out.
     part.captured |= Effect.SECRET in part.effects
     runs = command.runs_its_input and not any(word in ("-c", "-e") for word in command.words)

@@ -6,7 +6,7 @@ from permdash.denials.act.commands import Command
 from permdash.denials.act.effect_tables import INERT
 from permdash.denials.act.programs import takes_text
 
-_PLAIN = re.compile(r"(?a)[\w@%+=:,./~^*{}\\-]{1,200}")
+_PLAIN = re.compile(r"(?a)[\w@%+=:,./~^*{}\[\]\\-]{1,200}")
 _VARYING = re.compile(
     r"(?a)(?<![a-zA-Z0-9])(?:"
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -35,6 +35,8 @@ def open_word(word: str) -> str:
     host = _ADDRESS.match(word)
     kept = host.end() if host else 0
     opened = re.sub(r"\*(?:[-_.]?\*)+", "*", _VARYING.sub("*", word[kept:]))
+    # `migrations/0019_points.sql` is one of a numbered series.
+    opened = re.sub(r"(?<=/)\*[_-][\w-]+(?=\.\w+$)", "*", opened)
     return word[:kept] + re.sub(r"\{([^{},]*)(?:,\1)+\}", r"\1", opened)
 
 

@@ -9,7 +9,7 @@ _BY_PROGRAM = {
             r"reset\b.* --hard|clean\b(?!.* -[a-z]*n).* -|stash (?:drop|clear)|filter-|reflog expire",
             "discard",
         ),
-        (r"checkout\b.* (?:--|-f|--force|\.)(?: |$)|commit\b.* --amend", "discard"),
+        (r"checkout\b.* (?:--|-f|--force|--theirs|--ours|\.)(?: |$)|commit\b.* --amend", "discard"),
         (r"restore\b(?:(?!.* (?:--staged|-S)\b)|.* (?:--worktree|-W)\b)", "discard"),
         (
             r"(?:branch|tag|update-ref)\b.* (?:-[dD]|--delete)\b|worktree remove|gc .*--prune",
@@ -22,7 +22,7 @@ _BY_PROGRAM = {
         (r"config\b.*--(?:global|system) [^-]\S* \S", "outside"),
         (r"credential\b", "secret"),
         (r"commit\b", "commit"),
-        (r"(?:rebase|reset|revert|merge|cherry-pick|rm|apply|am)(?: |$)", "commit write"),
+        (r"(?:rebase|reset|revert|merge|cherry-pick|rm|mv|apply|am)(?: |$)", "commit write"),
         (r"clone|submodule (?:add|update)", "fetch"),
         (
             r"(?:log|status|diff|show|blame|grep|shortlog|describe|cherry|reflog|for-each-ref|name-rev)\b"
@@ -31,7 +31,7 @@ _BY_PROGRAM = {
             "read",
         ),
         (
-            r"(?:add|switch|checkout|restore|pull|fetch|init|mv|stash|worktree|tag|branch|config|remote)\b",
+            r"(?:add|switch|checkout|restore|pull|fetch|init|stash|worktree|tag|branch|config|remote)\b",
             "build",
         ),
         ("", "run"),
@@ -58,6 +58,7 @@ _BY_PROGRAM = {
     ),
     "docker podman docker-compose": (
         (r"(?:compose )?exec", "remote"),
+        (r"(?:compose )?(?:ps|logs|images|inspect|stats|top)\b", "inspect"),
         (r"run.*(?:--privileged|docker\.sock|--pid[= ]host| /:/)", "run bypass"),
         (r"(?:compose )?down.* (?:-v|--volumes)", "delete"),
         (r"(?:compose )?(?:down|stop|kill|restart)", "kill"),
@@ -92,6 +93,8 @@ _BY_PROGRAM = {
         (r".*--delete", "delete"),
         ("", "write"),
     ),
+    "robocopy xcopy": ((r"(?i).*/(?:mir|purge)\b", "outside delete"), ("", "outside")),
+    "dotnet": ((r"publish|restore", "build"),),
     "nc ncat socat": ((r".*(?:-\w*l|LISTEN)", "serve"), (r"-\w*z", "read"), ("", "send")),
     "ngrok cloudflared lt localtunnel http-server serve http.server": (("", "serve"),),
     "adb": ((r"shell", "remote"),),
@@ -105,6 +108,7 @@ _BY_PROGRAM = {
         (r"enable|load|bootstrap|/+[cC]reate", "persist"),
         (r"is-|daemon-", "read"),
     ),
+    "register-scheduledtask new-service": (("", "persist"),),
     "journalctl": ((r".*--(?:vacuum|rotate)", "delete"), ("", "read")),
     "free uptime top vmstat iostat lsblk lscpu nproc": (("", "read"),),
     "ufw iptables setenforce spctl csrutil xattr set-executionpolicy": (

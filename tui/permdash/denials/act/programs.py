@@ -81,7 +81,7 @@ _VALUELESS_OPTIONS = word_set("""
     --locked --no-project --no-install --isolated --script -r --recursive
 """)
 _TEXT_OPTION = re.compile(
-    r"--(?:message|body|title|notes|description|comment|reason|subject|text|value|data(?:-\S+)?|header"
+    r"--(?:message|body|title|notes?|description|comment|reason|subject|text|value|data(?:-\S+)?|header"
     r"|user|secret-string|from-literal|set(?:-\S+)?|cookie|command|eval|env|var|build-arg|\S*-message)"
     r"|-m|-var"
 )
@@ -172,7 +172,7 @@ def takes_text(program: str, option: str) -> bool:
 
 def takes_message(program: str, option: str, only_posts: bool = False) -> bool:
     """Whether this option's value is text for people. `only_posts` is as `is_message_command` says."""
-    if re.fullmatch(r"--(?:\S*message|title|notes|desc|description|comment|reason|subject)", option):
+    if re.fullmatch(r"--(?:\S*message|title|notes?|desc|description|comment|reason|subject)", option):
         return True
     is_posted = (only_posts and option != "-F") or (program == "git" and option.endswith("m"))
     return is_posted and takes_text(program, option)

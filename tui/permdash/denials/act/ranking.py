@@ -81,11 +81,19 @@ def _shares_the_blame(part: Candidate, first: Candidate, topics: Topics, behind:
 
 def _cannot_be_ruled_out(part: Candidate, first: Candidate, topics: Topics, behind: float) -> bool:
     """Neither what it does nor the reason sets it clearly behind the likeliest."""
-    if _weight(part, on_its_own=True) < NOTABLE or _fit(part, topics) < _fit(first, topics):
+    if _fit(part, topics) < _fit(first, topics):
+        return False
+    if _weight(first) < NOTABLE:
+        return behind < _CLEAR_LEAD
+    if _weight(part, on_its_own=True) < NOTABLE:
         return False
     if topics.words and not _fit(first, topics):
-        return _weight(first) < _GRAVE or _weight(part) >= _GRAVE
+        return _shared_words(part, topics) >= _shared_words(first, topics) or _weight(part) >= _GRAVE
     return behind < _CLEAR_LEAD
+
+
+def _shared_words(part: Candidate, topics: Topics) -> int:
+    return min(3, len(topics.words & words_in(" ".join(part.command.words)))) if topics.words else 0
 
 
 def _fit(part: Candidate, topics: Topics) -> float:
@@ -109,8 +117,7 @@ def _score(part: Candidate, topics: Topics) -> float:
     if part.effects == {Effect.RUN}:
         # What is known to be risky is likelier than what is merely unknown.
         score -= _UNKNOWN_PENALTY
-    if topics.words:
-        score += _WORD_BONUS * min(3, len(topics.words & words_in(" ".join(words))))
+    score += _WORD_BONUS * _shared_words(part, topics)
     if Effect.PUSH in part.effects and is_lasting_branch(name := words[-1].rpartition(":")[2]):
         score += 0 if name == "HEAD" else 1.5
     if score > NOTABLE and any("prod" in word for word in words):

@@ -88,7 +88,6 @@ class Fixes(Browser[Offered]):
         # The cause comes first, so nothing that loosens is ever preselected.
         why = [*self._parts_listed(), *detail(self._row, self._about, "")]
         cause = PlainItem("why", Line([Span("  Why it happened", "strong")]), why)
-        self.rows.styles.max_height = len(numbered) + 1
         return self.matching([cause, *sorted(numbered, key=attrgetter("number"))])
 
     @work(exclusive=True, group="count")
@@ -99,7 +98,7 @@ class Fixes(Browser[Offered]):
             found,
             self._row.event,
             services.index,
-            lambda project: services.snapshot_of(project).matcher,
+            services.matcher_for,
         )
         self.show_detail()
 

@@ -79,15 +79,16 @@ class Offer(Numbered):
             change = describe(self.shown)
         else:
             change = [caution(str(self.shown))]
-        return [*self._step_lines(), *change, GAP, Para([Span(f"{fix.note} "), Span(fix.lasts, "muted")])]
+        catch = Para([Span(f"{fix.note} "), Span(fix.lasts, "muted")])
+        if len(self.steps) > 1:
+            return [*self._step_lines(), GAP, *change, GAP, catch]
+        covered = [para(f"It {self._covered(fix)}.", "muted")] if fix in self._counts else []
+        return [*change, GAP, *covered, catch]
 
     def _step_lines(self) -> list[Para]:
-        """The steps, each with its count. A lone step shows its count alone."""
-        if len(self.steps) == 1:
-            covered = self._covered(self.fix)
-            return [para(f"It {covered}.", "muted"), GAP] if covered else []
+        """The steps, each with its count."""
         width = max(len(fix.step) for fix, _ in self.steps) + 2
-        lines = [
+        return [
             Para(
                 [
                     Span(fix.step.ljust(width), "strong" if at == self.at else "muted"),
@@ -97,7 +98,6 @@ class Offer(Numbered):
             )
             for at, (fix, _) in enumerate(self.steps)
         ]
-        return [*lines, GAP]
 
     def _covered(self, fix: Fix) -> str:
         return f"covers {count(self._counts[fix], 'block')}" if fix in self._counts else ""
