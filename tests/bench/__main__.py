@@ -19,6 +19,7 @@ def main():
     parser.add_argument("--history", action="append", choices=SHAPES, help="default: all")
     parser.add_argument("--only", action="append", choices=suites, help="default: all")
     parser.add_argument("--without", action="append", default=[], metavar="PROGRAM", help="skip a baseline")
+    parser.add_argument("--beside", metavar="PYTHON", help="an interpreter with another release installed")
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
@@ -26,7 +27,8 @@ def main():
         config = history(options.folder.resolve(), name, options.seed)
         for suite in options.only or suites:
             print(f"\n{suite}, {name}", flush=True)
-            with Bench.around(config, SHAPES[name], options.repeats, options.without) as scratch:
+            given = options.repeats, options.without, options.beside
+            with Bench.around(config, SHAPES[name], *given) as scratch:
                 suites[suite](scratch)
 
 

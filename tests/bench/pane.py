@@ -45,7 +45,7 @@ def measure(bench):
     show(
         "first paint, index warm", f"{duration(ours):>9}", f"{ours / bare:.2f}× a bare app's {duration(bare)}"
     )
-    with _scratch_session(bench) as session, Console(PANE, project) as pane:
+    with scratch_session(bench) as session, Console(PANE, project) as pane:
         pane.until(CAUGHT_UP)
         pane.rest(2)
         _keys(pane, bench.shape.denials)
@@ -55,7 +55,7 @@ def measure(bench):
         pane.rest(17)
         show("idle CPU", f"{pane.cpu_percent(IDLE_SECONDS if bench.shape.files > 10_000 else 30):7.2f} %")
         _views(pane)
-    with _scratch_session(bench) as session, Console(PANE, project) as pane:
+    with scratch_session(bench) as session, Console(PANE, project) as pane:
         pane.until(CAUGHT_UP)
         _soak(pane, session)
     bench.forget_index()
@@ -67,7 +67,7 @@ def _first_paint(command, project, painted):
 
 
 @contextmanager
-def _scratch_session(bench):
+def scratch_session(bench):
     session = Transcript(bench.world.config, "/home/dev/live")
     session.prompt("go")
     try:

@@ -37,14 +37,14 @@ def _cpu():
 
 
 class Bench:
-    def __init__(self, world, shape, repeats, programs):
+    def __init__(self, world, shape, repeats, programs, other_python):
         self.world, self.shape, self.repeats = world, shape, repeats
-        self._programs = programs
+        self._programs, self.other_python = programs, other_python
         self.output = world.root / "output"
 
     @classmethod
     @contextmanager
-    def around(cls, config, shape, repeats, without=()):
+    def around(cls, config, shape, repeats, without=(), other_python=None):
         """Inside, this process and its children see only the scratch HOME, PATH and managed folder."""
         programs = {name: shutil.which(name) for name in ("jq", "rg", "tmux") if name not in without}
         with tempfile.TemporaryDirectory(prefix="pd") as root:
@@ -52,7 +52,7 @@ class Bench:
             world.config = config
             environment = {**world.environment, "CLAUDE_CONFIG_DIR": str(config), "LANG": "C.UTF-8"}
             with mock.patch.dict(os.environ, environment, clear=True):
-                yield cls(world, shape, repeats, programs)
+                yield cls(world, shape, repeats, programs, other_python)
 
     def program(self, name):
         """The path of a baseline, or None if it is missing or left out."""
