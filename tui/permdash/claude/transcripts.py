@@ -86,25 +86,25 @@ def look_at(config_dir: Path, path: Path) -> Iterator[Listed]:
         yield Listed.of(str(path), status)
 
 
-def active_folders(config_dir: Path, sessions: int) -> list[Path]:
+def active_folders(config_dir: Path, sessions: int) -> list[str]:
     """The folders where a transcript may change.
 
     Subagents count only for the latest so many sessions, and for those that were active in the last day.
     """
-    root = projects_folder(config_dir)
-    projects = _folders_in(str(root))
+    root = str(projects_folder(config_dir))
+    projects = _folders_in(root)
     folders = list(projects)
     by_time = ((_last_active(each), each) for each in chain.from_iterable(map(_folders_in, projects)))
     yesterday = time.time() - 86400
     for rank, (active, session) in enumerate(heapq.nlargest(_MOST_ACTIVE_SESSIONS, by_time)):
         if rank < sessions or active > yesterday:
             folders += session, *(folder for folder, _, _ in os.walk(os.path.join(session, _SUBAGENTS)))
-    return [root, *map(Path, sorted(folders))]
+    return [root, *sorted(folders)]
 
 
-def session_folder(path: Path) -> Path:
+def session_folder(path: Path) -> str:
     """For a main transcript, the folder that goes with it. Any other path stays as it is."""
-    return path.with_suffix("") if path.suffix == _SUFFIX else path
+    return str(path).removesuffix(_SUFFIX)
 
 
 def _folders_in(folder: str) -> list[str]:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from permdash.claude.transcripts import active_folders, projects_folder, session_folder
+from permdash.claude.transcripts import active_folders, projects_folder, session_folder, storable
 from permdash.live.watching import watch
 
 WATCHED_SESSIONS = 50
@@ -21,9 +21,9 @@ _RECURSIVE = sys.platform != "linux"
 class HistoryWatch:
     def __init__(self, config_dir: Path) -> None:
         self._config_dir = config_dir
-        self._folders = [projects_folder(config_dir)]
+        self._folders = [str(projects_folder(config_dir))]
         self._watched = set(self._folders)
-        self._not_yet_watched: set[Path] = set()
+        self._not_yet_watched: set[str] = set()
         self._hints: queue.SimpleQueue[set[Path] | None] = queue.SimpleQueue()
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._watch, name="watch-history", daemon=True)
@@ -66,12 +66,12 @@ class HistoryWatch:
         for hint in hints:
             self._hints.put(hint)
             if hint is None:
-                self._hints.put(self._not_yet_watched)
+                self._hints.put(set(map(Path, self._not_yet_watched)))
                 self._not_yet_watched = set()
             if hint is None or any(map(self._is_unwatched_folder, map(session_folder, hint))):
                 self._choose_folders()
 
-    def _is_unwatched_folder(self, path: Path) -> bool:
+    def _is_unwatched_folder(self, path: str) -> bool:
         return not _RECURSIVE and path not in self._watched and os.path.isdir(path)
 
     def _choose_folders(self) -> None:
@@ -83,5 +83,5 @@ class HistoryWatch:
             self._watched = set(self._folders)
 
 
-def _is_utf8(path: Path) -> bool:
-    return not any("\ud800" <= character <= "\udfff" for character in str(path))
+def _is_utf8(path: str) -> bool:
+    return storable(path) == path
