@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 
+import msgspec
 import psutil
 import pytest
 
@@ -23,7 +24,7 @@ BOX = f"sh -c 'printf \"{RULE}\\n❯ \\n{RULE}\\033[2;3H\"; exec cat'"
 
 
 def session(pid, **fields):
-    return Session.model_validate({"pid": pid, "sessionId": "s", "startedAt": time.time() * 1000, **fields})
+    return msgspec.convert({"pid": pid, "sessionId": "s", "startedAt": time.time() * 1000, **fields}, Session)
 
 
 @pytest.fixture

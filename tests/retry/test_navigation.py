@@ -2,6 +2,7 @@
 
 import os
 
+import msgspec
 import pytest
 
 from permdash.claude.sessions import Session
@@ -13,8 +14,8 @@ pytestmark = pytest.mark.posix("tmux and shell scripts")
 
 
 def go(world, pid=None, **fields):
-    session = Session.model_validate(
-        {"pid": pid or os.getpid(), "sessionId": "s", "cwd": str(world.project), **fields}
+    session = msgspec.convert(
+        {"pid": pid or os.getpid(), "sessionId": "s", "cwd": str(world.project), **fields}, Session
     )
     return go_to(session, Mod(world.places, world.client))
 

@@ -6,18 +6,18 @@ import sys
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import Annotated
 
+import msgspec
 import psutil
-from pydantic import BaseModel, ConfigDict, Field
-from pydantic.alias_generators import to_camel
+
+from permdash.claude.lenient import fitting_parts
 
 
-class Session(BaseModel):
-    model_config = ConfigDict(frozen=True, alias_generator=to_camel, coerce_numbers_to_str=True)
-
-    pid: int = Field(gt=0, lt=2**31)
+class Session(msgspec.Struct, frozen=True, rename="camel"):
+    pid: Annotated[int, msgspec.Meta(gt=0, lt=2**31)]
     session_id: str
-    proc_start: str | None = None
+    proc_start: str | int | None = None
     pid_domain: str | None = None
     started_at: float | None = None
     version: str | None = None
@@ -75,10 +75,10 @@ class Session(BaseModel):
         if self.pid_domain and not _is_own_domain(self.pid_domain):
             return False
         try:
-            if sys.platform == "linux" and self.proc_start and self.proc_start.isdigit():
+            if sys.platform == "linux" and str(self.proc_start).isdigit():
                 with open(f"/proc/{self.pid}/stat", "rb", buffering=0) as file:
                     fields = file.read().rpartition(b")")[2].split()
-                return fields[0] != b"Z" and fields[19].decode() == self.proc_start
+                return fields[0] != b"Z" and fields[19].decode() == str(self.proc_start)
             process = psutil.Process(self.pid)
             if self.started_at is None or process.status() == psutil.STATUS_ZOMBIE:
                 return False
@@ -98,8 +98,11 @@ def _is_own_domain(domain: str) -> bool:
     return domain.startswith("linux:")
 
 
-# Entries are read far more often than they change.
-_parse_entry = lru_cache(maxsize=1024)(Session.model_validate_json)
+@lru_cache(maxsize=1024)
+def _parse_entry(data: bytes) -> Session | None:
+    """Cached, since entries are read far more often than they change."""
+    session: Session | None = fitting_parts(msgspec.json.decode(data), Session)
+    return session
 
 
 def registry_folder(config_dir: Path) -> Path:
@@ -110,7 +113,8 @@ def live_sessions(config_dir: Path) -> dict[str, Session]:
     """By session id. Only the `.json` entries are read: the `.key` files beside them are secrets."""
     sessions = []
     for path in registry_folder(config_dir).glob("*.json"):
-        with suppress(OSError, ValueError):
-            sessions.append(_parse_entry(path.read_bytes()))
+        with suppress(OSError, ValueError, RecursionError, msgspec.DecodeError):
+            if session := _parse_entry(path.read_bytes()):
+                sessions.append(session)
     sessions.sort(key=lambda session: session.started_at or 0)
     return {session.session_id: session for session in sessions if not session.spare and session.is_running()}
