@@ -23,11 +23,11 @@ _BRIEF_SECONDS = 1.0
 _REPEAT_SECONDS = 60.0
 _CRITIQUE_SECONDS = 300.0
 # How doctor words the faults that cost one entry rather than the whole file.
-_TOLERATED = re.compile(r"\b(was|were) (skipped|ignored|removed|dropped)\b")
-_COMPLAINT = re.compile(r"- (.+?)(?: › (.+?))?: (.*)")
+_TOLERATED = r"\b(was|were) (skipped|ignored|removed|dropped)\b"
+_COMPLAINT = r"- (.+?)(?: › (.+?))?: (.*)"
 # Variables that colour the output, or put the client into a mode in which it reads other files.
-_WITHHELD = re.compile(r"FORCE_COLOR|CLICOLOR_FORCE|CLAUDE.*")
-_NEEDED = re.compile(
+_WITHHELD = r"FORCE_COLOR|CLICOLOR_FORCE|CLAUDE.*"
+_NEEDED = (
     r"CLAUDE_CONFIG_DIR|CLAUDE_CODE_(?:GIT_BASH_PATH|TMPDIR|OAUTH_TOKEN|SKIP_\w+_AUTH|CERT_STORE|CLIENT_\w+"
     r"|PLUGIN_\w+_DIR|USE_(?:BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_AWS))"
 )
@@ -196,7 +196,9 @@ class Client:
 def _inherited_environment() -> dict[str, str]:
     inherited = program_environment().items()
     return {
-        name: text for name, text in inherited if _NEEDED.fullmatch(name) or not _WITHHELD.fullmatch(name)
+        name: text
+        for name, text in inherited
+        if re.fullmatch(_NEEDED, name) or not re.fullmatch(_WITHHELD, name)
     }
 
 
@@ -208,7 +210,7 @@ def _parse_report(report: str) -> dict[str, Complaint]:
     before, _, rest = report.partition("\nInvalid settings\n")
     section, _, after = rest.partition("\n\n")
     lines = [line for line in section.split("\n") if line and not line.startswith(" ")]
-    complaints = [found for line in lines if (found := _COMPLAINT.fullmatch(line))]
+    complaints = [found for line in lines if (found := re.fullmatch(_COMPLAINT, line))]
     complains_elsewhere = re.search(
         r"(?i)invalid settings|\.json ›|settings(\.local)?\.json: ", before + after
     )
@@ -216,7 +218,7 @@ def _parse_report(report: str) -> dict[str, Complaint]:
         raise ClientError("claude doctor printed a report in an unknown form")
     discarded: dict[str, Complaint] = {}
     for path, key, message in (found.groups("") for found in complaints):
-        if not _TOLERATED.search(message):
+        if not re.search(_TOLERATED, message):
             discarded.setdefault(path, Complaint(safe_line(key), safe_line(message)))
     return discarded
 

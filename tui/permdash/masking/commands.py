@@ -24,43 +24,46 @@ def _operand(skipped: int) -> str:
     return rf"{_OPTIONS}(?:{GAP}(?!-){_WORD}){{{skipped}}}{_OPTIONS}{GAP}(?![<>]|\d>)"
 
 
-# By the word that names a program or its action: what leads up to the secret, later in that command.
+# By the words that name a program or its action: what leads up to the secret, later in that command.
 # `\A` is the end of that word.
 _LEADS = {
-    "mysql|mysql(?:dump|admin|import|check|sh|pump)|mariadb(?:-dump|-admin)?": r"\s-p(?![\d.]+:\d|\s)",
-    "7z[azr]?|rar|unrar": r"\s-h?p(?!\s)",
+    "mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlsh mysqlpump "
+    "mariadb mariadb-dump mariadb-admin": r"\s-p(?![\d.]+:\d|\s)",
+    "7z 7za 7zz 7zr rar unrar": r"\s-h?p(?!\s)",
     "sshpass": rf"\A{GAP}-p(?:{GAP})?",
-    "login|mongo(?:sh|dump|restore|export|import)?|cqlsh|cypher-shell|twine|unlock-keychain|create-keychain"
-    "|wrangler|nmcli": rf"\s-p(?:{GAP}|=)(?![\d.]+:\d)",
-    "sqlcmd|bcp|osql|isql|zip|unzip|mosquitto_[ps]ub|ipmitool|import|snowsql": _option("-P"),
-    "ldap(?:search|add|modify|delete|passwd|whoami)|add-(?:generic|internet)-password|beeline": _option("-w"),
-    "redis-cli|valkey-cli": _option("-a") + rf"|\s(?i:auth)(?:{GAP}[a-z]+(?= \w))?{GAP}",
-    "curl|wget|http|https|xh": _option(r"-[A-Za-z]{0,6}u|-a|--user|--proxy-user|--auth") + rf"{_USER}:(?!//)",
-    "smbclient|rpcclient": _option("-U|--user") + rf"{_USER}%",
+    "login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell twine "
+    "unlock-keychain create-keychain wrangler nmcli": rf"\s-p(?:{GAP}|=)(?![\d.]+:\d)",
+    "sqlcmd bcp osql isql zip unzip mosquitto_pub mosquitto_sub ipmitool import snowsql": _option("-P"),
+    "ldapsearch ldapadd ldapmodify ldapdelete ldappasswd ldapwhoami beeline "
+    "add-generic-password add-internet-password": _option("-w"),
+    "redis-cli valkey-cli": _option("-a") + rf"|\s(?i:auth)(?:{GAP}[a-z]+(?= \w))?{GAP}",
+    "curl wget http https xh": _option(r"-[A-Za-z]{0,6}u|-a|--user|--proxy-user|--auth") + rf"{_USER}:(?!//)",
+    "smbclient rpcclient": _option("-U|--user") + rf"{_USER}%",
     "lftp": _option("-u") + rf"{_USER},",
-    "etcdctl|skopeo|podman|buildah": _option(r"--user|--(?:src-|dest-)?creds") + rf"{_USER}:(?!\d+\s)",
-    "sqlplus|rman|expdp|impdp": rf"\A{_OPTIONS}{GAP}\w+/",
-    "snmp(?:walk|get|set)": _option("-c|-A|-X"),
+    "etcdctl skopeo podman buildah": _option(r"--user|--(?:src-|dest-)?creds") + rf"{_USER}:(?!\d+\s)",
+    "sqlplus rman expdp impdp": rf"\A{_OPTIONS}{GAP}\w+/",
+    "snmpwalk snmpget snmpset": _option("-c|-A|-X"),
     "openssl": rf"\s(?:pass:|-[kK]{GAP}|-hmac{GAP})|\A passwd{_OPTIONS}{_LAST_WORD}",
-    "signtool|xfreerdp3?|wfreerdp|schtasks": rf"\s/r?p(?::|{GAP})",
+    "signtool xfreerdp xfreerdp3 wfreerdp schtasks": rf"\s/r?p(?::|{GAP})",
     "ssh-keygen": _option("-N|-P"),
     "htpasswd": rf"\A{GAP}-\w*b\w*(?:{GAP}{_WORD}){{1,4}}?{_LAST_WORD}",
-    "add_user|change_password|wpa_passphrase": r"\A" + _operand(1),
-    "secrets?|user-secrets|put-secret-value|put-parameter|keyvault": (
+    "add_user change_password wpa_passphrase": r"\A" + _operand(1),
+    "secret secrets user-secrets put-secret-value put-parameter keyvault": (
         rf"\s(?:-b|--body|--value){GAP}|\s--(?:body|value)=|\s--from-literal[ =]{QUOTES}[\w.-]+="
     ),
     "ConvertTo-SecureString": rf"\A(?:{GAP}-\w+)*{GAP}",
-    "identified|IDENTIFIED": r"(?i:\A (?:with \w+ )?by (?:password )?)",
+    "identified IDENTIFIED": r"(?i:\A (?:with \w+ )?by (?:password )?)",
 }
 # The same, where only a value that looks like a secret is one.
 _LIKELY_LEADS = {
     "curl": _option("-[A-Za-z]{0,6}u|--user") + rf"(?={QUOTES}[\w-]+:[\s\"'])",
-    "vault|bao": rf"\A login{_OPTIONS}{GAP}|\A operator unseal{GAP}",
-    "kv|secrets": rf"\s{QUOTES}(?!-)[\w.-]+=",
+    "vault bao": rf"\A login{_OPTIONS}{GAP}|\A operator unseal{GAP}",
+    "kv secrets": rf"\s{QUOTES}(?!-)[\w.-]+=",
     "user-secrets": r"\A set" + _operand(1),
-    "doctl|influx|nuget|codecov|snyk|login|auth|init|configure": _option("-t|-k|-T|-K") + r"(?=\S{20})",
+    "doctl influx nuget codecov snyk login auth init configure": _option("-t|-k|-T|-K") + r"(?=\S{20})",
     "net": rf"\A user{_operand(1)}|\A use (?:\w: )?\\\S+ (?:/\S+ )*",
 }
+_TAKING_SECRETS = frozenset(" ".join((*_LEADS, *_LIKELY_LEADS)).split())
 _READS_A_SECRET = (
     r"sudo(?: -\w+)* -\w*S|--[\w-]*(?:password|token|pass|key)-stdin|--with-token|--passphrase-fd|\bchpasswd"
     r"|\b(?:passwd|smbpasswd|kinit|cryptsetup|login)\b|\bsecrets? (?:set|put|create|versions add)|\benv add"
@@ -79,16 +82,13 @@ _TAKES_NO_PASSWORD = (
 def _leads_for(word: str) -> list[tuple[str, Secrecy]]:
     tables = ((_LEADS, Secrecy.CERTAIN), (_LIKELY_LEADS, Secrecy.LIKELY))
     return [
-        (lead, secrecy)
-        for table, secrecy in tables
-        for words, lead in table.items()
-        if regex(words).fullmatch(word)
+        (lead, secrecy) for table, secrecy in tables for words, lead in table.items() if word in words.split()
     ]
 
 
 def takes_secrets(word: str) -> bool:
     """Whether the word names a program or an action that may be given a secret."""
-    return bool(regex("|".join((*_LEADS, *_LIKELY_LEADS))).fullmatch(word.removesuffix(".exe")))
+    return word.removesuffix(".exe") in _TAKING_SECRETS
 
 
 def argument_secrets(source: Source, word: re.Match[str]) -> Iterator[Span]:

@@ -11,10 +11,12 @@ from permdash.masking.shapes import NAMES_AN_IDENTIFIER, UUID, is_random, is_ref
 from permdash.masking.source import Source, Span, regex
 from permdash.masking.values import secret_at
 
-_ACCOUNT = r"(?i)(?<![a-z])(?:o?auth|log[io]n|signin|basic|config|user(?:name)?)(?![a-z])|admin$|^root$"
+# These two are for a word in lower case, which is faster to search than ignoring case.
+_ACCOUNT = r"(?<![a-z])(?:o?auth|log[io]n|signin|basic|config|user(?:name)?)(?![a-z])|admin$|^root$"
+_TAKES_CREDENTIALS = (
+    r"connect|login|signin|sign_in|auth(?!or\b)|credential|create_?\w*user|bind$|jwt\.|bcrypt|client$|api$"
+)
 _SIGNING_IN = r"(?i).auth(?!or\b)|auth[^o]|login"
-_SIGNS_IN = r"(?i)connect|login|signin|sign_in|auth(?!or\b)|credential|create_?\w*user|bind$|jwt\.|bcrypt"
-_MAKES_A_CLIENT = r"(?:[cC]lient|Api|API)$"
 _REST_OF_COMMAND = r"(?:[^\n;&|\\]|\\[\s\S]){1,160}"
 _CANDIDATE = r"""(?<![^\s"'`=:(,])[^\s"'`=:(),;&|<>\\•]{8,}+=*(?![^\s"'`),;&|\\])"""
 # No host, package or branch has such symbols.
@@ -25,7 +27,7 @@ _ARGUMENT = rf"(?:{_STRING}|[\w.]{{1,40}}|\{{[^{{}}\n]{{0,200}}\}})"
 
 
 def is_cue(word: str) -> bool:
-    return secrecy_of(word) is Secrecy.CERTAIN or bool(regex(_ACCOUNT).search(word))
+    return secrecy_of(word) is Secrecy.CERTAIN or bool(regex(_ACCOUNT).search(word.lower()))
 
 
 def cued_secrets(source: Source, cue: re.Match[str]) -> Iterator[Span]:
@@ -61,7 +63,7 @@ def _is_identifier(source: Source, word: re.Match[str]) -> bool:
 
 
 def takes_credentials(function: str) -> bool:
-    return bool(regex(f"{_SIGNS_IN}|{_MAKES_A_CLIENT}").search(function))
+    return bool(regex(_TAKES_CREDENTIALS).search(function.lower()))
 
 
 def call_secrets(source: Source, function: re.Match[str]) -> list[Span]:
