@@ -23,6 +23,7 @@ Work = Callable[[sqlite3.Connection], T]
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
 _BUSY_SECONDS = 10
 _ATTEMPTS = 4
+_BULK_CACHE_KILOBYTES = 24_000
 
 
 class _OtherVersion(sqlite3.DatabaseError):
@@ -80,6 +81,10 @@ class Database:
     def write(self, work: Work[T]) -> T:
         return self._attempt(work, writes=True)
 
+    def expect_many_writes(self) -> None:
+        """Let the connection keep the indexes in memory. For a short-lived process with one thread."""
+        self.read(lambda db: db.execute(f"PRAGMA cache_size = -{_BULK_CACHE_KILOBYTES}"))
+
     def close(self) -> None:
         """Let go of the file, which Windows cannot delete while it is open. Any later use reopens it."""
         _close_all(self._connections.idle)
@@ -123,6 +128,8 @@ class Database:
         db = sqlite3.connect(path or "", timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
         try:
             self._prepare(db)
+            if not path:
+                db.execute("PRAGMA journal_mode = MEMORY")
         except sqlite3.Error:
             db.close()
             raise

@@ -48,6 +48,9 @@ class Index(Catalogue):
         self.mirror_marks()
         return super().rows(query, limit, oldest=oldest)
 
+    def expect_many_writes(self) -> None:
+        self._database.expect_many_writes()
+
     def close(self) -> None:
         self._database.close()
 

@@ -1,12 +1,13 @@
 """Recent calls, read on demand. None of this enters the index."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
+from sqlite3 import Connection
 
 from permdash.claude.decisions import acceptance_in
 from permdash.claude.reader import TranscriptReader
@@ -19,8 +20,6 @@ from permdash.history.recorded import Cancelled, Meter, RecordedCalls, newest_fi
 from permdash.history.records import Sighting
 from permdash.history.tables import SCHEMA, add_events
 
-_BATCH = 200
-
 OnProgress = Callable[[float], None]
 
 
@@ -32,21 +31,32 @@ class RanCalls(Catalogue):
 
     def read(self, config_dir: Path, since: float, progress: OnProgress, cancelled: threading.Event) -> None:
         """Newer files come first, and other threads can list what has been found so far."""
-        calls = RecordedCalls(config_dir, since, progress, cancelled)
+        unstored: defaultdict[int, list[Sighting]] = defaultdict(list)
+
+        def store_and_report(fraction: float) -> None:
+            self._database.write(partial(_store, unstored))
+            unstored.clear()
+            progress(fraction)
+
+        calls = RecordedCalls(config_dir, since, store_and_report, cancelled)
         meter = Meter(calls, newest_files(calls))
         with suppress(Cancelled):
             for number, file in enumerate(meter.files):
-                ran = _ran_in(file, since, meter)
-                while batch := list(islice(ran, _BATCH)):
-                    self._database.write(partial(add_events, file=number, sightings=batch, seen=True))
+                for sighting in _ran_in(file, since, meter):
+                    unstored[number].append(sighting)
                 meter.finished(file)
-            progress(1.0)
+            store_and_report(1.0)
 
     def rows(self, query: Query, limit: int, *, oldest: bool = False) -> list[Row]:
         return super().rows(replace(query, kinds=None), limit, oldest=oldest)
 
     def groups(self, query: Query, by: GroupBy) -> list[Group]:
         return super().groups(replace(query, kinds=None), by)
+
+
+def _store(by_file: dict[int, list[Sighting]], db: Connection) -> None:
+    for file, sightings in by_file.items():
+        add_events(db, file, sightings, seen=True)
 
 
 def _ran_in(file: Listed, since: float, meter: Meter) -> Iterator[Sighting]:

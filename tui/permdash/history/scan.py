@@ -110,6 +110,7 @@ class Scan:
         import permdash.history.reading  # noqa: F401
         from permdash.history.workers import map_in_workers
 
+        self._index.expect_many_writes()
         batches = list(batches_of(self._backlog))
         self._backlog = []
         tasks = [[self._task(file) for file in batch] for batch in batches]

@@ -8,6 +8,7 @@ the list, stored in time order with all that a filter needs. `tallies` sums the 
 import json
 import os
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from sqlite3 import Connection
 
 from permdash.claude.transcripts import storable
@@ -66,6 +67,7 @@ def words_in(text: str) -> list[str]:
     return list(dict.fromkeys(plain.casefold().split()))
 
 
+@lru_cache(maxsize=64)
 def folder_key(folder: str) -> str:
     """How a folder is spelt for comparing. On Windows, VS Code records `c:` where a shell says `C:`."""
     return os.path.normcase(storable(folder))
@@ -157,8 +159,9 @@ def _refold(db: Connection, folds: Iterable[int], at_hand: Mapping[str, tuple[st
         ) AS summary CROSS JOIN events USING (number)""",
         given,
     ).fetchall()
+    # Without OR FAIL, SQLite copies every page that a row touches, to be able to undo that row alone.
     db.executemany(
-        """INSERT INTO folds
+        """INSERT OR FAIL INTO folds
         (time, fold, count, unseen, newest, words, kind, project, folder, rule, destination, session)
         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         [
