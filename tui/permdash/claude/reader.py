@@ -18,7 +18,7 @@ from permdash.claude.denial_formats import (
     verdict_of,
 )
 from permdash.claude.lines import OVERLAP, FileLine, Lines
-from permdash.claude.rows import TranscriptRow, parse, parse_whole, salvage
+from permdash.claude.rows import ROW_START, TranscriptRow, parse, parse_whole, salvage
 
 REACH = 64 << 20
 """How far a search for something related to a row goes."""
@@ -75,6 +75,11 @@ def parsed(lines: Iterable[FileLine]) -> Iterator[Placed]:
             yield Placed(row, start, end)
 
 
+def _is_request_log(line: bytes) -> bool:
+    """Such a row only quotes results. If it is torn, another row may follow it on its line."""
+    return line.startswith(_REQUEST_LOG) and line.endswith(b"}") and line.find(ROW_START) < 0
+
+
 def _prompts_in(lines: Iterable[FileLine]) -> Iterator[tuple[Placed, str]]:
     for placed in parsed(line for line in lines if _RESULT not in line.data):
         if (message := message_in(placed.row)) and message[0] is Speaker.PERSON:
@@ -101,7 +106,7 @@ class TranscriptReader(Lines):
 
     def denials_in(self, line: FileLine) -> tuple[list[Exchange], bool]:
         """Also whether the whole line could be read."""
-        if line.end < self.size and is_plainly_a_failed_command(line.data):
+        if line.end < self.size and (_is_request_log(line.data) or is_plainly_a_failed_command(line.data)):
             return [], True
         whole = parse_whole(line.data)
         row = whole or salvage(line.data)

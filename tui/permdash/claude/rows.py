@@ -25,7 +25,7 @@ _MOST_SECONDS = 2e10
 """A time that is written as a larger number is in milliseconds."""
 _ALL_BUT_OPENERS = bytes(range(256)).translate(None, b"[{")
 _ALL_BUT_MARKS = bytes(range(256)).translate(None, b'[]{},"')
-_ROW_START = b'{"parentUuid"'
+ROW_START = b'{"parentUuid"'
 _ESCAPES = r"(?i)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})"
 
 
@@ -168,9 +168,14 @@ def parse(data: bytes) -> TranscriptRow | None:
 def parse_whole(data: bytes) -> TranscriptRow | None:
     if _is_past_the_limits(data):
         return None
-    with suppress(ValueError, RecursionError, msgspec.DecodeError):
+    try:
         return _decode(data)
-    # Broken text, a NaN or a field of an unexpected shape.
+    except (ValueError, RecursionError, msgspec.DecodeError):
+        return _parse_leniently(data)
+
+
+def _parse_leniently(data: bytes) -> TranscriptRow | None:
+    """For a row with broken text, a NaN or a field of an unexpected shape."""
     with suppress(ValueError, RecursionError):
         row: TranscriptRow | None = fitting_parts(json.loads(_well_formed(data)), TranscriptRow)
         return row
@@ -179,7 +184,7 @@ def parse_whole(data: bytes) -> TranscriptRow | None:
 
 def salvage(data: bytes) -> TranscriptRow | None:
     """After a crash, the next row is appended to the torn one."""
-    start = data.rfind(_ROW_START)
+    start = data.rfind(ROW_START)
     return parse_whole(data[start:]) if start > 0 else None
 
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from permdash.live.settings import Snapshot
 
 _RECONCILE_SECONDS = 5.0
+_REGISTRY_REST_SECONDS = 0.2
 _SETTINGS_SECONDS = 0.5
 _LOOKS_PER_CLIENT_LOOKUP = 10
 _HEAD_START_SECONDS = 0.5
@@ -37,7 +38,7 @@ class Listener(NamedTuple):
 class Feeds:
     def __init__(self, services: Services, listener: Listener) -> None:
         self._services, self._listener = services, listener
-        self._denials_shown = threading.Event()
+        self._denials_shown, self._history_read = threading.Event(), threading.Event()
         self._activity: ActivityWatch | None = None
 
     def start(self) -> None:
@@ -45,7 +46,7 @@ class Feeds:
         for feed in (
             self._follow_history,
             self._follow_sessions,
-            partial(_follow_settings, self._services, self._listener),
+            partial(_follow_settings, self._services, self._listener, self._history_read),
         ):
             self._services.threads.append(threading.Thread(target=self._run, args=(feed,), daemon=True))
             self._services.threads[-1].start()
@@ -66,6 +67,8 @@ class Feeds:
         def changed(progress: "Progress") -> None:
             self._listener.history(progress)
             self._denials_shown.set()
+            if progress.fraction is None:
+                self._history_read.set()
             if self._activity and (progress.sessions or progress.fraction is None):
                 self._activity.transcripts_grew(progress.sessions or None)
 
@@ -79,13 +82,12 @@ class Feeds:
         services = self._services
         self._activity = ActivityWatch(services, self._listener.activity)
         folders = [registry_folder(services.config_dir)]
-        for _ in watch(
-            lambda: folders, services.closed, recursive=False, reconcile_seconds=_RECONCILE_SECONDS
-        ):
+        pace = {"reconcile_seconds": _RECONCILE_SECONDS, "rest": _REGISTRY_REST_SECONDS}
+        for _ in watch(lambda: folders, services.closed, recursive=False, **pace):
             self._activity.registry_read(live_sessions(services.config_dir))
 
 
-def _follow_settings(services: Services, listener: Listener) -> None:
+def _follow_settings(services: Services, listener: Listener, history_read: threading.Event) -> None:
     """Compares a dozen files by `stat`, which costs less than watching their folders, HOME among them."""
     from permdash.live.settings import sources_of, stamp
 
@@ -113,6 +115,9 @@ def _follow_settings(services: Services, listener: Listener) -> None:
             listener.settings(snapshot)
         sources = sources_of(snapshot.setup)
         if snapshot.setup != checked:
+            if checked is None:
+                # The checks are slow to import, and a first scan is what the person waits for.
+                history_read.wait(_HEAD_START_SECONDS * 2)
             checked = snapshot.setup
             listener.findings(*_check(services, snapshot))
 

@@ -15,8 +15,8 @@ from permdash.history.index import Index
 from permdash.history.scan import Scan
 from permdash.live.history_watch import HistoryWatch
 
-_STEP_SECONDS = 0.004
-_STEPS_BEFORE_WATCHING = 20
+_STEP_SECONDS = 0.008
+_STEPS_BEFORE_WATCHING = 10
 _SURVEY_STEP_FILES = 500
 # Between surveys lies a multiple of the time that one takes: short if the watch has doubts, else long.
 _SURVEY_REST, _ROUTINE_SURVEY_REST = 20, 3000
