@@ -69,7 +69,8 @@ def _read_mode_changes(file: Listed, since: float) -> list[tuple[float, str]]:
 
 
 def _start(reader: TranscriptReader, since: float) -> int:
-    return reader.offset_at(since) if reader.size > _WORTH_BISECTING else 0
+    begins_earlier = reader.size > _WORTH_BISECTING and (reader.opening().time or 0) < since
+    return reader.offset_at(since) if begins_earlier else 0
 
 
 class FileJudging:

@@ -93,7 +93,8 @@ def _layers(words: Sequence[str]) -> list[Sequence[str]]:
 
 def unwrapped(words: Sequence[str]) -> tuple[str, ...]:
     """The words of the command that finally runs, without `sudo`, `env A=1`, `timeout 5` and the like."""
-    return tuple([words, *_layers(words)][-1])
+    layers = _layers(words)
+    return tuple(layers[-1] if layers else words)
 
 
 def start_to_allow(command: SimpleCommand) -> int:
@@ -107,8 +108,9 @@ def start_to_allow(command: SimpleCommand) -> int:
 @lru_cache(CACHED_COMMANDS)
 def spellings_to_allow(command: SimpleCommand) -> tuple[str, ...]:
     """The texts that an allow rule may match."""
-    starts = sorted({0, start_to_allow(command)})
-    spellings = [command.spelling(start) for start in starts]
+    spellings = [command.spelling()]
+    if start := start_to_allow(command):
+        spellings.append(command.spelling(start))
     if not command.expands:
         spellings.append(command.text)
     return tuple(dict.fromkeys(spellings))

@@ -40,6 +40,8 @@ class PathCheck:
         """Whether it changes folder in a way that the client does not follow."""
 
     def _destination(self, command: SimpleCommand) -> str | None:
+        if "cd" not in command.words:
+            return None
         words = effective_words(command)
         return self.at.absolute(operands(words).reads[0]) if words[:1] == ("cd",) else None
 
@@ -203,7 +205,8 @@ class PathCheck:
         return None if self.at.may_read(paths) else Objection(f"{path} is outside the working directories")
 
     def _denied_read(self, path: str) -> PermissionRule | None:
-        return self.at.matching_any(self.at.deny.reads, self._everywhere(path))
+        rules = self.at.deny.reads
+        return self.at.matching_any(rules, self._everywhere(path)) if rules else None
 
     def _read(self, path: str) -> Ruling:
         at = self.at
