@@ -159,7 +159,9 @@ def test_a_large_backlog_goes_to_workers_if_it_can(world, commands, monkeypatch,
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
     monkeypatch.setattr(scan, "_WORTH_WORKERS", 0)
     monkeypatch.setattr(scan, "_BATCH_BYTES", 300_000)
-    assert (targets(scanned(world)), pools) == (commands, [(2,)])
+    index = open_index(world)
+    scan_everything(index, use_workers=True)
+    assert (targets(index), pools) == (commands, [(2,)])
 
 
 def test_workers_end_with_a_killed_parent():

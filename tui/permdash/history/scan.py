@@ -93,16 +93,14 @@ class Scan:
         self._store(files, readings)
         return True
 
-    def finish(self) -> None:
-        """For a caller with nothing else to do and no other thread: a large backlog takes every core."""
+    def read_in_workers(self) -> None:
+        """Read the backlog on every core, if it is long enough to be worth that."""
         is_long = self._remaining > _WORTH_WORKERS
         # A small history takes long too if it is full of denials.
         if not is_long and self.step(_BULK_STEP_SECONDS):
             is_long = self._remaining > self._total * 3 / 4
         if is_long:
             self._delegate()
-        while self.step(_BULK_STEP_SECONDS):
-            pass
 
     def _delegate(self) -> None:
         """What the workers do not deliver stays in the backlog."""
@@ -154,10 +152,14 @@ class Scan:
             self._resume(file, reading)
 
 
-def scan_everything(index: Index) -> None:
+def scan_everything(index: Index, *, use_workers: bool = False) -> None:
+    """Workers are only for a caller without other threads, whose locks a forked process would inherit."""
     generation = None
     while generation != index.generation:
         generation = index.generation
         scan = Scan(index)
         deque(scan.survey(), maxlen=0)
-        scan.finish()
+        if use_workers:
+            scan.read_in_workers()
+        while scan.step(_BULK_STEP_SECONDS):
+            pass

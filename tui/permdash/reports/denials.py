@@ -41,7 +41,7 @@ def report(request: Request, *, since: float | None, kinds: list[str] | None, he
     generation = None
     # Damage to the index may show only while it is being listed.
     while generation != index.generation:
-        scan_everything(index)
+        scan_everything(index, use_workers=True)
         generation = index.generation
         for denial, masked_input in index.with_inputs(query, earliest):
             if denial.id not in printed and _final_kind(denial) in wanted:
