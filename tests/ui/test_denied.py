@@ -100,7 +100,8 @@ async def test_a_denial_by_rule_is_explained_under_its_own_project(world, sessio
         await pane.press("a")
         await pane.see("Bash(make *) in other/.claude/settings.json")
         await pane.press("e")
-        await pane.until(lambda: pane.selected == "Bash(make *) project")
+        await pane.until(lambda: pane.selected.startswith("Bash(make *)"))
+        await pane.see("other · 1 rule", "Source other/.claude/settings.json")
 
 
 async def test_a_session_near_the_fallback_is_flagged(world, session):
