@@ -18,7 +18,7 @@ from permdash.denials.advice import (
 from permdash.denials.classifier_blocks import explain_block, is_custom
 from permdash.denials.context import Context
 from permdash.denials.model import Denial, Event, Ran
-from permdash.denials.near_misses import near_misses
+from permdash.denials.near_misses import near_misses, rules_in
 from permdash.denials.waiting import Waiting
 from permdash.rules.matcher import Matcher
 from permdash.rules.matching.verdicts import Verdict
@@ -79,9 +79,11 @@ def explain(event: Event, context: Context, matcher: Matcher, others: Sequence[P
         explanation = _as_rules_stand(event, explanation, verdict)
     else:
         return _ran(event, verdict)
-    if call and verdict:
-        return explanation.noting(*near_misses(call, verdict, matcher, cwd, others))
-    return explanation
+    if not (call and verdict):
+        return explanation
+    if verdict.decision == "none" and rules_in(verdict):
+        explanation = explanation.noting(f"Your allow rule did not help. {verdict.cause}")
+    return explanation.noting(*near_misses(call, verdict, matcher, cwd, others))
 
 
 def _heeds_rules(denial: Denial, verdict: Verdict) -> bool:

@@ -36,10 +36,9 @@ def rules_in(verdict: Verdict) -> list[PermissionRule]:
 def near_misses(
     call: Call, verdict: Verdict, matcher: Matcher, cwd: Path, others: Sequence[Path]
 ) -> Iterator[str]:
+    """Notes on the allow rules that come close, beyond any that the verdict names itself."""
     if verdict.decision == "allow":
         return
-    if verdict.decision == "none" and rules_in(verdict):
-        yield f"Your allow rule did not help. {verdict.cause}"
     if verdict.decision in ("ask", "deny"):
         allows = [(rule, "") for rule in matcher.rules if rule.behavior == "allow" and not rule.ignored]
         if beaten := _first_match(matcher.setup, allows, call, cwd):

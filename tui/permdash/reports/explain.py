@@ -22,8 +22,7 @@ def report(request: Request, tool: str, text: str, mode: str | None) -> int:
     print_warnings(setup)
     matcher = Matcher(setup)
     verdict = matcher.decide(call, mode=mode)
-    misses = near_misses(call, verdict, matcher, setup.places.project, ())
-    notes = [note for note in misses if not note.endswith(verdict.cause)]
+    notes = list(near_misses(call, verdict, matcher, setup.places.project, ()))
     if not mode and (other := matcher.other_answer(call)):
         notes.append(other)
     if request.as_json:
