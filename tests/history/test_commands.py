@@ -93,6 +93,23 @@ def test_a_drafted_policy_replaces_the_one_in_force(world, other):
     assert {(each["before"], each["rule"]) for each in found} == {("deny", "Bash(git push *)")}
 
 
+def test_a_draft_that_policy_voids_is_named(world):
+    world.write("managed", {"allowManagedPermissionRulesOnly": True})
+    assert (
+        "allowManagedPermissionRulesOnly" in world.permdash("replay", "--settings", json.dumps(DRAFT)).stderr
+    )
+
+
+def test_a_file_call_names_its_tool_once(world):
+    transcript(world).ran(Call("Read", {"file_path": "a.pem"}))
+    done = world.permdash("replay", "--settings", '{"permissions": {"deny": ["Read(*.pem)"]}}')
+    assert done.stdout.splitlines()[1] == "  Read  a.pem"
+
+
+def test_a_managed_folder_that_is_missing_is_named(world):
+    assert "typo is not a folder" in world.permdash("check", "--managed-dir", "typo").stderr
+
+
 def test_the_summary_goes_by_rule_and_prose_is_ruled_out(world, other):
     draft = json.dumps({**DRAFT, "autoMode": {"soft_deny": ["$defaults", "No deploys"]}})
     text = world.permdash("replay", "--settings", draft).stdout
@@ -115,7 +132,9 @@ def test_the_summary_goes_by_rule_and_prose_is_ruled_out(world, other):
         (("--settings", '{"permissions": '), 1, "cannot be tried"),
         (("--settings", '{"permissions": {"deny": "Bash"}}'), 1, "is not in effect"),
         (("--managed-dir", "missing"), 1, "no managed settings"),
-        (("--settings", '{"permissions": {"deny": ["bash(x"]}}'), 0, "bash(x is not in effect"),
+        (("--settings", '{"permissions": {"deny": ["bash(x"]}}'), 0, "is skipped, so it stops nothing"),
+        (("--settings", '{"permissions": {"deny": ["Write(src/**)"]}}'), 0, "Edit(src/**)"),
+        (("--settings", '{"permissions": {"disallow": ["Bash(curl *)"]}}'), 0, "The key is permissions.deny"),
     ],
 )
 def test_a_draft_that_would_not_load_does_not_pass_for_harmless(world, options, status, said):

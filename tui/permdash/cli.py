@@ -89,11 +89,13 @@ def _with_given_settings(places: Places, options: argparse.Namespace) -> Places:
 
 
 def _report(options: argparse.Namespace, places: Places, storage: Storage, client: Client) -> int:
-    from permdash.reports.output import Request
+    from permdash.reports.output import Request, print_note
 
     # A report is short-lived, and makes few cycles among very many objects.
     gc.set_threshold(100_000)
     request = Request(places, storage, client, options.json, getattr(options, "all", False))
+    if (managed := vars(options).get("managed_dir")) and not os.path.isdir(managed):
+        print_note(f"{managed} is not a folder, so no managed settings are read from it")
     if options.command == "denials":
         from permdash.reports import denials
 

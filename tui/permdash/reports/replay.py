@@ -3,9 +3,12 @@
 from dataclasses import replace
 from datetime import datetime
 
+from permdash.checks.run import run_checks
+from permdash.claude.calls import SHELL_TOOLS
 from permdash.history.changes import Change, by_rule, changes
 from permdash.phrases import count, short_path
 from permdash.reports.output import Request, print_json, print_note, print_text, print_warnings
+from permdash.rules.matcher import Matcher
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Places, Scope
 from permdash.settings.setup import Setup
@@ -25,7 +28,7 @@ def report(request: Request, draft: Places, since: float) -> int:
         print_note(f"the draft cannot be tried: {problem}")
         return 1
     print_warnings(setup)
-    _print_skipped_rules(drafted, scopes)
+    _print_mistakes(setup, scopes)
     with request.recorded_calls(request.setup().config_dir, since) as calls:
         found = changes(calls, request.matcher, drafted.matcher)
     if not request.as_json:
@@ -59,10 +62,11 @@ def _why_untestable(setup: Setup, scopes: list[Scope]) -> str | None:
     return None
 
 
-def _print_skipped_rules(drafted: Request, scopes: list[Scope]) -> None:
-    for rule in drafted.matcher(str(drafted.places.project)).rules:
-        if rule.ignored and rule.file.scope in scopes and rule.file.loads:
-            print_note(f"{rule.text} is not in effect: {rule.ignored}")
+def _print_mistakes(setup: Setup, scopes: list[Scope]) -> None:
+    """A misspelt key or a rule that matches nothing would also pass for harmless."""
+    for finding in run_checks(Matcher(setup)):
+        if finding.severity != "note" and finding.file and finding.file.scope in scopes:
+            print_note(finding.message)
 
 
 def _print_as_json(change: Change) -> None:
@@ -76,9 +80,11 @@ def _print_for_people(found: list[Change]) -> None:
     for change in found:
         if read := change.read():
             event = read[0]
+            # The act of any other tool begins with the tool's name.
+            what = event.act if event.tool in SHELL_TOOLS and event.act else event.target
             moment = f"{datetime.fromtimestamp(event.time):%Y-%m-%d %H:%M}"
             print_text(safe_line(f"{moment}  {change.before} → {change.after}  {event.project_name}"))
-            print_text(safe_line(f"  {event.tool}  {event.act or event.target}"))
+            print_text(safe_line(f"  {event.tool}  {what}"))
     if found:
         print_text(f"\n{count(len(found), 'call')} would be decided differently:")
     else:
