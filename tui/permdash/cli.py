@@ -156,6 +156,8 @@ def _run(options: argparse.Namespace) -> int:
             storage = Storage.default()
             client = Client(given.get("claude"), storage.cache)
         if options.command:
+            # Python then ends without a last search for garbage.
+            stack.callback(gc.freeze)
             return _report(options, places, storage, client)
         return _open_pane(places, storage, client, demo=demo)
 
