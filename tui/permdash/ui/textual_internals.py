@@ -53,6 +53,8 @@ class InternalsApp(App[None]):
     def write_to_terminal(self, sequence: str) -> None:
         if self._driver:
             self._driver.write(sequence)
+            # The writing thread would otherwise wait for the interpreter until this one is interrupted.
+            time.sleep(0.0001)
 
     def can_paint_directly(self, widget: Widget) -> bool:
         """Whether the widget's rows may be written to the terminal without Textual's compositor."""

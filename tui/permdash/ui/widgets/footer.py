@@ -25,13 +25,16 @@ class Footer(Canvas):
             self.redraw(layout=True)
 
     def _hint_rows(self, width: int) -> list[list[Binding]]:
-        hints = list(self._hints())
+        hints = [(hint, width_of(_spans(hint))) for hint in self._hints()]
         while True:
             rows: list[list[Binding]] = [[]]
-            for hint in hints:
-                if sum(width_of(_spans(each)) for each in (*rows[-1], hint)) > width + 2:
+            used = 0
+            for hint, cells in hints:
+                if used + cells > width + 2:
                     rows.append([])
+                    used = 0
                 rows[-1].append(hint)
+                used += cells
             if len(rows) <= self._most_rows or len(hints) < 2:
                 return rows
             del hints[-2]
