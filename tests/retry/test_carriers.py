@@ -57,6 +57,14 @@ def test_the_registry_lists_only_sessions_that_still_run(world):
     assert list(live_sessions(world.config)) == ["live"]
 
 
+@pytest.mark.parametrize(("written", "read"), [("7a", ["7a"]), (7, ["7"]), ({"id": 7}, [])])
+def test_a_parked_session_never_passes_for_an_ordinary_one(world, written, read):
+    entry = {"sessionId": "s", "pid": os.getpid(), "startedAt": time.time() * 1000, "parkedJobId": written}
+    (world.config / "sessions").mkdir(parents=True)
+    (world.config / "sessions/s.json").write_text(json.dumps(entry))
+    assert [each.parked_job_id for each in live_sessions(world.config).values()] == read
+
+
 def test_the_pane_is_found_on_the_sessions_own_server(world, server, monkeypatch):
     pane, pid = open_box(server)
     with Tmux(world.root / "two") as other:

@@ -6,18 +6,16 @@ import sys
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import psutil
-
-from permdash.claude.lenient import fitting_parts
 
 
 class Session(msgspec.Struct, frozen=True, rename="camel"):
     pid: Annotated[int, msgspec.Meta(gt=0, lt=2**31)]
     session_id: str
-    proc_start: str | int | None = None
+    proc_start: str | None = None
     pid_domain: str | None = None
     started_at: float | None = None
     version: str | None = None
@@ -75,10 +73,10 @@ class Session(msgspec.Struct, frozen=True, rename="camel"):
         if self.pid_domain and not _is_own_domain(self.pid_domain):
             return False
         try:
-            if sys.platform == "linux" and str(self.proc_start).isdigit():
+            if sys.platform == "linux" and self.proc_start and self.proc_start.isdigit():
                 with open(f"/proc/{self.pid}/stat", "rb", buffering=0) as file:
                     fields = file.read().rpartition(b")")[2].split()
-                return fields[0] != b"Z" and fields[19].decode() == str(self.proc_start)
+                return fields[0] != b"Z" and fields[19].decode() == self.proc_start
             process = psutil.Process(self.pid)
             if self.started_at is None or process.status() == psutil.STATUS_ZOMBIE:
                 return False
@@ -99,10 +97,12 @@ def _is_own_domain(domain: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _parse_entry(data: bytes) -> Session | None:
+def _parse_entry(data: bytes) -> Session:
     """Cached, since entries are read far more often than they change."""
-    session: Session | None = fitting_parts(msgspec.json.decode(data), Session)
-    return session
+    entry = msgspec.json.decode(data, type=dict[str, Any])
+    # An id may be written as a number. The fields that are numbers are converted back.
+    numbers = {name: str(value) for name, value in entry.items() if type(value) in (int, float)}
+    return msgspec.convert(entry | numbers, Session, strict=False)
 
 
 def registry_folder(config_dir: Path) -> Path:
@@ -114,7 +114,6 @@ def live_sessions(config_dir: Path) -> dict[str, Session]:
     sessions = []
     for path in registry_folder(config_dir).glob("*.json"):
         with suppress(OSError, ValueError, RecursionError, msgspec.DecodeError):
-            if session := _parse_entry(path.read_bytes()):
-                sessions.append(session)
+            sessions.append(_parse_entry(path.read_bytes()))
     sessions.sort(key=lambda session: session.started_at or 0)
     return {session.session_id: session for session in sessions if not session.spare and session.is_running()}
