@@ -72,6 +72,14 @@ def test_a_torn_row_does_not_cost_the_next(world, session, after):
     assert rescan(index) == (["third", "first"], 1)
 
 
+def test_a_torn_request_log_does_not_cost_the_denial_on_its_line(world, session):
+    session.write(
+        b'{"type":"api-request-blob","message":{"is_error":true}}\n{"type":"api-request-blob","mess'
+    )
+    session.write(denial_bytes(world, "second").splitlines(keepends=True)[-1])
+    assert len(rescan(scanned(world))[0]) == 2
+
+
 def test_only_what_was_appended_is_read(world, session, monkeypatch):
     session.ran("cat log", output="x" * 3_000_000)
     index = scanned(world)
