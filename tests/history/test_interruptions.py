@@ -35,4 +35,4 @@ def test_what_a_rule_allows_by_now_no_longer_ranks(world):
     for command in ("make deploy", "make deploy", "npm publish", "npm publish && ./notify"):
         session.ran(command, "person")
     world.write("user", {"permissions": {"allow": ["Bash(make deploy)", "Bash(npm publish)"]}})
-    assert [(each.name, len(each.calls), each.settled) for each in ranked(world)] == [("npm publish", 1, 1)]
+    assert [(each.name, len(each.calls)) for each in ranked(world)] == [("npm publish", 1)]

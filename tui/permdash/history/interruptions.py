@@ -33,8 +33,6 @@ class Interruption:
     """Masked, and written like a rule, as `gh pr merge *`."""
     calls: list[tuple[Event, Call]] = field(default_factory=list)
     """Newest first. The calls are raw."""
-    settled: int = 0
-    """How many more there were, which an allow rule lets through by now."""
 
     @property
     def blocked(self) -> int:
@@ -59,19 +57,15 @@ def interruptions(index: Index, calls: RecordedCalls, matcher_for: MatcherFor) -
     groups: dict[str, Interruption] = {}
     for event, call in chain(islice(denied, MOST_CALLS), islice(approved, MOST_CALLS)):
         meter.reached(0)
-        cause = (event.label, event.reason) if isinstance(event, Denial) else (None, "")
-        name = act_of(call, *cause).key
-        group = groups.setdefault(name, Interruption(name))
         matcher = matcher_of(event.project)
         verdict = matcher.decide(call, mode=mode_of(event) or "default", cwd=folder_of(event, matcher.setup))
-        if verdict.decision == "allow":
-            group.settled += 1
-        else:
-            group.calls.append((event, call))
-    ranked = [group for group in groups.values() if group.calls]
-    for group in ranked:
+        if verdict.decision != "allow":
+            cause = (event.label, event.reason) if isinstance(event, Denial) else (None, "")
+            name = act_of(call, *cause).key
+            groups.setdefault(name, Interruption(name)).calls.append((event, call))
+    for group in groups.values():
         group.calls.sort(key=lambda each: each[0].time, reverse=True)
-    return sorted(ranked, key=lambda group: (len(group.calls), group.calls[0][0].time), reverse=True)
+    return sorted(groups.values(), key=lambda group: (len(group.calls), group.calls[0][0].time), reverse=True)
 
 
 def _was_blocked(event: Event) -> bool:
