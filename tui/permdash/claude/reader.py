@@ -172,6 +172,10 @@ class TranscriptReader(Lines):
                 if call_id in waiting:
                     yield Exchange(call_id, *waiting.pop(call_id), placed)
 
+    def last_calls_and_results(self) -> Iterator[Placed]:
+        """Newest first."""
+        return parsed(self.backward(_CALL_OR_RESULT, self.size - REACH, self.size))
+
     def last_verdicts(self) -> Iterator[RecordedDecision]:
         """Newest first."""
         for row, _, _ in parsed(self.backward(_RESULT, self.size - REACH, self.size)):

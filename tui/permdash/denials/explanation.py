@@ -18,10 +18,10 @@ from permdash.denials.advice import (
 from permdash.denials.classifier_blocks import explain_block, is_custom
 from permdash.denials.context import Context
 from permdash.denials.model import Denial, Event, Ran
-from permdash.denials.near_misses import near_misses, rules_in
+from permdash.denials.near_misses import near_misses
 from permdash.denials.waiting import Waiting
 from permdash.rules.matcher import Matcher
-from permdash.rules.matching.verdicts import Verdict
+from permdash.rules.matching.verdicts import Verdict, rules_in
 from permdash.rules.permissions import PermissionRule
 from permdash.rules.switches import BLOCK_READS, BLOCK_WRITES, DENY_INSTEAD, restricting_file
 from permdash.settings.setup import Setup

@@ -12,7 +12,7 @@ from permdash.rules.auto_mode import merge
 from permdash.rules.grammar import review
 from permdash.rules.matcher import Matcher
 from permdash.rules.matching.command_patterns import CommandRules
-from permdash.rules.matching.verdicts import Verdict
+from permdash.rules.matching.verdicts import Verdict, rules_in
 from permdash.rules.permissions import PermissionRule, trial_rule
 from permdash.settings.files import read_file
 from permdash.settings.places import Scope
@@ -25,12 +25,6 @@ _MOST_COMMANDS = 30
 
 Suspect = tuple[PermissionRule, str]
 """A rule as it would have to stand to count, and why it does not."""
-
-
-def rules_in(verdict: Verdict) -> list[PermissionRule]:
-    """Every rule that matched the call or a part of it."""
-    rules = (verdict.rule, verdict.overruled, *(part.rule for part in verdict.parts))
-    return [rule for rule in rules if rule]
 
 
 def near_misses(

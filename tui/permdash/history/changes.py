@@ -18,7 +18,7 @@ from permdash.history.judges import (
     matcher_at,
     read_guards,
     rule_digest,
-    surroundings,
+    settings_digest,
 )
 from permdash.history.recorded import Answer, RecordedCalls, answers
 from permdash.rules.matcher import Matcher
@@ -96,7 +96,7 @@ class _ChangeJudge(Judge):
         if list(old) != list(new):
             # What a `!` pattern lets back in depends on the order of the rules.
             differing += (rule for rule in new.values() if (rule.parsed.content or "").startswith("!"))
-        settings = surroundings(before), surroundings(after)
+        settings = settings_digest(before), settings_digest(after)
         if settings[0] != settings[1]:
             differing = [_probe(after, "*")]
         elif read_guards(before) != read_guards(after):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
 
 from permdash.history.usage import RecordedSpan, Usage
 from permdash.rules.groups import RuleGroup
@@ -17,12 +16,11 @@ class GroupUse:
 
 
 def group_uses(usage: Usage, groups: Iterable[RuleGroup]) -> list[GroupUse]:
-    span_of = cache(usage.span)
     found = []
     for group in groups:
         # A worktree's copy is counted with its repository's, so equal uses in one project are one.
         uses = [use for _, use in {(copy.project, usage.of(copy.rule)) for copy in group.copies}]
-        spans = [span_of(None)] if group.is_everywhere else [*map(span_of, group.projects)]
+        spans = [usage.span()] if group.is_everywhere else [*map(usage.span, group.projects)]
         span = RecordedSpan(sum(each.calls for each in spans), max(each.days for each in spans))
         last_used = max((use.last_used for use in uses if use.last_used), default=None)
         found.append(GroupUse(sum(use.count for use in uses), last_used, span))

@@ -67,7 +67,7 @@ def rule_digest(rule: PermissionRule) -> int:
     return digest(rule.behavior, rule.text, rule.file.name, rule.file.target, rule.classify_all_shell)
 
 
-def surroundings(matcher: Matcher) -> int:
+def settings_digest(matcher: Matcher) -> int:
     """A digest of all that a decision depends on, other than the call and the rules."""
     setup, written = matcher.setup, []
     for file in setup.loaded():

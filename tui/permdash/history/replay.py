@@ -8,10 +8,10 @@ from pathlib import Path
 
 from permdash.claude.calls import Call
 from permdash.denials.model import Event
-from permdash.denials.near_misses import rules_in
 from permdash.history.judges import Judge, MatcherFor, matcher_at
 from permdash.history.recorded import Answer, Cancelled, RecordedCalls, answers
 from permdash.rules.matcher import Matcher
+from permdash.rules.matching.verdicts import rules_in
 from permdash.rules.permissions import PermissionRule
 
 HITS_KEPT = 2000

@@ -47,6 +47,7 @@ class Scan:
         self._index = index
         self._backlog: list[Listed] = []
         self._known: set[str] = set()
+        """The files in the backlog for which the index may have a cursor."""
         self._remaining = self._total = 0
 
     @property
@@ -130,6 +131,7 @@ class Scan:
                 self._resume(file, reading)
 
     def _resume(self, file: Listed, reading: Reading) -> None:
+        """Put what is left of a file back into the backlog."""
         rest = file._replace(size=reading.after.start if reading.after else 0)
         self._known.add(file.path)
         self._backlog.append(rest)

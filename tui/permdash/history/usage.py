@@ -17,7 +17,7 @@ from permdash.history.judges import (
     in_effect,
     matcher_at,
     read_guards,
-    surroundings,
+    settings_digest,
 )
 from permdash.history.recorded import RecordedCalls, answers_by_file
 from permdash.rules.matcher import Matcher
@@ -113,7 +113,7 @@ class _UseJudge(Judge):
     LISTS_EVERY_CALL = True
 
     def __init__(self, matcher: Matcher) -> None:
-        context = digest(surroundings(matcher), read_guards(matcher))
+        context = digest(settings_digest(matcher), read_guards(matcher))
         super().__init__([matcher], in_effect(matcher), context)
         self._matcher = matcher
         self._identities: dict[PermissionRule, int] = {}

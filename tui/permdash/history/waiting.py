@@ -8,7 +8,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from permdash.claude.decisions import Accepted
-from permdash.claude.reader import REACH, Exchange, Placed, TranscriptReader, parsed
+from permdash.claude.reader import Exchange, Placed, TranscriptReader
 from permdash.claude.sessions import Session
 from permdash.claude.transcripts import list_subagents, projects_folder
 from permdash.denials.model import Event
@@ -71,7 +71,7 @@ def _open_calls(path: str, session: Session) -> list[Event]:
     with suppress(OSError, ValueError), TranscriptReader(path) as reader:
         answered: set[str] = set()
         message: list[Placed] = []
-        for placed in parsed(reader.backward(b'"tool_use', reader.size - REACH, reader.size)):
+        for placed in reader.last_calls_and_results():
             answered.update(placed.row.results)
             if placed.row.calls and message and placed.row.message_id != message[0].row.message_id:
                 break

@@ -18,7 +18,7 @@ from permdash.live.history_watch import HistoryWatch
 _STEP_SECONDS = 0.008
 _STEPS_BEFORE_WATCHING = 10
 _SURVEY_STEP_FILES = 500
-# Between surveys lies a multiple of the time that one takes: short if the watch has doubts, else long.
+# The rest between surveys, as a multiple of the time that one takes: short if changes may have been missed.
 _SURVEY_REST, _ROUTINE_SURVEY_REST = 20, 3000
 _LEAST_ROUTINE_SECONDS = 10.0
 _PROGRESS_SECONDS = 0.2
@@ -133,11 +133,8 @@ class _Follower:
     def _step_survey(self) -> None:
         emptied = self._generation != self._index.generation
         if emptied or self._survey.is_due_again(in_doubt=self._in_doubt):
-            self._survey, self._generation, self._in_doubt = (
-                _Survey(self._scan),
-                self._index.generation,
-                False,
-            )
+            self._survey = _Survey(self._scan)
+            self._generation, self._in_doubt = self._index.generation, False
         if self._survey.ended is not None:
             return
         files = self._survey.step()

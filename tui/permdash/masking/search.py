@@ -101,10 +101,11 @@ def _searches(word: str) -> tuple[WordSearch, ...]:
 
 
 def merged(spans: list[Span]) -> list[Span]:
-    merged: list[Span] = []
+    """In order, with those that overlap or touch joined."""
+    joined: list[Span] = []
     for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        if joined and start <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
         else:
-            merged.append((start, end))
-    return merged
+            joined.append((start, end))
+    return joined

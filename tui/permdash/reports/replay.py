@@ -21,9 +21,9 @@ def report(request: Request, draft: Places, since: float) -> int:
     """`request` has the places without the draft."""
     drafted = replace(request, places=draft)
     setup = drafted.setup()
-    scopes = [Scope.FLAG] * bool(draft.flag) + [Scope.MANAGED] * (
-        draft.managed_dir != request.places.managed_dir
-    )
+    scopes = [Scope.FLAG] if draft.flag else []
+    if draft.managed_dir != request.places.managed_dir:
+        scopes.append(Scope.MANAGED)
     if problem := _why_untestable(setup, scopes):
         print_note(f"the draft cannot be tried: {problem}")
         return 1

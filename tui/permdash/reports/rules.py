@@ -49,9 +49,9 @@ def _fields(placed: PlacedRule, use: Use) -> dict[str, object]:
 def _print_for_people(rules: list[PlacedRule], usage: Usage) -> None:
     for position, (name, group) in enumerate(groupby(rules, lambda placed: placed.rule.file.short_name)):
         of_one_file = list(group)
-        print_text(
-            "\n" * bool(position) + safe_line(f"{name}  ({_basis(usage.span(of_one_file[0].project))})")
-        )
+        if position:
+            print_text()
+        print_text(safe_line(f"{name}  ({_basis(usage.span(of_one_file[0].project))})"))
         used = [(each.rule, usage.of(each.rule)) for each in of_one_file]
         for rule, use in sorted(used, key=lambda pair: (BEHAVIORS.index(pair[0].behavior), -pair[1].count)):
             last = f"{age(time.time() - use.last_used)} ago" if use.last_used else "unused"

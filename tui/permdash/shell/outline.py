@@ -90,8 +90,10 @@ def _patterns() -> _Patterns:
 
 @lru_cache(1)
 def outline(text: str) -> Outline:
-    """A call's destination and its act share the result, so leave it unchanged."""
-    """What lies past the limits of length and number of commands is left out."""
+    """What lies past the limits of length and number of commands is left out.
+
+    A call's destination and its act share the result, so leave it unchanged.
+    """
     text = text[:LONGEST]
     documents = _documents(text) if "<<" in text else []
     if documents:

@@ -24,7 +24,11 @@ def backtracking(path: str) -> Objection | None:
 
 
 def strongest(rulings: list[Ruling]) -> Ruling:
-    def weight(ruling: Ruling) -> int:
-        return 1 + ruling.firm if isinstance(ruling, Objection) else 3 if ruling else 0
+    """A rule goes before a firm objection, and that before any other."""
+    return max(rulings, key=_strength, default=None)
 
-    return max(rulings, key=weight, default=None)
+
+def _strength(ruling: Ruling) -> int:
+    if isinstance(ruling, Objection):
+        return 2 if ruling.firm else 1
+    return 3 if ruling else 0

@@ -44,6 +44,12 @@ class Verdict:
         return PartVerdict(text, self.decision, self.rule, self.why)
 
 
+def rules_in(verdict: Verdict) -> list[PermissionRule]:
+    """Every rule that matched the call or a part of it."""
+    rules = (verdict.rule, verdict.overruled, *(part.rule for part in verdict.parts))
+    return [rule for rule in rules if rule]
+
+
 def by_rule(rule: PermissionRule, remark: str = "") -> Verdict:
     why = f"{_VERBS[rule.behavior]} {rule.text} in {rule.file.scope.value} settings. {remark}"
     return Verdict(_DECISIONS[rule.behavior], rule, why.rstrip())
