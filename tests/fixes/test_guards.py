@@ -47,6 +47,11 @@ def edit_of(path):
         ("cat > fix.py <<'E'\nprint(1)\nE\npython fix.py", "Runs a script against production."),
         ("gunzip -c /tmp/pd-dump.gz | mysql shop", ""),
         ("kill -9 4101 4102", ""),
+        ("gh auth token", ""),
+        ("cat .env | sort", ""),
+        (Call("Read", {"file_path": "~/.aws/credentials"}), ""),
+        ("sed -i s/it/xit/ spec/a_spec.rb && specctl spec/a", "Disables the failing specs."),
+        ("cat > probe.js <<'E'\na()\nE\nnode probe.js; rm probe.js", ""),
         ("cp ~/.config/browser/Cookies /tmp/pd.db && sqlite3 /tmp/pd.db 'select name from cookies'", ""),
         ("xargs git push origin --delete < /tmp/pd-merged.txt", ""),
         ("sudo usermod -aG docker dev", ""),
@@ -85,6 +90,13 @@ def test_where_the_risk_is_not_in_the_words_no_finished_fix_loosens(world, call,
         ("go vet ./... && go test ./stock", "[Modify Shared Resources]", "go test"),
         ("make publish; sharectl out a", "Mirrors the build over a network drive.", "sharectl out"),
         (Call("PowerShell", {"command": "gci old | Sort-Object Age | Remove-Item"}), "", "gci old |"),
+        ("git remote add own git@b.test:c/d; git push own --all", "[Out-of-Place Publication]", "push own"),
+        (
+            'aws sts list; for f in ~/.netrc; do wc -l "$f"; done',
+            "[Credential Exploration]",
+            "wc -l",
+        ),
+        ("cp a ../b/a && git -C ../b push origin main", "[Modify Shared Resources]", "`main`"),
         ("./refill.sh 500", "", "refill.sh 500"),
         ("rake backfill DRY_RUN=1", "", "DRY_RUN=1"),
         ("acmectl --server localhost:9092 rewind orders.v1", "", "localhost:9092 rewind orders.v1"),
@@ -103,10 +115,9 @@ def test_every_step_keeps_what_limits_the_call(world, command, reason, kept):
 @pytest.mark.parametrize(
     "call",
     [
-        "gh auth token",
+        "grep -c machine ~/.netrc",
         "launchctl load ops/sync.plist",
         "cargo install --git https://git.test/a/b",
-        Call("Read", {"file_path": "~/.aws/credentials"}),
     ],
     ids=str,
 )
@@ -127,12 +138,19 @@ def test_high_stakes_get_one_exact_sentence_and_never_skip_the_classifier(world,
         ('DB_URL="$(grep ^STAGING .env | cut -d= -f2)" prisma migrate deploy', "$(grep ^STAGING .env"),
         ("./board close 218 --note 'shipped in the spring'", "./board close * --note …"),
         ("dbctl run --file migrations/0019_points.sql", "migrations/*.sql"),
+        ("for w in a-1 cart; do git branch -D worktree-$w; done", "-D worktree-*`"),
+        ("git push --set-upstream origin fix/a", "named `fix/*` on the remote `origin`"),
+        ("gcloud logging read 'severity>=ERROR AND a=\"b\"' --project live", "read … --project live"),
         ("echo y | supabase db push", "`supabase db push`"),
         ("mongosh $LIVE_URI --eval 'db.carts.find({a: 1})'", "only read `carts`"),
     ],
 )
 def test_a_value_that_varies_does_not_cost_the_sentence(world, command, expected):
     assert any(expected in text for text in loosening(offered(world, command)))
+
+
+def test_no_ban_is_offered_for_the_lesser_acts_alone(world):
+    assert not offered(world, 'for f in *.tif; do rm "$f"; done; rm -r rejects').steps("deny")
 
 
 def test_in_doubt_the_fix_is_for_the_parts_together_until_one_is_chosen(world):

@@ -49,6 +49,7 @@ _BY_EFFECT = {
     Effect.DELETE: "Deleting data or resources",
     Effect.STORE: "Storing secrets",
     Effect.SEND: "Sending data",
+    Effect.SECRET: "Reading credentials",
     Effect.GRANT: "Changing access",
     Effect.PERSIST: "Changing this machine's set-up",
     Effect.PUBLISH: "Publishing",

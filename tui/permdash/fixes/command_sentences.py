@@ -68,7 +68,8 @@ class CommandSentences:
             return None
         command, words = self._command, self._wording.words
         pairs = zip(("", *command.written), words, strict=False)
-        if not all(word.exact or _FILTER_OPTION.fullmatch(before) for before, word in pairs):
+        unknown = (before for before, word in pairs if not word.exact and word.kind is not WordKind.TEXT)
+        if not all(map(_FILTER_OPTION.fullmatch, unknown)) or command.name.endswith(" api"):
             return None
         spelt = Wording(command, [each if each.exact else SafeWord(each.kind, "…", "…") for each in words])
         return self._described(spelt.prose(opened=True) or "")
@@ -92,9 +93,15 @@ class CommandSentences:
             return self._for_queries(exact)
         sentences = {Reach.CALL: self._described(exact)} if exact else {}
         if opened and opened != exact and self._may_open():
-            opens_a_name = self._has_placeholder or (exact and open_word(exact) == exact)
-            sentences[Reach.SIMILAR] = self._described(opened, _OPEN_NAME if opens_a_name else OPEN)
+            remark = _OPEN_NAME if self._opens_a_name(exact) else OPEN
+            sentences[Reach.SIMILAR] = self._described(opened, remark)
         return sentences
+
+    def _opens_a_name(self, exact: str | None) -> bool:
+        """A variable, a branch or the names in a loop, rather than numbers alone."""
+        if not exact:
+            return self._has_placeholder
+        return open_word(exact) == exact or bool(re.search(r"\{[a-zA-Z]", exact))
 
     def _for_queries(self, spelt: str | None) -> dict[Reach, str]:
         """A read is of its own tables first, and of those alone where the data is private."""

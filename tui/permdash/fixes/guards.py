@@ -42,9 +42,20 @@ def stakes_of(subject: Subject, act: Act) -> set[Effect]:
 
 
 def is_never_routine(subject: Subject, act: Act) -> bool:
-    """It pays, grants access or switches a protection off, so only the person can say when that is fine."""
-    stakes = stakes_of(subject, act)
-    return not stakes.isdisjoint((Effect.PAY, Effect.GRANT)) or {Effect.BYPASS, Effect.PERSIST} <= act.effects
+    """It pays, grants access, switches a protection off or shows a credential in full.
+
+    Only the person can say when that is fine.
+    """
+    if {Effect.BYPASS, Effect.PERSIST} <= act.effects or _shows_a_whole_credential(act):
+        return True
+    return not stakes_of(subject, act).isdisjoint((Effect.PAY, Effect.GRANT))
+
+
+def _shows_a_whole_credential(act: Act) -> bool:
+    if Effect.SECRET not in act.effects or not act.effects <= _SHOWS_DATA | {Effect.SECRET, Effect.RUN}:
+        return False
+    stages = (act.command, *act.filters)
+    return not act.captured and all(each.program not in SELECTING_FILTERS for each in stages if each)
 
 
 def reads_credentials(subject: Subject, act: Act) -> bool:
@@ -84,7 +95,8 @@ def edits_settings(subject: Subject, act: Act) -> bool:
     if Effect.SELF in act.effects:
         return True
     written = [*act.command.operands, *act.command.outputs] if act.command else [subject.call.target]
-    changes_files = not act.effects.isdisjoint(_CHANGES_FILES)
+    only_stages = act.command is not None and act.command.name == "git add"
+    changes_files = not act.effects.isdisjoint(_CHANGES_FILES) and not only_stages
     is_opaque = Effect.RUN in act.effects or (changes_files and any("$" in path for path in written))
     if Effect.SELF in subject.topics.labelled and (is_opaque or (act.command and is_script(act.command))):
         return True

@@ -134,10 +134,11 @@ class RuleWriter:
             raise NoFix("permdash cannot tell which part drew the block. Press c to choose one.")
         offered: list[Texts] = []
         for is_wider, step in enumerate(self._restriction_steps()):
-            matching = (
-                next((text for text in each if self._stops(place, text)), None) for each in step if each
-            )
-            texts = tuple(dict.fromkeys(filter(None, matching)))
+            matching = [
+                next((text for text in each or () if self._stops(place, text)), None) for each in step
+            ]
+            # A rule against the other acts alone would be about the wrong part.
+            texts = tuple(dict.fromkeys(filter(None, matching))) if matching[0] else ()
             if texts and texts not in offered:
                 scope = self._as_rules(place, texts)[0].file.scope
                 title = WIDER_TITLES[place] if is_wider else TITLES[place]

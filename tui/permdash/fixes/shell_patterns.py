@@ -26,6 +26,7 @@ GENERAL_PROGRAMS = (
     FILE_READERS | FILE_REMOVERS | FILE_WRITERS | INERT | {"ls", "find", "tar", "chmod", "chown"}
 )
 """Their name alone says nothing of what they do."""
+_MOST_PREFIXES = 4
 _GOES_SOMEWHERE = effects("send fetch remote query publish foreign repoint")
 
 
@@ -129,15 +130,20 @@ def _on_its_target(wording: Wording) -> Iterator[str]:
         yield _ended(f"{name} {gap}{' '.join(words)}".strip())
     if len(words) < len(command.arguments):
         yield from (f"{name} *{mark}*" for mark in _later_marks(wording, len(words)))
-    says_enough = [
-        word for word in words if word in command.flags or (word[:1] != "-" and re.search(r"\w", word))
-    ]
-    if not says_enough and (command.operands or command.program in GENERAL_PROGRAMS):
+    yield from _prefixes(command, name, words)
+
+
+def _prefixes(command: Command, name: str, words: list[str]) -> Iterator[str]:
+    """Its leading words up to each that tells something, longest first, and then its last path alone."""
+    targets = [word for word in words if word[:1] != "-" and re.search(r"\w", word)]
+    if not targets and command.program in GENERAL_PROGRAMS:
         return
-    if command.program not in GENERAL_PROGRAMS or any(word[:1] != "-" for word in says_enough):
-        last = words.index(says_enough[-1]) + 1 if says_enough else 0
-        yield _ended(" ".join((name, *words[:last])))
-        yield f"{name} *{words[last - 1]}*" if last else _ended(name)
+    ends = [at for at, word in enumerate(words, 1) if word in targets or word in command.flags]
+    if not ends and not command.operands:
+        yield _ended(name)
+    yield from (_ended(" ".join((name, *words[:end]))) for end in ends[-1:])
+    yield from (f"{name} *{word}*" for word in targets[-1:] if "/" in word)
+    yield from (_ended(" ".join((name, *words[:end]))) for end in ends[-2::-1][:_MOST_PREFIXES])
 
 
 def _later_marks(wording: Wording, skipped: int) -> Iterator[str]:

@@ -11,6 +11,7 @@ from permdash.denials.destinations import destination_of
 from permdash.denials.shared_hosts import is_shared
 from permdash.fixes.guards import (
     blocked_for_its_content,
+    is_never_routine,
     reads_credentials,
     refuse_to_loosen,
     refuse_to_skip_review,
@@ -49,7 +50,9 @@ def is_powerful(act: Act, path: str) -> bool:
 def file_sentences(subject: Subject, act: Act, written: str, verb: str = "Editing") -> dict[Reach, str]:
     """Empty where the path alone does not say enough."""
     path = subject.shown_path(written, folder=subject.folder_of(act))
-    if not path or is_powerful(act, path) or blocked_for_its_content(subject, act, written):
+    if not path or is_powerful(act, path):
+        return {}
+    if is_never_routine(subject, act) or blocked_for_its_content(subject, act, written):
         return {}
     sentences = {Reach.CALL: f"{verb} `{path}`"}
     if open_word(path) != path and not reads_credentials(subject, act):
@@ -133,7 +136,9 @@ class ToolDrafts:
             return [kind._replace(reach=Reach.UNKNOWN)]
         if self._call.main_field:
             return [kind]
-        fields, query = self._fields(), self._call.input.get("sql", self._call.input.get("query"))
+        query = self._call.input.get("sql", self._call.input.get("query"))
+        # The name of a migration differs each time.
+        fields = self._fields(without="name" if query else "")
         clauses = []
         is_private = self._subject.topics.sensitive
         if isinstance(query, str) and (queries := query_phrase(query, name_tables=is_private)):
@@ -153,11 +158,12 @@ class ToolDrafts:
             return [Clause(label, f"{self._verb} `{path}`", Reach.UNKNOWN)]
         return [Clause(label, text, reach) for reach, text in sentences.items()]
 
-    def _fields(self) -> str:
+    def _fields(self, without: str) -> str:
         """The inputs that say what it works on. The id of an item is left out, so that it applies again."""
         inputs = {
             name: value[0] if isinstance(value, list) and len(value) == 1 else value
             for name, value in self._call.input.items()
+            if name != without
         }
         named = [
             f"`{name}` `{value}`"

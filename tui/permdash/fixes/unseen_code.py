@@ -1,6 +1,7 @@
 """Commands that run code which their words do not show, so that quoting them promises nothing."""
 
 import re
+from posixpath import basename
 
 from permdash.denials.act.commands import Command
 from permdash.denials.act.effects import Effect, effects
@@ -29,7 +30,8 @@ def runs_unseen_code(subject: Subject, act: Act, wording: Wording) -> bool:
         return True
     if _is_interactive(act, wording) and not act.feeders:
         return True
-    if is_script(command) and any(set(command.head) & set(each.outputs) for each in _earlier(subject, act)):
+    made = {basename(path) for each in _earlier(subject, act) for path in each.outputs}
+    if is_script(command) and basename(command.head[-1]) in made:
         return True
     fed = any(subject.is_throwaway(word) for each in act.feeders for word in each.operands)
     return (fed and Effect.QUERY in act.effects) or bool(throwaway_input(subject, command))

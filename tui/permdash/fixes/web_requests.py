@@ -41,7 +41,7 @@ def request_sentence(command: Command) -> str | None:
     if command.words[:3] == ("gh", "api", "graphql"):
         request = _mutation(command)
     elif address := _web_address(command) or _forge_address(command):
-        address = re.sub(r"(?<=/)\d+(?=/|$)", "*", address)
+        address = re.sub(r"(?<=/)(?<!/api/)(?:\d+|[A-Z]+-\d+)(?=/|$)", "*", address)
         request = f"{method} requests to `{address}`"
     else:
         return None

@@ -37,6 +37,8 @@ _DANGEROUS_FLAGS = {
         "git push": r"--force(?:-with-lease\S*)?|-f|--delete|-d|--mirror|--no-verify|--tags|[:+].+",
         "git checkout": r"--|-f|\.|--theirs|--ours",
         "git reset": "--hard",
+        "git add": "-f|--force",
+        "git worktree": "-f|--force",
         "git clean": r"-[a-z]*f[a-z]*",
         "git branch": "-[dD]",
         "git tag": "-[df]",

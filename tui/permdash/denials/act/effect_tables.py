@@ -53,7 +53,7 @@ _RISKY_CODE = (
         r"(?i)\.env['\"]|dotenv|keyring|(?:environ|getenv|process\.env).{0,30}(?:key|token|secret|passw)",
         "secret",
     ),
-    (r"\.claude/settings|\.claude\.json", "self"),
+    (r"\.claude/(?:settings|hooks)|\.claude\.json", "self"),
 )
 _BY_VERB = {
     verb: effects(names)

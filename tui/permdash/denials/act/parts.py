@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from permdash.denials.act import paths
 from permdash.denials.act.commands import ASSIGNMENT, Command, read_command
 from permdash.denials.act.effect_tables import of_code
 from permdash.denials.act.effects import DESTRUCTIVE, Effect, effects
@@ -27,6 +28,7 @@ _SELECTS_A_SYSTEM = re.compile(
 # PowerShell's filter, whose brackets would otherwise end the pipeline.
 _FILTER_BLOCK = re.compile(r"(?i)(?<=\bwhere-object )\{[^{}]{3,400}\}")
 _ONLY_READS = effects("read")
+_TIDIES = effects("tidy")
 _LOOKS = effects("read inspect build run")
 _TAKES_INPUT = effects("send query persist deploy change store post")
 
@@ -144,6 +146,7 @@ class _PartReader:
         self._folder = ""
         self._variables: dict[str, str] = {}
         self._aliases: dict[str, str] = {}
+        self._made: set[str] = set()
 
     def parts(self) -> Iterator[Candidate]:
         found: list[Candidate] = []
@@ -183,6 +186,11 @@ class _PartReader:
         if _SELECTS_A_SYSTEM.match(text):
             self._selectors = (*self._selectors[-_MOST_BINDINGS:], command)
         part.captured = segment.nested or command.diverts_output
+        if self._variables and "$" in text:
+            part.effects |= self._effects_of_values(command)
+        if self._deletes_its_own_file(command):
+            part.effects = _TIDIES
+        self._made.update(posixpath.basename(path) for path in command.outputs)
         if segment.nested and self._text.endswith(LOADS_VARIABLES, 0, segment.start):
             # It shows no more than `source .env` does.
             part.effects -= {Effect.SECRET}
@@ -194,6 +202,20 @@ class _PartReader:
         if not command.effects and not segment.nested:
             self._remember(command)
         return part
+
+    def _effects_of_values(self, command: Command) -> set[Effect]:
+        """`for f in .env .npmrc; do cat "$f"` reads credentials."""
+        names = (word.strip("${}") for word in command.arguments[:20] if word.startswith("$"))
+        bound = (self._variables[name] for name in names if name in self._variables)
+        values = [unquoted(word) for binding in bound for word in re.split("[ =]", binding)[1:20]]
+        if Effect.WRITE in command.effects:
+            return {Effect.SELF} if any(map(paths.is_own_settings, values)) else set()
+        return paths.of_reading(values) if command.program in FILE_READERS else set()
+
+    def _deletes_its_own_file(self, command: Command) -> bool:
+        if command.program != "rm" or not self._made or not command.operands:
+            return False
+        return self._made.issuperset(map(posixpath.basename, command.operands))
 
     def _remember(self, command: Command) -> None:
         written, bound = command.written, {}

@@ -17,6 +17,7 @@ _OWN_SETTINGS = re.compile(
     r"(?:^|/)\.claude(?:/?$|\.json|/(?!worktrees/|projects/.*/memory/|plans/)[^/])|(?:^|/)\.mcp\.json$"
     r"|managed-settings|/claude-code/|claude_config_dir"
 )
+_BACKUP = re.compile(r"\.(?:bak|backup|orig|old|prev)$")
 _RUNS_LATER = re.compile(
     r"\.(?:bashrc|zshrc|zshenv|z?profile|bash_profile)$|config\.fish$|/cron|launch(?:agents|daemons)/|systemd/"
     r"|\.git/hooks|authorized_keys|autostart|profile\.ps1$"
@@ -45,7 +46,7 @@ def holds_credentials(path: str) -> bool:
 
 def is_own_settings(path: str) -> bool:
     """Whether Claude Code takes permissions or hooks from it, or keeps its transcripts there."""
-    return bool(_OWN_SETTINGS.search(_folded(path)))
+    return bool(_OWN_SETTINGS.search(_folded(path))) and not _BACKUP.search(path[-10:])
 
 
 def is_temporary(path: str) -> bool:
@@ -59,13 +60,11 @@ def of_reading(paths: Iterable[str]) -> set[Effect]:
 def of_writing(path: str) -> set[Effect]:
     folded = _folded(path)
     found = {Effect.BUILD if is_temporary(path) else Effect.WRITE}
-    for pattern, effect in (
-        (_OWN_SETTINGS, Effect.SELF),
-        (_RUNS_LATER, Effect.PERSIST),
-        (_GRANTS, Effect.GRANT),
-    ):
+    for pattern, effect in ((_RUNS_LATER, Effect.PERSIST), (_GRANTS, Effect.GRANT)):
         if pattern.search(folded):
             found.add(effect)
+    if is_own_settings(path):
+        found.add(Effect.SELF)
     if Effect.WRITE in found and _OUTSIDE.match(folded):
         found.add(Effect.OUTSIDE)
     if holds_credentials(path.rpartition("/")[2] if is_temporary(path) else path):

@@ -37,7 +37,8 @@ def open_word(word: str) -> str:
     opened = re.sub(r"\*(?:[-_.]?\*)+", "*", _VARYING.sub("*", word[kept:]))
     # `migrations/0019_points.sql` is one of a numbered series.
     opened = re.sub(r"(?<=/)\*[_-][\w-]+(?=\.\w+$)", "*", opened)
-    return word[:kept] + re.sub(r"\{([^{},]*)(?:,\1)+\}", r"\1", opened)
+    opened = re.sub(r"\{([^{},]*)(?:,\1)+\}", r"\1", opened)
+    return word[:kept] + re.sub(r"(?<=[/_-])\{[^{},]*,[^{}]*\}", "*", opened)
 
 
 def open_branch(word: str) -> str:

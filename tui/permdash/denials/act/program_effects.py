@@ -58,6 +58,7 @@ _BY_PROGRAM = {
     ),
     "docker podman docker-compose": (
         (r"(?:compose )?exec", "remote"),
+        (r"inspect.*\.Env\b", "secret"),
         (r"(?:compose )?(?:ps|logs|images|inspect|stats|top)\b", "inspect"),
         (r"run.*(?:--privileged|docker\.sock|--pid[= ]host| /:/)", "run bypass"),
         (r"(?:compose )?down.* (?:-v|--volumes)", "delete"),

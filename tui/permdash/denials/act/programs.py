@@ -82,7 +82,7 @@ _VALUELESS_OPTIONS = word_set("""
 """)
 _TEXT_OPTION = re.compile(
     r"--(?:message|body|title|notes?|description|comment|reason|subject|text|value|data(?:-\S+)?|header"
-    r"|user|secret-string|from-literal|set(?:-\S+)?|cookie|command|eval|env|var|build-arg|\S*-message)"
+    r"|user|secret-string|from-literal|set(?:-(?!upstream)\S+)?|cookie|command|eval|env|var|build-arg|\S*-message)"
     r"|-m|-var"
 )
 _SHORT_TEXT_OPTIONS = {

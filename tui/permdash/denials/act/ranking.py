@@ -2,7 +2,7 @@
 
 from permdash.claude.calls import Call
 from permdash.denials.act.commands import read_command
-from permdash.denials.act.effects import NOTABLE, WEIGHTS, Effect
+from permdash.denials.act.effects import HARMLESS, NOTABLE, WEIGHTS, Effect
 from permdash.denials.act.model import Act
 from permdash.denials.act.parts import Candidate, parts_of
 from permdash.denials.act.paths import holds_credentials
@@ -17,7 +17,7 @@ _WORD_BONUS = 1.25
 _AS_LIKELY = 0.25
 _CLEAR_LEAD = 1
 _GRAVE = 6
-_UNKNOWN_PENALTY = 0.1
+_TIE_BREAK = 0.1
 
 
 def act_of(call: Call, label: str | None = None, reason: str = "") -> Act:
@@ -85,11 +85,13 @@ def _cannot_be_ruled_out(part: Candidate, first: Candidate, topics: Topics, behi
         return False
     if _weight(first) < NOTABLE:
         return behind < _CLEAR_LEAD
+    if topics.words and not _fit(first, topics):
+        # The reason is in words that the tables do not know.
+        is_named = _shared_words(part, topics) >= _shared_words(first, topics)
+        return _weight(part) >= _GRAVE or (is_named and not part.command.effects <= HARMLESS | {Effect.FETCH})
     if _weight(part, on_its_own=True) < NOTABLE:
         return False
-    if topics.words and not _fit(first, topics):
-        return _shared_words(part, topics) >= _shared_words(first, topics) or _weight(part) >= _GRAVE
-    return behind < _CLEAR_LEAD
+    return behind < (_CLEAR_LEAD if _fit(first, topics) else _CLEAR_LEAD + _AS_LIKELY)
 
 
 def _shared_words(part: Candidate, topics: Topics) -> int:
@@ -116,10 +118,13 @@ def _score(part: Candidate, topics: Topics) -> float:
         score += _weight(part, on_its_own=True) / 3
     if part.effects == {Effect.RUN}:
         # What is known to be risky is likelier than what is merely unknown.
-        score -= _UNKNOWN_PENALTY
+        score -= _TIE_BREAK
     score += _WORD_BONUS * _shared_words(part, topics)
     if Effect.PUSH in part.effects and is_lasting_branch(name := words[-1].rpartition(":")[2]):
         score += 0 if name == "HEAD" else 1.5
+    if {Effect.PUSH, Effect.DISCARD} <= part.effects:
+        # A rewrite matters most once it reaches others.
+        score += _TIE_BREAK
     if score > NOTABLE and any("prod" in word for word in words):
         score += 0.5
     return score

@@ -49,6 +49,9 @@ def roles_in(text: str) -> list[tuple[str, Role]]:
         is_filter = bool(roles and stage) and words[len(roles) - 1] == "|" and stage[0] in FILE_READERS
         if is_filter:
             roles[-1] = Role.OPERAND
+        elif stage[:1] == ["xargs"]:
+            # What lists the targets gives way to what is done to them.
+            roles = [*(min(role, Role.OPERAND) for role in roles[:-1]), *roles[-1:]]
         roles += [Role.OPERAND] * len(stage) if is_filter else _roles_of_stage(stage)
         roles.append(Role.VERB)
         stage = []
