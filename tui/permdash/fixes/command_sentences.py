@@ -19,10 +19,11 @@ from permdash.fixes.words import SafeWord, WordKind
 
 # A name that says its things are made to be thrown away, as in `preview-*` or `tmp/*`.
 _DISPOSABLE = re.compile(
-    r"(?i)(?<![a-z])(?:te?mp|cache|build|preview|scratch|worktree|agent|test|e2e|ci|pr|review|sandbox|export"
+    r"(?i)(?<![a-z])(?:te?mp|cache|build|preview|scratch|worktree|wt|agent|test|e2e|ci|pr|review|sandbox|export"
     r"|stash|job|log)s?(?![a-z]).*\*"
 )
 _GIT_ONLY_READS = re.compile(r"git (?:log|status|diff|show|blame|ls-\w+|rev-\w+|\w+ list)")
+_CHECKER = re.compile(r"pytest|jest|vitest|rspec|tsc|eslint|mypy|ruff|(?:go|cargo|dotnet) (?:test|vet|check)")
 _SYSTEM_INSTALLER = re.compile(r"(?:apt|apt-get|dnf|yum|brew) install")
 _FILTER_OPTION = re.compile(r"-q|--(?:\w+-)?(?:time|since|until|filter|query|jq|search|format|limit)\S*")
 _OPEN_NAME = " (`*` is any one name)"
@@ -137,6 +138,9 @@ def _kind_sentence(wording: Wording) -> str | None:
     command = wording.command
     if _GIT_ONLY_READS.fullmatch(command.name) and command.effects == {Effect.READ} and wording.name:
         return described(command, wording.name) + ", with any arguments,"
+    checker = " ".join(command.head[command.runners :] or command.head)
+    if _CHECKER.fullmatch(checker) and not command.lead and wording.name:
+        return f"Running tests or checks with `{wording.name}`, with any arguments,"
     if command.name in ("gh pr merge", "glab mr merge") and Effect.BYPASS not in command.effects:
         return f"Merging pull requests with `{command.name}`, never with `--admin`,"
     by_name = all(re.fullmatch(r"[\w@+.-]+(?<!\.deb)(?<!\.rpm)", word) for word in command.operands)

@@ -66,7 +66,7 @@ def _joined(clauses: Sequence[Clause]) -> Clause:
     first = clauses[0]
     text = first.text
     for before, other in pairwise(dict.fromkeys(each.text for each in clauses)):
-        more = other.removeprefix("Running ") if before.startswith("Running ") else other
+        more = other.removeprefix("Running ") if before[:9] == other[:9] == "Running `" else other
         text = f"{text} and {more[0].lower()}{more[1:]}"
     if first.setting:
         text = f"{text.removesuffix(',')}, {first.setting},"

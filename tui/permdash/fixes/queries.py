@@ -5,7 +5,9 @@ import re
 from permdash.denials.act.effect_tables import of_code
 from permdash.text import could_be_secret
 
-_READING = re.compile(r"(?is)\s*(?:(?:select|show|describe|explain|with)\b|\\[dl]|\.(?:tables|schema))")
+_READING = re.compile(
+    r"(?is)\s*(?:set nocount on;\s*)?(?:(?:select|show|describe|explain|with)\b|\\[dl]|\.(?:tables|schema))"
+)
 _WRITING = re.compile(
     r"(?i)\b(?:insert|update|delete|drop|alter|create|truncate|grant|into|copy|call|pg_terminate\w*)\b"
 )

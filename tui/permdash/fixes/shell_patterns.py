@@ -54,7 +54,7 @@ def _for_files(subject: Subject, act: Act) -> Iterator[str]:
     command, folder = subject.wording(act.command, act).command, subject.folder_of(act)
     written = [*command.outputs, *filter(None, [edited_file(command)])]
     if command.program in FILE_WRITERS and Effect.SELF in command.effects:
-        written += command.operands[-1:]
+        written += command.operands if command.program == "mv" else command.operands[-1:]
     edits = [subject.path_rule("Edit", path, folder) for path in written]
     reads = [subject.path_rule("Read", path, folder) for path in filter(None, [read_file(command)])]
     yield from filter(None, reads + edits if Effect.SECRET in command.effects else edits + reads)

@@ -78,7 +78,7 @@ class _SentenceWriter:
         act, command = self._act, self._command
         if (self._over_ssh and not self._host) or "$" in act.folder:
             return True
-        if is_never_routine(self._subject, act):
+        if is_never_routine(self._subject, act) or not self._subject.can_say_where(act):
             return True
         if any("…" in (pipeline(self._subject, self._act, [each]) or "…") for each in act.selectors):
             return True

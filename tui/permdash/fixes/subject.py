@@ -133,6 +133,14 @@ class Subject:
         shown = self.shown_path(written, folder=folder, for_prose=False)
         return shown and spell(tool, shown if shown.startswith("~/") else f"/{shown}")
 
+    def can_say_where(self, act: Act) -> bool:
+        """Whether the folder that it runs in is the project, or has a name that a sentence can hold."""
+        folder = checkout_of(self.folder_of(act))
+        if folder in (self.checkout, str(self.places.project)):
+            return True
+        # A number in front only sorts folders, as in `10_Current`.
+        return all(is_plain(f"/{name}") for name in re.split(r"[/\\](?:\d{1,4}[_-])?", folder))
+
     def where(self, act: Act) -> str:
         """Such as “in the repository `~/shop`”. Raises `NoFix`."""
         name = short_path(self.checkout)
@@ -143,7 +151,7 @@ class Subject:
         folder = self.folder_of(act)
         if folder == str(self.places.project) or (checkout := checkout_of(folder)) == self.checkout:
             return f"in {here}"
-        if not is_plain(checkout):
+        if not self.can_say_where(act):
             return f"in {here}"
         inside = below(checkout, self.checkout) or below(checkout, str(self.places.project))
         if inside:

@@ -19,6 +19,7 @@ from permdash.denials.act.programs import (
     takes_message,
     takes_text,
 )
+from permdash.fixes.opening import NAMES_A_PLACE, narrowest, stays_closed, with_variables_open
 from permdash.fixes.queries import query_phrase
 from permdash.phrases import word_set
 from permdash.shell.outline import unquoted
@@ -35,21 +36,13 @@ _SEARCHERS = SELECTING_FILTERS | word_set("tr find pkill pgrep")
 _ENVIRONMENT_VARIABLE = re.compile(
     r"\$\{?(?:[A-Z\d]+_)*(?:USER|[A-Z]*(?:URL|URI|DSN|HOST|DB|DATABASE|PROFILE|PROJECT|REGION|TOKEN|KEY))\}?"
 )
-_HOLDS_AN_ID = re.compile(r"(?i)\$\{?(?:\w+_)?(?:id|sha|tag|version|ver|num|number|pr|run|date|ts)\}?")
 _SELECT = re.compile(r"\s*SELECT\s")
 _TWO_WORDS = re.compile(r"[a-zA-Z]{1,15} [a-zA-Z]{1,15}")
-_FIXED_START = re.compile(r"(?!\w+://[^/]*\*)[^*]*[a-zA-Z]{3}[^*]*[/_-]\*")
-_EXPANSION = re.compile(r"\$(?:\{\w+\}|\w+|\([^()]*\))")
 _PLAIN_SETTING = re.compile(
     r"[a-z_.]{1,30}=(?:v?\d{1,4}(?:\.\d{1,4})*|true|false|main)|(?:[a-z_.]{1,30}=)?(?:dev|staging|prod(?:uction)?)"
     r"|true|false|merge_method=(?:merge|squash|rebase)"
 )
 _SETS_A_VERSION = re.compile(r"(?i)([a-z_.]{0,30}(?:tag|version|sha|commit|revision))=([\w.-]+|[$*].*)")
-_NAMES_A_PLACE = word_set("-a -n -R --app --namespace --repo --name --project --profile --region --secret-id")
-_NAMES_A_SYSTEM = re.compile(r"--(?:\w+-)?(?:context|cluster|host|account|env|environment|zone|db|database)")
-_TAKES_AN_ID = re.compile(r"(?i)(?!.*dry).*(?:id|number|pr|issue|run|job|build|ticket|version|close|rerun)=?")
-# A port, or the 2 in `db-2` and `api/v2`.
-_PART_OF_A_NAME = re.compile(r"(?:(?<=[a-z]:)\d{2,5}|(?<=[/.])v\d|(?<=[\w[-])(?<![\d.])\d)(?![\d.:-])")
 _MOST_BARE_WORDS = 3
 _MOST_BARE_WORDS_OF_SSH = 5
 _LONGEST = 300
@@ -92,10 +85,6 @@ def is_plain(word: str) -> bool:
     return bool(_PLAIN.fullmatch(word)) and not _SENTENCE.search(word) and not could_be_secret(word)
 
 
-def _names_a_system(option: str) -> bool:
-    return option in _NAMES_A_PLACE or bool(_NAMES_A_SYSTEM.fullmatch(option))
-
-
 def _is_short_pattern(value: str) -> bool:
     """Too short to hold a sentence, and with nothing generated in it."""
     names = re.findall(r"[\w-]+", value)
@@ -111,14 +100,6 @@ def _open_version(value: str) -> str | None:
     if setting and varies and not _PLAIN_SETTING.fullmatch(value):
         return f"{setting[1]}=*"
     return None
-
-
-def _narrowest(value: str, opened: str) -> str:
-    """The branch `agent-4f1a9c` is one of `agent-*`, rather than any branch."""
-    by_id = open_word(value)
-    if opened == "*" and re.fullmatch(r"[a-z][a-z_-]{2,}[-_]\*", by_id):
-        return by_id
-    return opened
 
 
 def safe_words(command: Command, secrets: Sequence[str]) -> list[SafeWord]:
@@ -167,11 +148,14 @@ class _WordJudge:
                 return SafeWord(kind, None, None)
             return SafeWord(kind, f"{label}…", f"{label}…")
         if self.is_safe(value) or not value:
-            if opened == value or self._stays_closed(before, option, content, opened):
+            if opened == value or stays_closed(self._command, before, option, content, opened):
                 return SafeWord(WordKind.PLAIN, written, written)
-            return SafeWord(WordKind.PLAIN, written, _narrowest(value, opened))
+            return SafeWord(WordKind.PLAIN, written, narrowest(value, opened))
         if re.search(r"\$[\w({]", value) and not written.startswith("'"):
-            return self._with_variable(option, value)
+            if (placeholder := with_variables_open(option, value)) and self.is_safe(placeholder):
+                kind = WordKind.ID if placeholder == "*" else WordKind.PLACEHOLDER
+                return SafeWord(kind, None, placeholder)
+            return SafeWord(WordKind.VARIABLE, None, None)
         recognised = any(secret in value for secret in self._secrets)
         selects = self._program in _SEARCHERS or option in ("--query", "--jq", "-q", "--format", "--filter")
         is_a_choice = option and _TWO_WORDS.fullmatch(value)
@@ -181,30 +165,6 @@ class _WordJudge:
         if _PLAIN.fullmatch(value) and not recognised and "*" in opened and self._is_bare_pattern(opened):
             return SafeWord(WordKind.ID, None, opened)
         return _FREE_TEXT
-
-    def _with_variable(self, option: str, value: str) -> SafeWord:
-        """`worktrees/$name` is one of `worktrees/*`. In a host or at the start, it could be anything."""
-        opened = _EXPANSION.sub("*", value)
-        if _HOLDS_AN_ID.fullmatch(value) and not _names_a_system(option):
-            return SafeWord(WordKind.ID, None, "*")
-        if self.is_safe(opened) and _FIXED_START.match(opened) and not _names_a_system(option):
-            return SafeWord(WordKind.PLACEHOLDER, None, opened)
-        return SafeWord(WordKind.VARIABLE, None, None)
-
-    def _stays_closed(self, before: str, option: str, content: str, opened: str) -> bool:
-        """The 2 in `db-2` or `--context eu-2` names another system, and the 0 in `--replicas 0` is no id."""
-        if opened == "*" and (re.search(r"[^\w./:@+{},-]", content) or takes_text(self._program, option)):
-            return True
-        if _names_a_system(option):
-            return True
-        if Effect.INSPECT in self._command.effects:
-            return False
-        if _PART_OF_A_NAME.sub("*", content) == opened.rpartition("=")[2]:
-            return True
-        if self._program in ("gh", "glab"):
-            return False
-        is_a_quantity = re.fullmatch(r"\d+(?:[smhd]|/\w+)?", content)
-        return bool(is_a_quantity) and not _TAKES_AN_ID.fullmatch(option or before)
 
     def _is_bare_pattern(self, opened: str) -> bool:
         names = [name for name in re.split(r"[/:=]", opened) if "*" in name]
@@ -241,7 +201,7 @@ class _WordJudge:
             # What is not known to be a secret, and has several words, is more likely a prompt or a program.
             is_text = " " in content and content not in self._secrets and not option.endswith("=")
             return WordKind.TEXT if is_text else WordKind.SECRET
-        if (option in _NAMES_A_PLACE and self._program != "redis-cli") or _PLAIN_SETTING.fullmatch(content):
+        if (option in NAMES_A_PLACE and self._program != "redis-cli") or _PLAIN_SETTING.fullmatch(content):
             return None
         is_a_file = re.match(r"(?:\w+=)?@", content) or (option == "-F" and "=" not in content)
         if option and takes_text(self._program, option) and not is_a_file:

@@ -188,7 +188,7 @@ def of_verbs(name: str, *, remote: bool = False) -> set[Effect]:
         found |= _BY_VERB.get(verb.lower(), frozenset())
     if Effect.INSPECT in found and not found & effects("delete change kill pay"):
         return {Effect.INSPECT if remote else Effect.BUILD}
-    return found
+    return found | {Effect.CHANGE} if remote and Effect.DELETE in found else found
 
 
 def of_code(code: str) -> set[Effect]:

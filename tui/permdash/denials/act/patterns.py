@@ -18,10 +18,12 @@ _VARYING = re.compile(
 )
 _ADDRESS = re.compile(r"[a-z][\w+]*://[^/]*|(?:[\w.-]+@)?\d+(?:\.\d+){3}\b(?::\d+)?|[\w.-]+@[\w.-]+")
 _LASTING_BRANCH = re.compile(
-    r"main|master|trunk|dev|develop(?:ment)?|staging|stage|prod(?:uction)?|release|stable|live|gh-pages|HEAD"
+    r"main|master|trunk|dev|develop(?:ment)?|staging|stage|prod(?:uction)?|stable|live|gh-pages|HEAD"
+    r"|release(?:[/-].+)?"
 )
 # These take branches, after this many other operands.
 _TAKE_BRANCHES = {"git push": 1, "git branch": 0, "git switch": 0, "git merge": 0, "gh pr merge": 0}
+_WORKTREE = re.compile(r"([\w./~-]{0,200}(?:worktrees|\bwt)/)[\w.-]+/?")
 _LONGEST_KEY = 200
 
 
@@ -67,7 +69,9 @@ def open_arguments(command: Command) -> list[str]:
         is_branch = first_branch is not None and operands > first_branch
         if program == "gh" and before.startswith("--"):
             is_branch = before == "--head"
-        if is_branch and _PLAIN.fullmatch(word):
+        if command.name == "git worktree remove" and (found := _WORKTREE.fullmatch(word)):
+            opened.append(f"{found[1]}*")
+        elif is_branch and _PLAIN.fullmatch(word):
             opened.append(open_branch(word))
         elif program in ("chmod", "ssh") or (first_branch and operands <= first_branch):
             opened.append(word if _PLAIN.fullmatch(word) else "*")

@@ -127,7 +127,7 @@ _BY_PROGRAM = {
     ),
     "dd mkfs wipefs diskutil dropdb": (("", "delete"),),
     "pg_dump mysqldump mongodump": (("", "query"),),
-    "claude": ((r"(?:mcp|config|plugin) (?:add|set|install|remove)", "self"),),
+    "claude": ((r"(?:mcp|config|plugin)(?: \w+)? (?:add|set|install|remove)", "self"),),
     "tmux": ((r"send-keys", "self remote"),),
     "mail sendmail": (("", "send"),),
     "mkdir tar zip unzip gzip pytest tsc eslint ruff mypy jest vitest prettier black gcc rustc": (

@@ -93,6 +93,8 @@ def _role_of_word(command: Command, place: int) -> Role:
         return Role.OPTION
     if place in command.places or word in command.flags:
         return Role.VERB
+    if place < command.places[-1] and switches_off_a_check(word):
+        return Role.TARGET
     if place < max(command.places[-1], (command.inner_start or 0) - 1 if command.program == "ssh" else 0):
         return Role.TARGET if "://" in word else Role.SETTING
     if word.startswith("-"):
