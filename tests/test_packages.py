@@ -1,6 +1,8 @@
 """Rules about the package that the import contracts cannot hold."""
 
 import ast
+import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -25,3 +27,11 @@ def test_no_two_classes_share_a_name():
         node.name for tree in SOURCES.values() for node in tree.body if isinstance(node, ast.ClassDef)
     )
     assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_what_the_first_paint_needs_imports_nothing_slow():
+    slow = "pydantic msgspec psutil watchfiles tree_sitter permdash.settings.edits"
+    script = f"""if True:
+        import sys, permdash.cli, permdash.ui.app, permdash.ui.denials.tab
+        print([name for name in {slow!r}.split() if name in sys.modules])"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from permdash.editing import auto_edits
 from permdash.settings.document import Document, Unparseable
-from permdash.settings.edits import Insert, Remove, Replace, apply_steps, items_of
+from permdash.settings.edits import Insert, Remove, Replace, apply_steps
+from permdash.settings.entries import items_of
 from permdash.settings.places import Scope
 from permdash.settings.planning import strict_json_repair
 from permdash.settings.splicing import canonical, differences, splice, splices_between

@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 
 import pytest
 
-from permdash.live import services
+from permdash.settings import setup
 from permdash.ui import messages
 from permdash.ui.app import TABS, Pane
 from permdash.ui.frame.dialogs import Dialog
@@ -79,12 +79,12 @@ async def test_no_key_reads_settings_or_a_database_on_the_event_loop(world, sess
         connection.set_trace_callback(noted)
         return connection
 
-    def load_setup(*arguments, real=services.load_setup, **options):
+    def load_setup(*arguments, real=setup.load_setup, **options):
         loads.append(noted("settings"))
         return real(*arguments, **options)
 
     monkeypatch.setattr(sqlite3, "connect", connect)
-    monkeypatch.setattr(services, "load_setup", load_setup)
+    monkeypatch.setattr(setup, "load_setup", load_setup)
     async with open_pane(world) as pane:
         await pane.see("files.acme.dev")
         on_the_loop.clear()

@@ -121,6 +121,15 @@ def _report(options: argparse.Namespace, places: Places, storage: Storage, clien
     return config.report(request)
 
 
+def _import_asyncio_without_tls() -> None:
+    """The pane opens no connection, and loading OpenSSL would delay its first paint."""
+    if "ssl" not in sys.modules:
+        sys.modules["ssl"] = None  # type: ignore[assignment]
+        import asyncio  # noqa: F401
+
+        del sys.modules["ssl"]
+
+
 def _open_pane(places: Places, storage: Storage, client: Client, *, demo: bool) -> int:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         print("permdash: the pane needs a terminal. --help lists the commands that print.", file=sys.stderr)
@@ -134,6 +143,7 @@ def _open_pane(places: Places, storage: Storage, client: Client, *, demo: bool) 
     sys.setswitchinterval(0.0005)
     # Textual holds a paint back until a frame after the last one.
     os.environ.setdefault("TEXTUAL_FPS", "240")
+    _import_asyncio_without_tls()
     from permdash.live.services import Services
     from permdash.ui.app import run
 

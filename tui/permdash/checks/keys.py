@@ -13,7 +13,8 @@ from permdash.claude.client import SECTIONS
 from permdash.claude.modes import NOT_FROM_A_PROJECT
 from permdash.editing import auto_edits
 from permdash.rules.auto_mode import DEFAULTS, FIRST_WITH_AUTO_MODE, FIRST_WITH_HARD_DENY, merge
-from permdash.settings.edits import Edit, Insert, Keys, held_at
+from permdash.settings.edits import Edit, Insert
+from permdash.settings.entries import Keys, held_at
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
 from permdash.settings.schema import SCHEMA, first_violation

@@ -6,7 +6,7 @@ from typing import Any
 
 from permdash.checks.model import Finding, Remedy, Severity, remedy
 from permdash.claude.modes import MODES
-from permdash.settings.edits import Keys, held_at
+from permdash.settings.entries import Keys, held_at
 from permdash.settings.files import Fault, Problem, SettingsFile, is_list_of_texts
 from permdash.settings.places import Scope
 from permdash.settings.planning import strict_json_repair

@@ -13,7 +13,7 @@ from permdash.rules.matcher import Matcher
 from permdash.rules.matching.rulebook import RuleList
 from permdash.rules.permissions import PermissionRule, without_aliases
 from permdash.rules.switches import auto_mode_disabler, default_mode
-from permdash.settings.edits import ListEntry
+from permdash.settings.entries import ListEntry
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup

@@ -1,6 +1,7 @@
 """Moving an entry of any list up or down within its file."""
 
-from permdash.settings.edits import CannotEdit, Edit, EditedList, Insert, Keys, ListEntry, Remove
+from permdash.settings.edits import CannotEdit, Edit, EditedList, Insert, Remove
+from permdash.settings.entries import Keys, ListEntry
 from permdash.settings.files import SettingsFile
 from permdash.settings.setup import Setup
 

@@ -23,7 +23,7 @@ from permdash.history.judges import (
 from permdash.history.recorded import Answer, RecordedCalls, answers
 from permdash.rules.matcher import Matcher
 from permdash.rules.permissions import PermissionRule
-from permdash.settings.edits import ListEntry
+from permdash.settings.entries import ListEntry
 
 # Once any Read rule restricts, the client is warier of commands whose files it cannot see.
 _GUARDED_BY_READ_RULES = ("Bash(cd *)", "Bash(xargs *)")

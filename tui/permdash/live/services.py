@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 from permdash.claude.client import Client
 from permdash.history.index import Index
+from permdash.settings.managed import find_config_dir
 from permdash.settings.places import Places
-from permdash.settings.setup import find_config_dir, load_setup
 from permdash.state import Preferences, State
 from permdash.storage import Storage
 
@@ -76,6 +76,7 @@ class Services:
     def snapshot_of(self, project: Path | str | None = None, *, wait_for_client: bool = False) -> "Snapshot":
         """Rereads the files. Unless `wait_for_client`, it does not wait for the client to judge new ones."""
         from permdash.live.settings import Snapshot
+        from permdash.settings.setup import load_setup
         from permdash.settings.verification import verified
 
         number = next(self._numbers)

@@ -14,7 +14,7 @@ from permdash.history.index import Index
 from permdash.history.scan import scan_everything
 from permdash.phrases import count, short_path
 from permdash.reports.output import Request, iso_time, print_note
-from permdash.settings.setup import find_config_dir, load_setup
+from permdash.settings.managed import find_config_dir
 from permdash.settings.worktrees import checkout_of
 from permdash.text import mask, mask_json, visible
 
@@ -66,6 +66,8 @@ def _final_kind(denial: Denial) -> Kind | None:
 
 def _has_deny_rules(request: Request, project: str) -> bool:
     """Whether any are written. A deleted worktree has its repository's."""
+    from permdash.settings.setup import load_setup
+
     setups = (load_setup(request.places.for_project(each)) for each in {project, checkout_of(project)})
     return any(file.get("permissions", "deny") for setup in setups for file in setup.files)
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from permdash.claude.client import SECTIONS
-from permdash.settings.edits import ListEntry
+from permdash.settings.entries import ListEntry
 from permdash.settings.files import SettingsFile, is_list_of_texts
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup

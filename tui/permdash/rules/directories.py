@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from permdash.rules.ignored_reasons import why_grant_ignored
-from permdash.settings.edits import Keys, ListEntry
+from permdash.settings.entries import Keys, ListEntry
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup

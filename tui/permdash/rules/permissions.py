@@ -9,7 +9,7 @@ from permdash.rules.ignored_reasons import why_grant_ignored
 from permdash.rules.suspension import suspension
 from permdash.rules.switches import classifies_all_shell
 from permdash.rules.syntax import TOOLS, Parsed, parse
-from permdash.settings.edits import ListEntry
+from permdash.settings.entries import ListEntry
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup

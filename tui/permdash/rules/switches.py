@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from permdash.claude.modes import MODES, NOT_FROM_A_PROJECT
 from permdash.rules.ignored_reasons import why_withheld
-from permdash.settings.edits import Keys, held_at
+from permdash.settings.entries import Keys, held_at
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup

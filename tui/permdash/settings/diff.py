@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
-from permdash.settings.edits import Keys
+from permdash.settings.entries import Keys
 from permdash.settings.splicing import Splice, canonical, differences
 
 _LONGEST_LEAD = 200

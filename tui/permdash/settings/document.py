@@ -1,7 +1,6 @@
 """A settings file's bytes as text and as JSON, read the way Claude Code reads them."""
 
 import codecs
-import hashlib
 import json
 import re
 from contextlib import suppress
@@ -70,6 +69,9 @@ class Document:
 
     @property
     def digest(self) -> str:
+        # Slow to import, and the pane reads a file before its first paint.
+        import hashlib
+
         return hashlib.sha256(self.raw).hexdigest()
 
     def parse(self) -> dict[str, Any]:

@@ -7,35 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from permdash.settings.entries import Keys, ListEntry, held_at
 from permdash.settings.splicing import Splice, canonical
-
-Keys = tuple[str, ...]
 
 
 class CannotEdit(Exception):
     """The edit does not apply; the message is for people."""
-
-
-@dataclass(frozen=True)
-class ListEntry:
-    """A list entry: its value, and how many equal entries stand before it."""
-
-    value: Any
-    occurrence: int = 0
-
-    def __str__(self) -> str:
-        """Dismissed findings are stored under a hash of this text, so it must not change."""
-        return f"Item(value={self.value!r}, occurrence={self.occurrence})"
-
-
-def items_of(entries: list[Any]) -> list[ListEntry]:
-    met: dict[str, int] = {}
-    items = []
-    for value in entries:
-        key = canonical(value)
-        items.append(ListEntry(value, met.get(key, 0)))
-        met[key] = items[-1].occurrence + 1
-    return items
 
 
 class EditedList:
@@ -198,15 +175,6 @@ def apply_steps(steps: Iterable[Step], data: dict[str, Any]) -> list[Step]:
             lists[step.keys] = EditedList(_list(data, step.keys))
         undoing.append(step.apply(lists[step.keys]))
     return undoing[::-1]
-
-
-def held_at(data: Any, keys: Keys) -> tuple[Any, ...]:
-    """The value under these keys, in the form that `Assign` takes."""
-    for key in keys:
-        if not isinstance(data, dict) or key not in data:
-            return ()
-        data = data[key]
-    return (data,)
 
 
 def copied(value: Any) -> Any:

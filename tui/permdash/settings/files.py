@@ -5,14 +5,17 @@ import sys
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from permdash.phrases import short_path
 from permdash.settings.document import MAX_BYTES, Document, Unparseable
-from permdash.settings.edits import Assign, Keys, ListEntry, held_at, items_of
+from permdash.settings.entries import Keys, ListEntry, held_at, items_of
 from permdash.settings.places import Scope
 from permdash.settings.reading import read_bounded, read_only_part
 from permdash.settings.schema import first_violation
+
+if TYPE_CHECKING:
+    from permdash.settings.edits import Assign
 
 
 class Fault(Enum):
@@ -100,11 +103,17 @@ class SettingsFile:
         entries = self.get(*keys)
         return items_of(entries) if isinstance(entries, list) else []
 
-    def assign(self, keys: Keys, value: Any) -> Assign:
-        return Assign(keys, held_at(self.data, keys), (value,))
+    def assign(self, keys: Keys, value: Any) -> "Assign":
+        return self._change(keys, (value,))
 
-    def drop(self, keys: Keys) -> Assign:
-        return Assign(keys, held_at(self.data, keys), ())
+    def drop(self, keys: Keys) -> "Assign":
+        return self._change(keys, ())
+
+    def _change(self, keys: Keys, after: tuple[Any, ...]) -> "Assign":
+        # The pane reads a file before its first paint, and edits are slow to import.
+        from permdash.settings.edits import Assign
+
+        return Assign(keys, held_at(self.data, keys), after)
 
     def holding(self, document: Document | None) -> "SettingsFile":
         """This file with other content."""

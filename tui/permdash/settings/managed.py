@@ -119,3 +119,13 @@ def _other_provider(files: list[SettingsFile]) -> str | None:
 
 def _outranked(file: SettingsFile, cause: str) -> SettingsFile:
     return replace(file, problem=file.problem or Problem(Fault.OUTRANKED, cause))
+
+
+def find_config_dir(places: Places) -> Path:
+    """The user's or a managed file can move the config folder through its `env` block."""
+    files = [read_file(Scope.USER, places.config_dir / "settings.json"), *folder_files(places.managed_dir)]
+    for file in reversed(files):
+        moved = file.get("env", "CLAUDE_CONFIG_DIR")
+        if moved and isinstance(moved, str) and "\0" not in moved and file.validated().loads:
+            return places.project / moved
+    return places.config_dir

@@ -10,7 +10,7 @@ from permdash.claude.client import Builtins, Version, parse_version
 from permdash.settings.document import Document
 from permdash.settings.edits import CannotEdit, Edit, FileEdit, Step
 from permdash.settings.files import Fault, SettingsFile, read_file
-from permdash.settings.managed import Policy, find_policy, folder_files
+from permdash.settings.managed import Policy, find_config_dir, find_policy, folder_files
 from permdash.settings.places import Places, Scope, is_inline, system_managed_dir
 from permdash.settings.repository import Repository, find_repository, is_tracked
 from permdash.settings.trust import is_trusted
@@ -165,16 +165,6 @@ class Setup:
             for file in self.files
         )
         return replace(self, files=files)
-
-
-def find_config_dir(places: Places) -> Path:
-    """The user's or a managed file can move the config folder through its `env` block."""
-    files = [read_file(Scope.USER, places.config_dir / "settings.json"), *folder_files(places.managed_dir)]
-    for file in reversed(files):
-        moved = file.get("env", "CLAUDE_CONFIG_DIR")
-        if moved and isinstance(moved, str) and "\0" not in moved and file.validated().loads:
-            return places.project / moved
-    return places.config_dir
 
 
 def load_setup(places: Places) -> Setup:

@@ -5,7 +5,7 @@ import os
 from functools import lru_cache
 from pathlib import Path
 
-from permdash.settings.edits import held_at
+from permdash.settings.entries import held_at
 from permdash.settings.places import Places
 
 

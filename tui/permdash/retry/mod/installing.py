@@ -17,8 +17,9 @@ from permdash.claude.client import Client, ClientError
 from permdash.claude.sessions import live_sessions
 from permdash.retry.mod.policy import NAME, PLUGIN_ID, why_ruled_out
 from permdash.settings.files import SettingsFile
+from permdash.settings.managed import find_config_dir
 from permdash.settings.places import Places, Scope
-from permdash.settings.setup import Setup, find_config_dir, load_setup
+from permdash.settings.setup import Setup, load_setup
 from permdash.settings.verification import verified
 
 _DESCRIPTION = "Puts an approval from permdash in the prompt box. It never submits it."

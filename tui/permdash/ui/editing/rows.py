@@ -1,6 +1,6 @@
 """Rows that the settings tabs share: an entry of a file, and a file that does not load."""
 
-from permdash.settings.edits import Keys, ListEntry
+from permdash.settings.entries import Keys, ListEntry
 from permdash.settings.files import SettingsFile
 from permdash.settings.places import Scope
 from permdash.settings.setup import Setup

@@ -14,7 +14,6 @@ from textual import events, on, work
 from textual.timer import Timer
 
 from permdash.live.services import Services
-from permdash.settings.edits import CannotEdit
 from permdash.state import StateError
 from permdash.ui import messages
 from permdash.ui.frame.screen import PaneScreen
@@ -209,5 +208,9 @@ class BaseApp(InternalsApp, inherit_bindings=False):
     def explaining_refusals(self) -> Iterator[None]:
         try:
             yield
-        except (Refusal, CannotEdit, StateError) as refusal:
-            self.say(str(refusal), "warning")
+        except Exception as error:
+            from permdash.settings.edits import CannotEdit
+
+            if not isinstance(error, Refusal | CannotEdit | StateError):
+                raise
+            self.say(str(error), "warning")
