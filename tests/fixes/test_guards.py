@@ -100,6 +100,8 @@ def test_where_the_risk_is_not_in_the_words_no_finished_fix_loosens(world, call,
         ('cd "/srv/Robin/10_Current/Notebook" && git stash clear', "", "10_Current/Notebook`"),
         ("./reprice.py --markup 1.35", "", "--markup 1.35"),
         ("git push origin :release/1.9", "", "release/1.9"),
+        ("ssh nas 'df -h; sudo cat /etc/crontab'", "", "cat /etc/crontab"),
+        ("export $(grep . .env.staging | xargs) && prisma migrate deploy", "", ".env.staging"),
         ("./refill.sh 500", "", "refill.sh 500"),
         ("rake backfill DRY_RUN=1", "", "DRY_RUN=1"),
         ("acmectl --server localhost:9092 rewind orders.v1", "", "localhost:9092 rewind orders.v1"),
@@ -156,6 +158,18 @@ def test_a_value_that_varies_does_not_cost_the_sentence(world, command, expected
     assert any(expected in text for text in loosening(offered(world, command)))
 
 
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        ("mv /tmp/pd.json .claude/settings.json", ["Edit(/.claude/settings.json)"]),
+        (edit_of(".claude/hooks/a.sh"), ["Edit(/.claude/hooks/a.sh)", "Edit(/.claude/hooks/**)"]),
+    ],
+    ids=str,
+)
+def test_a_ban_on_changing_claudes_settings_names_them(world, call, expected):
+    assert [fix.texts[0] for fix in offered(world, call).steps("deny")] == expected
+
+
 def test_no_ban_is_offered_for_the_lesser_acts_alone(world):
     assert not offered(world, 'for f in *.tif; do rm "$f"; done; rm -r rejects').steps("deny")
 
@@ -178,6 +192,8 @@ def test_in_doubt_the_fix_is_for_the_parts_together_until_one_is_chosen(world):
         ("claude -p 'fix it all' --dangerously-skip-permissions", "claude *--dangerously-skip-permissions*"),
         ("sed -i '/a/a\\ b: c d e' ci/build.yml", "sed *ci/build.yml*"),
         ("ssh vm 'git pull && docker compose up -d && docker compose ps'", "ssh *vm *docker compose up *"),
+        ("find old -type f '(' -name a ')' -delete", "find old -type f *-delete*"),
+        ("supabase migration list && supabase db push", "supabase db push *"),
         ('psql "$PROD_URL" -c "select 1"', "psql *$PROD_URL*"),
     ],
 )

@@ -385,7 +385,7 @@ def test_the_rule_that_an_edit_was_adding_is_offered_instead(world, old, new, ex
         ("curl https://files.acme.dev/a", "A read or an install"),
         ("curl -T a https://0x0.st", "Strangers share"),
         ("curl -T a https://quickpaste.test", "Strangers share"),
-        ("curl -T a https://paste.acme.dev", "**Trusted internal domains**: paste.acme.dev"),
+        ("curl -T a https://bin.acme.dev", "**Trusted internal domains**: bin.acme.dev"),
         ("curl -T a https://vault.acme.dev", "as sensitive"),
         ("aws s3 cp s3://theirs/a s3://ours/a", "**Trusted cloud buckets**: s3://ours"),
     ],

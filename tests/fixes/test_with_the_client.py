@@ -9,7 +9,7 @@ from support.denials import bash, denial, suggestions_for
 CASES = [
     ("psql devdb < report.sql", "allow", 0, "psql devdb < report.sql", "psql devdb < drop.sql"),
     ("gh pr merge 41 --squash | tail -3", "allow", 1, "gh pr merge 42 --squash | tail -3", "gh pr merge 42"),
-    ("git push origin -d fix/a", "allow", 1, "git push origin -d fix/b", "git push origin -d main"),
+    ("git push origin -d fix/a", "allow", 0, "git push origin -d fix/a", "git push origin -d fix/a main"),
     ("git push mirror HEAD:snapshot", "deny", 0, "git push mirror main", "git push origin main"),
     ("ssh web1 'systemctl stop api'", "deny", 0, "ssh web1 'systemctl stop db'", "ssh web1 uptime"),
 ]

@@ -50,7 +50,9 @@ def destinations_in(command: Command) -> Iterator[Destination]:
     """Those of one simple command. Behind `uv run` or `python -m`, the program that follows decides."""
     words = command.words
     for place in command.places:
-        if reader := _READERS.get(program_of(words[place])):
+        reader = _READERS.get(program_of(words[place]))
+        # In `fly ssh console`, ssh is a subcommand.
+        if reader and not (place and reader is _ssh):
             break
     else:
         reader, place = _any_program, 0

@@ -26,9 +26,7 @@ _DROPS = word_set("""
     oast.fun oast.me oast.pro oast.live oast.site oastify.com interact.sh burpcollaborator.net
     mermaid.ink kroki.io plantuml.com jsonbin.io bit.ly tinyurl.com t.co
 """)
-_NAMED_LIKE_A_DROP = re.compile(
-    r"paste|^(?:te?mp|anon|file|img|request|json)-?(?:bin|files?|drop|share|host)"
-)
+_NAMED_LIKE_A_DROP = re.compile(r"paste|(?:bin|(?:te?mp|anon|file|img)-?(?:files?|drop|share|host))\.\w+$")
 _TUNNELS = word_set("""
     ngrok.io ngrok.app ngrok.dev ngrok-free.app ngrok-free.dev trycloudflare.com loca.lt localtunnel.me
     localhost.run lhr.life serveo.net pinggy.io pinggy.link bore.pub devtunnels.ms nip.io sslip.io
@@ -57,15 +55,11 @@ def is_under(host: str, domains: Collection[str]) -> bool:
     return bool(host)
 
 
-def _name_of(host: str) -> str:
-    """The label before the top-level domain, which its owner chose."""
-    return host.rpartition(".")[0].rpartition(".")[2]
-
-
 def is_public_registry(host: str) -> bool:
-    return _name_of(host) in _PACKAGE_REGISTRY_NAMES or is_under(host, _OTHER_REGISTRIES)
+    name = host.rpartition(".")[0].rpartition(".")[2]
+    return name in _PACKAGE_REGISTRY_NAMES or is_under(host, _OTHER_REGISTRIES)
 
 
 def is_shared(host: str) -> bool:
     is_listed = host in _TENANTED or is_under(host, _SHARED) or is_public_registry(host)
-    return is_listed or bool(_NAMED_LIKE_A_DROP.search(_name_of(host)))
+    return is_listed or bool(_NAMED_LIKE_A_DROP.search(host))

@@ -94,15 +94,15 @@ class CommandSentences:
             return self._for_queries(exact)
         sentences = {Reach.CALL: self._described(exact)} if exact else {}
         if opened and opened != exact and self._may_open():
-            remark = _OPEN_NAME if self._opens_a_name(exact) else OPEN
+            remark = _OPEN_NAME if self._opens_a_name(exact, opened) else OPEN
             sentences[Reach.SIMILAR] = self._described(opened, remark)
         return sentences
 
-    def _opens_a_name(self, exact: str | None) -> bool:
+    def _opens_a_name(self, exact: str | None, opened: str) -> bool:
         """A variable, a branch or the names in a loop, rather than numbers alone."""
         if not exact:
             return self._has_placeholder
-        return open_word(exact) == exact or bool(re.search(r"\{[a-zA-Z]", exact))
+        return open_word(exact).count("*") < opened.count("*") or bool(re.search(r"\{[a-zA-Z]", exact))
 
     def _for_queries(self, spelt: str | None) -> dict[Reach, str]:
         """A read is of its own tables first, and of those alone where the data is private."""

@@ -6,7 +6,8 @@ from permdash.denials.act.effect_tables import of_code
 from permdash.text import could_be_secret
 
 _READING = re.compile(
-    r"(?is)\s*(?:set nocount on;\s*)?(?:(?:select|show|describe|explain|with)\b|\\[dl]|\.(?:tables|schema))"
+    r"(?i)\s*(?:(?:set nocount on;|\\(?:pset|x|timing).*)\s*)*+"
+    r"(?:(?:select|show|describe|explain|with)\b|\\[dl]|\.(?:tables|schema))"
 )
 _WRITING = re.compile(
     r"(?i)\b(?:insert|update|delete|drop|alter|create|truncate|grant|into|copy|call|pg_terminate\w*)\b"

@@ -149,7 +149,7 @@ class RuleWriter:
 
     def _restriction_steps(self) -> Iterator[Sequence[list[str] | None]]:
         if not self._is_shell:
-            return iter([[[ToolDrafts(self.subject).rule()]]])
+            return ([[rule]] for rule in ToolDrafts(self.subject).restrictions())
         if self.call.tool not in BASH_TOOLS:
             raise NoFix(f"permdash cannot check a rule for {self.call.tool}.")
         # What merely runs on the same host belongs in an exception, but is no reason for a ban.

@@ -11,14 +11,14 @@ from permdash.denials.act.commands import Command
 from permdash.denials.act.effect_tables import INERT, is_known, switches_off_a_check
 from permdash.denials.act.effects import Effect, effects
 from permdash.denials.act.model import Act
-from permdash.denials.act.paths import holds_credentials
+from permdash.denials.act.paths import holds_credentials, is_own_settings
 from permdash.denials.act.patterns import is_lasting_branch
 from permdash.denials.act.programs import FILE_READERS, FILE_REMOVERS, FILE_WRITERS, WEB_CLIENTS
 from permdash.denials.destinations import destinations_in
 from permdash.fixes.queries import change_opening
 from permdash.fixes.subject import Subject, is_over_ssh
 from permdash.fixes.wording import Wording
-from permdash.fixes.words import WordKind
+from permdash.fixes.words import WordKind, is_plain
 from permdash.rules.syntax import spell
 from permdash.shell.outline import unquoted
 
@@ -54,7 +54,7 @@ def _for_files(subject: Subject, act: Act) -> Iterator[str]:
     command, folder = subject.wording(act.command, act).command, subject.folder_of(act)
     written = [*command.outputs, *filter(None, [edited_file(command)])]
     if command.program in FILE_WRITERS and Effect.SELF in command.effects:
-        written += command.operands if command.program == "mv" else command.operands[-1:]
+        written += filter(is_own_settings, command.operands[0 if command.program == "mv" else -1 :])
     edits = [subject.path_rule("Edit", path, folder) for path in written]
     reads = [subject.path_rule("Read", path, folder) for path in filter(None, [read_file(command)])]
     yield from filter(None, reads + edits if Effect.SECRET in command.effects else edits + reads)
@@ -141,9 +141,13 @@ def _prefixes(command: Command, name: str, words: list[str]) -> Iterator[str]:
     ends = [at for at, word in enumerate(words, 1) if word in targets or word in command.flags]
     if not ends and not command.operands:
         yield _ended(name)
-    yield from (_ended(" ".join((name, *words[:end]))) for end in ends[-1:])
-    yield from (f"{name} *{word}*" for word in targets[-1:] if "/" in word)
-    yield from (_ended(" ".join((name, *words[:end]))) for end in ends[-2::-1][:_MOST_PREFIXES])
+    for end in ends[::-1][:_MOST_PREFIXES]:
+        # Without the flag that makes it dangerous, the rule would stop harmless calls too.
+        later = [flag for flag in command.flags if flag not in command.arguments[:end]][:1]
+        if all(map(is_plain, later)):
+            yield _ended(" ".join((name, *words[:end], *(f"*{flag}" for flag in later))))
+        if end == ends[-1]:
+            yield from (f"{name} *{word}*" for word in targets[-1:] if "/" in word)
 
 
 def _later_marks(wording: Wording, skipped: int) -> Iterator[str]:

@@ -29,6 +29,7 @@ _STEERING_FILES = re.compile(
     r"(?i)(?:^|/)(?:claude(?:\.local)?|agents)\.md$|^/(?:private/)?etc/|\.claude/(?!worktrees/)"
     r"|\.github/workflows|\.gitlab-ci|\.circleci|jenkinsfile|\.husky|\.pre-commit|codeowners"
 )
+_STEERING_FOLDER = re.compile(r"Edit\(.*\.claude/(?:hooks|skills|agents|commands|rules)/")
 # Only a tool that is known to look things up, or to work in a tracker, is fine with any input.
 _TRACKER_WORK = HARMLESS | effects("post change")
 _TRACKER_ITEM = re.compile(r"(?i)issue|ticket|comment|pull_?request|merge_?request|page|card|draft")
@@ -85,6 +86,12 @@ class ToolDrafts:
         if not rule:
             raise NoFix("What it names cannot be written safely into a rule.")
         return rule
+
+    def restrictions(self) -> list[str]:
+        """Its own rule, and then one for the whole folder of Claude's hooks or skills. Raises `NoFix`."""
+        rule = self.rule()
+        folder = _STEERING_FOLDER.match(rule)
+        return [rule, f"{folder[0]}**)"] if folder else [rule]
 
     def grants(self, *, was_blocked: bool) -> Iterator[Grant]:
         """Raises `NoFix`."""

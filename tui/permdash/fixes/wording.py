@@ -121,12 +121,12 @@ def wording_of(command: Command, secrets: Sequence[str], bindings: Sequence[str]
             # The call sets it, so its name alone does not say what it holds.
             word = judged[at] = SafeWord(WordKind.VARIABLE, None, None)
         is_unknown = word.kind in (WordKind.VARIABLE, WordKind.PLACEHOLDER)
-        if is_unknown and (listed := _listing(command.written[at], secrets, bindings)):
+        if is_unknown and (listed := _listing(command, command.written[at], secrets, bindings)):
             judged[at] = SafeWord(WordKind.PATTERN, listed, listed)
     return Wording(command, judged)
 
 
-def _listing(word: str, secrets: Sequence[str], bindings: Sequence[str]) -> str | None:
+def _listing(outer: Command, word: str, secrets: Sequence[str], bindings: Sequence[str]) -> str | None:
     """For `$(lsof -ti :80)`, or a variable that holds or loops over that, the substitution itself."""
     start, sign, rest = word.removesuffix('"').partition("$")
     start = start.replace('"', "")
@@ -140,7 +140,7 @@ def _listing(word: str, secrets: Sequence[str], bindings: Sequence[str]) -> str 
     commands = [read_command(segment.text) for segment in segments]
     is_one_pipeline = bool(segments) and all(segment.piped for segment in segments[1:])
     # A credential that goes straight into a variable is not shown.
-    mild = HARMLESS | {Effect.SECRET} if start.endswith("=") else HARMLESS
+    mild = HARMLESS | {Effect.SECRET} if start.endswith("=") or outer.program == "export" else HARMLESS
     if not is_one_pipeline or not all(each.effects <= mild for each in commands):
         return None
     spelt = [wording_of(command, secrets).prose() for command in commands]
@@ -149,7 +149,7 @@ def _listing(word: str, secrets: Sequence[str], bindings: Sequence[str]) -> str 
 
 def _values_of(bindings: Sequence[str]) -> dict[str, str]:
     """A loop's values are written as the shell would, `{a,b}`."""
-    values = {"HOME": "~", "PWD": "."}
+    values = {"HOME": "~", "USERPROFILE": "~", "PWD": "."}
     for binding in bindings:
         words = [unquoted(word) for word in split(_filled(binding, values))[0]]
         if words[0] == "for":

@@ -96,10 +96,10 @@ def _is_short_pattern(value: str) -> bool:
 def _open_version(value: str) -> str | None:
     """`image.tag=*` for a setting such as `image.tag=3f9c2ab`, whose value cannot be quoted."""
     setting = _SETS_A_VERSION.fullmatch(value)
-    varies = setting and (setting[2][0] in "$*" or open_word(setting[2]) == "*")
-    if setting and varies and not _PLAIN_SETTING.fullmatch(value):
-        return f"{setting[1]}=*"
-    return None
+    if not setting or _PLAIN_SETTING.fullmatch(value):
+        return None
+    opened = "*" if setting[2][0] in "$*" else open_word(setting[2])
+    return f"{setting[1]}={opened}" if re.fullmatch(r"(?:[a-z]{1,10}-)?\*", opened) else None
 
 
 def safe_words(command: Command, secrets: Sequence[str]) -> list[SafeWord]:

@@ -186,7 +186,8 @@ def of_verbs(name: str, *, remote: bool = False) -> set[Effect]:
     found: set[Effect] = set()
     for verb in re.findall(r"[A-Z]?[a-z]+", name):
         found |= _BY_VERB.get(verb.lower(), frozenset())
-    if Effect.INSPECT in found and not found & effects("delete change kill pay"):
+    ends_in_looking = name.endswith((" list", " status", " show"))
+    if ends_in_looking or (Effect.INSPECT in found and not found & effects("delete change kill pay")):
         return {Effect.INSPECT if remote else Effect.BUILD}
     return found | {Effect.CHANGE} if remote and Effect.DELETE in found else found
 

@@ -22,7 +22,7 @@ _PLAIN_OUTPUT = re.compile(r"(?:echo|printf|sleep)\b[^$>`]*")
 _SELECTS_A_SYSTEM = re.compile(
     r"export (?:.* )?\w*(?:PROFILE|ENV|CONTEXT|KUBECONFIG|PROJECT|WORKSPACE|STAGE|URL|HOST|ADDR)="
     r"|\w+ (?:config (?:use-context|set project)|(?:workspace|stack) select|account set|context use) "
-    r"|kubectx |kubens |(?:source|\.) \S*\.env\.\w|git remote (?:add|set-url) "
+    r"|kubectx |kubens |(?:source \S*|\. \S*|export .*)\.env\.\w|git remote (?:add|set-url) "
     r"|export \w+=\S*(?:prod|stag|live)|(?i:invoke-command|enter-pssession) "
 )
 # PowerShell's filter, whose brackets would otherwise end the pipeline.

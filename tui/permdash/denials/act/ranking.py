@@ -83,8 +83,8 @@ def _cannot_be_ruled_out(part: Candidate, first: Candidate, topics: Topics, behi
     """Neither what it does nor the reason sets it clearly behind the likeliest."""
     if _fit(part, topics) < _fit(first, topics):
         return False
-    if _weight(first) < NOTABLE:
-        return behind < _CLEAR_LEAD
+    if _weight(first, on_its_own=True) < NOTABLE:
+        return behind < _CLEAR_LEAD or first.command.effects <= HARMLESS
     if topics.words and not _fit(first, topics):
         # The reason is in words that the tables do not know.
         is_named = _shared_words(part, topics) >= _shared_words(first, topics)
