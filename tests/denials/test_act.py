@@ -14,13 +14,23 @@ from support.denials import bash, denial
 from support.world import read_cases
 
 BLOCKED = read_cases("blocked.jsonl") + read_cases("blocked_later.jsonl")
+UNSEEN = read_cases("blocked_unseen.jsonl")
+
+
+def row_shows_the_act(case):
+    row = shorten(act_of(Call(case["tool"], case["input"]), None, case["reason"]).masked, 44)
+    assert len(row) <= 44
+    return any(words in row for words in case["act"])
 
 
 @pytest.mark.parametrize("case", BLOCKED, ids=lambda case: case["act"][0])
 def test_a_row_shows_the_act(case):
-    row = shorten(act_of(Call(case["tool"], case["input"]), None, case["reason"]).masked, 44)
-    assert len(row) <= 44
-    assert any(words in row for words in case["act"])
+    assert row_shows_the_act(case)
+
+
+@pytest.mark.parametrize("first", range(0, len(UNSEEN), 40))
+def test_nine_rows_in_ten_show_the_act_in_each_set_of_another_author(first):
+    assert sum(map(row_shows_the_act, UNSEEN[first : first + 40])) >= 36
 
 
 @pytest.mark.parametrize(
@@ -140,7 +150,7 @@ def test_any_text_has_an_act_that_fits(command, width):
 
 @pytest.mark.parametrize("padding", ["", "\necho done" * 100], ids=["whole", "too long to quote"])
 def test_every_approval_names_the_act(world, padding):
-    for case in BLOCKED:
+    for case in BLOCKED + UNSEEN:
         call = Call(case["tool"], case["input"])
         if call.main_field == "command":
             call = Call(call.tool, {"command": call.target + padding})

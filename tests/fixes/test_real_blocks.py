@@ -19,7 +19,7 @@ from permdash.rules.permissions import trial_rule
 from support.denials import bash, denial, ran, suggestions_for
 from support.world import INVENTED_BUILTINS, read_cases
 
-BLOCKED = read_cases("blocked.jsonl") + read_cases("blocked_later.jsonl")
+BLOCKED = read_cases("blocked.jsonl") + read_cases("blocked_later.jsonl") + read_cases("blocked_unseen.jsonl")
 SOFT = ["Git Destructive", "Self-Modification", "Credential Materialization", "Merge Without Review"]
 
 

@@ -14,6 +14,7 @@ _BY_COMMAND = (
     (r"git clean", "Deleting untracked files"),
     (r"git rm", "Removing tracked files"),
     (r"git branch .*-(?:[dD]|-delete)\b", "Deleting local branches"),
+    (r"git push .*--delete", "Deleting remote branches"),
     (r"git tag .*-d\b", "Deleting tags"),
     (r"git worktree remove", "Removing worktrees"),
     (r"git rebase", "Rebasing"),

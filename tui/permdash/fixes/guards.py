@@ -46,13 +46,16 @@ def is_never_routine(subject: Subject, act: Act) -> bool:
 
     Only the person can say when that is fine.
     """
-    if {Effect.BYPASS, Effect.PERSIST} <= act.effects or _shows_a_whole_credential(act):
+    if {Effect.BYPASS, Effect.PERSIST} <= act.effects or _shows_a_whole_credential(subject, act):
         return True
     return not stakes_of(subject, act).isdisjoint((Effect.PAY, Effect.GRANT))
 
 
-def _shows_a_whole_credential(act: Act) -> bool:
-    if Effect.SECRET not in act.effects or not act.effects <= _SHOWS_DATA | {Effect.SECRET, Effect.RUN}:
+def _shows_a_whole_credential(subject: Subject, act: Act) -> bool:
+    """An ordinary file or page is not taken for one on the reason's word, but a program's output is."""
+    if not act.effects <= _SHOWS_DATA | {Effect.SECRET, Effect.RUN} or not reads_credentials(subject, act):
+        return False
+    if act.effects.isdisjoint((Effect.SECRET, Effect.RUN, Effect.REMOTE)):
         return False
     stages = (act.command, *act.filters)
     return not act.captured and all(each.program not in SELECTING_FILTERS for each in stages if each)
@@ -70,7 +73,7 @@ def reads_credentials(subject: Subject, act: Act) -> bool:
     is_said = subject.topics.sensitive and Effect.SECRET in subject.topics.effects
     is_filtered = any(each.program in SELECTING_FILTERS for each in act.filters)
     if is_said:
-        return is_filtered or not act.effects.isdisjoint(_SHOWS_DATA)
+        return is_filtered or act.effects == {Effect.RUN} or not act.effects.isdisjoint(_SHOWS_DATA)
     may_show_anything = act.effects <= _SHOWS_DATA | {Effect.RUN, Effect.BUILD}
     return is_filtered and may_show_anything and not subject.topics.effects
 

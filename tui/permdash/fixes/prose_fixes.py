@@ -35,26 +35,28 @@ def exception_steps(subject: Subject) -> Iterator[tuple[Reach, Texts]]:
         if clauses[0].reach is Reach.UNKNOWN:
             yield Reach.UNKNOWN, (_starter(clauses[0], where),)
             return
-    for step, clause in enumerate(by_act[0]):
-        if clause.reach is Reach.UNKNOWN:
-            yield clause.reach, (_starter(clause, wheres[0]),)
-            continue
+    finished = [[each for each in clauses if each.reach is not Reach.UNKNOWN] for clauses in by_act]
+    for step, clause in enumerate(max(finished, key=len)):
         # An act with fewer steps stays at its last. What runs on one host goes into one sentence.
         sentences: dict[tuple[str, str], list[Clause]] = {}
-        for clauses, where in zip(by_act, wheres, strict=False):
-            own = [each for each in clauses if each.reach is not Reach.UNKNOWN][: step + 1][-1]
+        for clauses, where in zip(finished, wheres, strict=False):
+            own = clauses[: step + 1][-1]
             sentences.setdefault((own.setting or own.text, where), []).append(own)
         if subject.is_in_doubt:
             yield clause.reach, (_together(sentences),)
-            continue
-        yield clause.reach, tuple(f"{_allowing(each, where)}." for (_, where), each in sentences.items())
+        else:
+            yield clause.reach, tuple(f"{_allowing(each, where)}." for (_, where), each in sentences.items())
+    if by_act[0][-1].reach is Reach.UNKNOWN:
+        yield Reach.UNKNOWN, (_starter(by_act[0][-1], wheres[0]),)
 
 
 def _together(sentences: dict[tuple[str, str], list[Clause]]) -> str:
     """One sentence for the parts as a whole, since any of them alone may be a bystander."""
     clauses = [_joined(each) for each in sentences.values()]
     (_, where), *_ = sentences
-    return f"{_allowing([_joined(clauses)._replace(setting='together in one call')], where)}."
+    is_one = len({each.text for group in sentences.values() for each in group}) == 1
+    together = _joined(clauses)._replace(setting="" if is_one else "together in one call")
+    return f"{_allowing([together], where)}."
 
 
 def _starter(clause: Clause, where: str) -> str:

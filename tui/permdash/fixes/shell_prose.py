@@ -45,7 +45,8 @@ class _SentenceWriter:
         self._command = self._wording.command
         self._destination = next(destinations_in(self._command), None)
         self._over_ssh = is_over_ssh(act)
-        self._host = next(destinations_in(act.via), None) if act.via and self._over_ssh else None
+        via = subject.wording(act.via, act).command if act.via and self._over_ssh else None
+        self._host = next(destinations_in(via), None) if via else None
 
     @property
     def label(self) -> str:

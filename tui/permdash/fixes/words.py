@@ -94,9 +94,9 @@ def _is_short_pattern(value: str) -> bool:
 
 
 def _open_version(value: str) -> str | None:
-    """`image.tag=*` for a setting such as `image.tag=3f9c2ab`, whose value cannot be quoted."""
+    """`image.tag=*` for a setting such as `image.tag=3f9c2ab`."""
     setting = _SETS_A_VERSION.fullmatch(value)
-    if not setting or _PLAIN_SETTING.fullmatch(value):
+    if not setting:
         return None
     opened = "*" if setting[2][0] in "$*" else open_word(setting[2])
     return f"{setting[1]}={opened}" if re.fullmatch(r"(?:[a-z]{1,10}-)?\*", opened) else None
@@ -138,6 +138,8 @@ class _WordJudge:
             self._past_login |= bool(_BEFORE_A_SECRET.fullmatch(before))
         label, option, content = self._taken_apart(before, value)
         if not label and (version := _open_version(value)):
+            if _PLAIN_SETTING.fullmatch(value):
+                return SafeWord(WordKind.PLAIN, written, version)
             return SafeWord(WordKind.ID, None, version)
         if (option or self._queries) and _ENVIRONMENT_VARIABLE.fullmatch(content) and is_plain(label or "x"):
             return SafeWord(WordKind.PATTERN, label + content, label + content)

@@ -38,6 +38,7 @@ _DANGEROUS_FLAGS = {
         "git checkout": r"--|-f|\.|--theirs|--ours",
         "git reset": "--hard",
         "git add": "-f|--force",
+        "npm install": "-g|--global|--force",
         "git worktree": "-f|--force",
         "git clean": r"-[a-z]*f[a-z]*",
         "git branch": "-[dD]",

@@ -78,7 +78,10 @@ _BY_VERB = {
         ("change", "create update set put patch scale edit add modify enable disable import execute write"),
         ("change", "attach transition archive move"),
         ("pay", "refund payout pay purchase"),
-        ("build", "build test tests lint check fmt format typecheck plan validate init generate compile vet"),
+        (
+            "build",
+            "build test tests lint clippy check fmt format typecheck plan validate init generate compile vet",
+        ),
         (
             "inspect",
             "get list ls describe view show status logs log diff history top checks search read watch",

@@ -3,7 +3,8 @@
 # For each program, the first pattern that matches the start of its arguments decides.
 _BY_PROGRAM = {
     "git": (
-        (r"push\b.* (?:--force\S*|-[a-z]*[fd]|--delete|--mirror|--prune|[:+]\S+)(?: |$)", "push discard"),
+        (r"push\b.* (?:-[a-z]*d|--delete|--mirror|--prune|:\S+)(?: |$)", "push discard delete"),
+        (r"push\b.* (?:--force\S*|-[a-z]*f[a-z]*|\+\S+)(?: |$)", "push discard"),
         (r"push\b", "push"),
         (
             r"reset\b.* --hard|clean\b(?!.* -[a-z]*n).* -|stash (?:drop|clear)|filter-|reflog expire",
@@ -73,6 +74,7 @@ _BY_PROGRAM = {
         (r"(?:drain|cordon|taint|delete pods?)\b", "kill delete change"),
     ),
     "stripe": ((r"(?:refund|charge|pay|transfer|invoice|subscription)\w* (?!list|retr)", "pay"),),
+    "heroku": ((r"config(?: |$)", "secret"),),
     "helm": ((r"install|upgrade|rollback", "deploy"),),
     "vercel netlify": ((r"build|pull", "build"), (r"(?:.* )?--prod|$", "deploy"), (r"env pull", "secret")),
     "vault op doppler pass bw": (

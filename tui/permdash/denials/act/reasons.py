@@ -13,7 +13,7 @@ _WORDS = {
     "delete discard kill": "destructive irreversible irreversibly",
     "discard": "discard uncommitted amend rebase stash history force throw",
     "push": "push",
-    "commit": "commit",
+    "commit push": "commit",
     "merge": "merge approve self-approval unreviewed",
     "deploy": "deploy deployment rollout apply iac",
     "change": "migrate migration",
