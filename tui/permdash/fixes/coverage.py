@@ -28,10 +28,6 @@ from permdash.settings.worktrees import checkout_of
 Recorded = tuple[Event, Call]
 
 
-def repository_of(event: Event) -> str:
-    return event.checkout or event.project
-
-
 class Coverage:
     """Judges fixes that would be saved from one project. Blocking: use it in a worker."""
 
@@ -45,7 +41,7 @@ class Coverage:
 
         None where that cannot be told. The classifier is not predicted: it may still block a described call.
         """
-        here = [each for each in calls if repository_of(each[0]) == self._repository]
+        here = [each for each in calls if each[0].main_project == self._repository]
         if fix.place in BEHAVIORS and fix.retries:
             return list(self._decided(fix, calls if fix.scope is Scope.USER else here))
         if fix.place is Place.AUTO_ALLOW and not fix.is_starter:

@@ -10,7 +10,7 @@ from permdash.denials.context import Context
 from permdash.denials.explanation import explain
 from permdash.denials.model import Denial, Event
 from permdash.fixes.choosing import suggest
-from permdash.fixes.coverage import Coverage, Recorded, repository_of
+from permdash.fixes.coverage import Coverage, Recorded
 from permdash.fixes.model import LASTS, Fix, NoFix, Place
 from permdash.history.judges import MatcherFor, matcher_at
 from permdash.settings.places import Scope
@@ -40,8 +40,8 @@ def best_relief(
     wanted = [each for each in calls if not _was_refused(each[0])]
     if len(wanted) <= len(refused):
         raise NoFix("You said no to these as often as not, so asking you is right.")
-    [(repository, _)] = Counter(repository_of(event) for event, _ in wanted).most_common(1)
-    models = [each for each in wanted if repository_of(each[0]) == repository]
+    [(repository, _)] = Counter(event.main_project for event, _ in wanted).most_common(1)
+    models = [each for each in wanted if each[0].main_project == repository]
     project = models[0][0].project
     coverage, sample = Coverage(project, matcher_for), wanted[:: len(wanted) // _SAMPLE + 1]
     ranked = [
