@@ -63,9 +63,13 @@ def _views(bench, command):
         pressed = time.perf_counter()
         yield "what ran: first rows", pane.key("w", "Allowed by", pause=0)
         yield "what ran: all seven days", pane.until(CAUGHT_UP, pressed)
-        pane.key(ESCAPE, r"\S")
-        yield "replay a rule", pane.key("4aBash(git push *)\x0f\x0f\x12", r"7 days, \d", pause=0.5)
-        pane.key(ESCAPE, r"\S")
+
+
+def _replays(bench, command):
+    for rule in ("Bash(git push *)", "Bash(git *)"):
+        with Console(command, bench.world.project) as pane:
+            pane.until(CAUGHT_UP)
+            yield f"replay {rule}", pane.key(f"4a{rule}\x0f\x0f\x12", r"7 days, \d", pause=1.5)
 
 
 def _arrivals(bench, command):
@@ -80,4 +84,4 @@ def _arrivals(bench, command):
             yield name, pane.until(f"arrival-{number}-", time.perf_counter())
 
 
-TRIALS = (_report, _starts, _views, _arrivals)
+TRIALS = (_report, _starts, _views, _replays, _arrivals)

@@ -73,12 +73,12 @@ class Bench:
         return Timing(*map(statistics.median, zip(*timings, strict=True)))
 
     def run(self, *commands):
-        """Run these in turn, with what they print in `self.output`."""
+        """Run these in turn, with their standard output in `self.output`."""
         with self.output.open("wb") as output:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": subprocess.PIPE}
             for command in commands:
-                subprocess.run(
-                    command, stdin=subprocess.DEVNULL, stdout=output, cwd=self.world.project, check=True
-                )
+                done = subprocess.run(command, cwd=self.world.project, **streams)
+                assert done.returncode == 0, done.stderr.decode()
 
     def permdash(self, *arguments):
         self.run([sys.executable, "-m", "permdash", *arguments])
