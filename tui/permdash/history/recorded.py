@@ -21,7 +21,8 @@ from permdash.rules.permissions import PermissionRule
 if TYPE_CHECKING:
     from permdash.history.judging import FileJudging
 
-_PROGRESS_SECONDS = 0.1
+_FIRST_PROGRESS_SECONDS, _PROGRESS_SECONDS = 0.02, 0.25
+"""Reports begin soon and grow rarer, since each has a list drawn anew."""
 _WORTH_WORKERS = 50 << 20
 
 JudgeFor = Callable[[str], Judge]
@@ -51,13 +52,14 @@ class Meter:
     def __init__(self, calls: RecordedCalls, files: list[Listed]) -> None:
         self._calls, self.files = calls, files
         self._total = sum(file.size for file in files) or 1
-        self._done, self._next_report = 0, 0.0
+        self._done, self._next_report, self._interval = 0, 0.0, _FIRST_PROGRESS_SECONDS
 
     def reached(self, offset: int) -> None:
         if self._calls.cancelled.is_set():
             raise Cancelled
         if time.monotonic() > self._next_report:
-            self._next_report = time.monotonic() + _PROGRESS_SECONDS
+            self._next_report = time.monotonic() + self._interval
+            self._interval = min(2 * self._interval, _PROGRESS_SECONDS)
             self._calls.progress(min(1.0, (self._done + offset) / self._total))
 
     def finished(self, file: Listed) -> None:
