@@ -6,7 +6,7 @@ import time
 from collections import defaultdict
 
 from bench.console import Console
-from bench.pane import CAUGHT_UP, scratch_session
+from bench.pane import CAUGHT_UP, HOME, scratch_session
 from bench.timing import duration, show
 
 SILENCE_SECONDS = 16
@@ -69,7 +69,8 @@ def _replays(bench, command):
     for rule in ("Bash(git push *)", "Bash(git *)"):
         with Console(command, bench.world.project) as pane:
             pane.until(CAUGHT_UP)
-            yield f"replay {rule}", pane.key(f"4a{rule}\x0f\x0f\x12", r"7 days, \d", pause=1.5)
+            pane.key(f"4a{rule}\x0f\x0f", "git", pause=1.5)
+            yield f"replay {rule}", pane.key("\x12", r"7 days, \d", pause=0.5)
 
 
 def _arrivals(bench, command):
@@ -81,7 +82,8 @@ def _arrivals(bench, command):
             with session.in_one_write():
                 session.denied(f"echo arrival-{number}-")
             name = "row on disk to row on screen" if number else "the same after a silence"
-            yield name, pane.until(f"arrival-{number}-", time.perf_counter())
+            yield name, pane.until(f"arrival-{number}-", time.perf_counter(), seconds=30)
+            pane.press(HOME)
 
 
 TRIALS = (_report, _starts, _views, _replays, _arrivals)
