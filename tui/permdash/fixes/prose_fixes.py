@@ -36,7 +36,8 @@ def exception_steps(subject: Subject) -> Iterator[tuple[Reach, Texts]]:
             yield Reach.UNKNOWN, (_starter(clauses[0], where),)
             return
     finished = [[each for each in clauses if each.reach is not Reach.UNKNOWN] for clauses in by_act]
-    for step, clause in enumerate(max(finished, key=len)):
+    most_steps = max(finished, key=len)
+    for step, clause in enumerate(most_steps):
         # An act with fewer steps stays at its last. What runs on one host goes into one sentence.
         sentences: dict[tuple[str, str], list[Clause]] = {}
         for clauses, where in zip(finished, wheres, strict=False):
