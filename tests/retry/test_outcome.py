@@ -2,8 +2,12 @@
 
 import pytest
 
+from permdash.claude.sessions import registry_folder
+from permdash.demo.session import register
 from permdash.denials.followup import Moment, What
 from permdash.retry.outcome import Attempt, Delivery, outcome_of
+from support.retrying import Retrying
+from support.transcripts import Transcript
 
 
 @pytest.mark.parametrize(
@@ -42,3 +46,14 @@ def test_outcome(carrier, happened, live, waited, expected):
 def test_what_came_of_an_earlier_attempt_does_not_count():
     moments = [Moment(1, What.TYPED), Moment(2, What.TURN_ENDED)]
     assert outcome_of(moments, Attempt(Delivery.PASTE, 3), live=True, now=4) == "waiting for your Enter"
+
+
+def test_a_retry_is_not_given_up_while_the_list_of_sessions_lags_behind(world):
+    session, retrying = Transcript(world.config, world.project), Retrying(world)
+    call_id = session.denied("git push origin main")
+    register(world.config, session)
+    retrying.retry()
+    assert retrying.service.track(retrying.rows(), [])[call_id].outcome == "copied, not sent"
+    for entry in registry_folder(world.config).iterdir():
+        entry.unlink()
+    assert retrying.service.track(retrying.rows(), [])[call_id].outcome == "not delivered"

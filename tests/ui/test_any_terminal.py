@@ -58,6 +58,7 @@ class Desktop:
     def wait_until_blocked(self, count):
         self.pane.wait_for(f"Denied {count}")
         wait_for(lambda: all(each.status == "idle" for each in live_sessions(self.world.config).values()))
+        self.pane.wait_for("1 live")
         self.pane.wait_for("Soft block")
 
     def send(self, claude, commands):

@@ -38,6 +38,8 @@ class Retries:
         self._tracker = Tracker(state)
         self._settled_at: dict[str, float] = {}
         self._unanswering_inboxes: set[int] = set()
+        self._awaited: set[str] = set()
+        """The sessions that were sent a retry, until they end."""
         self._delivering = threading.Lock()
         clipboard = ClipboardCarrier(copy_in_terminal=copy)
         self.copy = clipboard.copy
@@ -100,6 +102,7 @@ class Retries:
 
     def deliver(self, plan: Send) -> Report:
         with self._delivering:
+            self._awaited.add(plan.session.session_id)
             if plan.as_note:
                 return self._send_notes(plan)
             return self._approvals.place(plan.session, plan.blocked)
@@ -108,6 +111,10 @@ class Retries:
         self, rows: Sequence[Row], live: Container[str], grown: Container[str] | None = None
     ) -> dict[str, Tracked]:
         """The outcomes by denial id. Rereads the transcripts of the `grown` sessions; None means all."""
+        # The caller's list can lag behind the registry, and a retry must not be given up for that.
+        if any(session not in live for session in tuple(self._awaited)):
+            live = live_sessions(self.mod.config_dir)
+            self._awaited.intersection_update(live)
         tracked = self._tracker.track(rows, live, grown)
         unsent = {denial_id for denial_id, each in tracked.items() if each.outcome is Outcome.AWAITING_ENTER}
         sessions = {row.event.session for row in rows if row.event.id in unsent}
