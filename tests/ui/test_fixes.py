@@ -174,3 +174,10 @@ async def test_a_caution_is_shown_once_before_the_save(world):
         await pane.app.screen.action_submit()
         await pane.see("Add to environment", "It holds for all projects")
         assert "b.acme.dev" not in world.path("user").read_text()
+
+
+async def test_a_fix_of_several_rules_is_replayed_with_all_of_them(world):
+    Transcript(world.config, world.project).denied("gh pr checks 7 --watch && gh pr merge 7 --squash")
+    async with open_pane(world) as pane:
+        await pane.press("f", "2", "p")
+        await pane.see("Replay Bash(gh pr merge 7 --squash)", "7 days, 1 allowed")

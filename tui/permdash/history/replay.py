@@ -2,13 +2,13 @@
 
 import heapq
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from permdash.claude.calls import Call
 from permdash.denials.model import Event
-from permdash.history.judges import Judge, MatcherFor, matcher_at
+from permdash.history.judges import Judge, MatcherFor, digest, matcher_at, rule_digest
 from permdash.history.recorded import Answer, Cancelled, RecordedCalls, answers
 from permdash.rules.matcher import Matcher
 from permdash.rules.matching.verdicts import rules_in
@@ -45,11 +45,19 @@ def replay_rule(
     rule: PermissionRule,
     matcher_for: MatcherFor,
     meanwhile: Callable[[Replay], object] = lambda _: None,
+    companions: Sequence[PermissionRule] = (),
 ) -> Replay:
-    """`meanwhile` gets the result so far, now and then. Raises `Cancelled`."""
+    """`meanwhile` gets the result so far, now and then. Raises `Cancelled`.
+
+    `companions` are new rules that would be saved with it, for the other parts of a compound command.
+    """
+
+    def judge_for(project: str) -> Judge:
+        return _TrialJudge(rule, companions, matcher_at(project, matcher_for))
+
     tally = _Tally(rule)
     next_report = 0.0
-    for answer in answers(calls, lambda project: _TrialJudge(rule, matcher_at(project, matcher_for))):
+    for answer in answers(calls, judge_for):
         tally.add(answer)
         if time.monotonic() > next_report:
             meanwhile(tally.result(_FIRST_HITS, is_counted=False))
@@ -89,15 +97,16 @@ class _Tally:
 class _TrialJudge(Judge):
     """Answers with the decision without the rule, where the rule has a part in the decision with it."""
 
-    def __init__(self, rule: PermissionRule, matcher: Matcher) -> None:
+    def __init__(self, rule: PermissionRule, companions: Sequence[PermissionRule], matcher: Matcher) -> None:
         setup = matcher.setup
         is_loaded = any(file.name == rule.file.name for file in setup.files)
-        super().__init__([matcher, Matcher(setup, [rule])], [rule] if is_loaded else [], context=1)
+        context = digest(*map(rule_digest, companions))
+        super().__init__([matcher, Matcher(setup, [rule])], [rule] if is_loaded else [], context)
         self._rule, self._alone = rule, self._matchers[1]
         others = [each for each in matcher.rules if _place(each) != _place(rule)]
         # A rule that is there keeps its place, which matters next to a `!` pattern.
         if len(others) == len(matcher.rules):
-            self._with, self._without = Matcher(setup, [*others, rule]), matcher
+            self._with, self._without = Matcher(setup, [*others, rule, *companions]), matcher
         else:
             self._with, self._without = matcher, Matcher(setup, others)
 

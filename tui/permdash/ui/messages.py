@@ -104,6 +104,8 @@ class ShowAutoRule(FeatureRequest):
 @dataclass(eq=False, repr=False)
 class ReplayRule(FeatureRequest):
     rule: PermissionRule
+    companions: Sequence[PermissionRule] = ()
+    """New rules that would be saved with it."""
 
 
 @dataclass(eq=False, repr=False)

@@ -214,9 +214,10 @@ class Fixes(Browser[Offered]):
         if fix.place not in BEHAVIORS:
             raise Refusal("This rule is read by the classifier, which permdash never predicts.")
         setup = self._about.snapshot.setup
-        rule = trial_rule(setup, fix.place, fix.texts[0], fix.scope) if fix.texts else fix.removes
-        if rule:
-            self.app.request(messages.ReplayRule(rule))
+        if rules := [trial_rule(setup, fix.place, text, fix.scope) for text in fix.texts]:
+            self.app.request(messages.ReplayRule(rules[0], rules[1:]))
+        elif fix.removes:
+            self.app.request(messages.ReplayRule(fix.removes))
 
     async def _saved(self, clears_it: bool, retry: bool) -> None:
         row, app = self._row.row, self.app

@@ -8,7 +8,6 @@ from permdash.history.recorded import RecordedCalls
 from permdash.history.replay import Hit, Replay, replay_rule
 from permdash.live.services import WEEK
 from permdash.rules.auto_mode import label_of
-from permdash.rules.permissions import PermissionRule
 from permdash.ui.calls.call_list import CallList
 from permdash.ui.calls.rows import DECISIONS, CallRow
 from permdash.ui.frame.base_app import BaseApp
@@ -37,9 +36,9 @@ class HitRow(CallRow):
 
 
 class Replayed(CallList[Sequence[Item]]):
-    def __init__(self, rule: PermissionRule, name: TabName) -> None:
+    def __init__(self, request: ReplayRule, name: TabName) -> None:
         super().__init__(name)
-        self._rule = rule
+        self._rule, self._companions = request.rule, request.companions
         self._reading = BackgroundReading(self, WEEK)
         self._result: Replay | None = None
 
@@ -47,7 +46,7 @@ class Replayed(CallList[Sequence[Item]]):
         self._reading.start(self._replay)
 
     def _replay(self, calls: RecordedCalls) -> None:
-        self._found(replay_rule(calls, self._rule, self.services.matcher_for, self._found))
+        self._found(replay_rule(calls, self._rule, self.services.matcher_for, self._found, self._companions))
 
     def _found(self, result: Replay) -> None:
         self._result = result
@@ -88,7 +87,7 @@ class Labelled(CallList[Sequence[Item]]):
 
 
 async def open_replay(app: BaseApp, request: ReplayRule) -> None:
-    await app.push_screen(Page.titled(f"Replay {request.rule.text}", partial(Replayed, request.rule)))
+    await app.push_screen(Page.titled(f"Replay {request.rule.text}", partial(Replayed, request)))
 
 
 async def open_labelled(app: BaseApp, request: ShowLabelled) -> None:
