@@ -51,7 +51,7 @@ def is_powerful(act: Act, path: str) -> bool:
 def file_sentences(subject: Subject, act: Act, written: str, verb: str = "Editing") -> dict[Reach, str]:
     """Empty where the path alone does not say enough."""
     path = subject.shown_path(written, folder=subject.folder_of(act))
-    if not path or is_powerful(act, path):
+    if not path or is_powerful(act, path) or is_powerful(act, written):
         return {}
     if is_never_routine(subject, act) or blocked_for_its_content(subject, act, written):
         return {}
